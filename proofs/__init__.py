@@ -1,0 +1,1 @@
+"""The theorems, pitfalls and worked examples that `verifier prove` runs."""

@@ -1,0 +1,1 @@
+"""Exact probability and statistical learning."""

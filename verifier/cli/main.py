@@ -1,0 +1,52 @@
+"""The `verifier` command: finds the subcommand and turns refusals into exit status 2."""
+
+import importlib
+from typing import Any
+
+import click
+
+from verifier.cli.output import CANNOT_RUN, print_error, print_json, wants_json
+from verifier.exact.errors import VerifierError
+
+# Summaries live here so that `--help` imports no subcommand.
+COMMANDS = {
+    "check": "Check every number in LaTeX, Markdown, notebooks and text.",
+    "solve": "Answer questions about a declared model, exactly.",
+    "prove": "Prove theorems, refute pitfalls and reproduce worked examples.",
+    "audit": "Test float code against exact answers.",
+    "exercises": "Write exercises with exact keys and worked solutions.",
+}
+
+
+class LazyGroup(click.Group):
+    """Imports only the subcommand that runs, because start-up is most of a small job."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(importlib.import_module(f"verifier.cli.{cmd_name}"), cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VerifierError as error:
+            print_error(str(error))
+            if wants_json(ctx):
+                print_json({"errors": [{"message": str(error)}]})
+            ctx.exit(CANNOT_RUN)
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exact-verifier")
+def main() -> None:
+    """Say, exactly, whether a piece of probability or statistical learning is right.
+
+    Exit status: 0 nothing is wrong, 1 something is wrong, 2 the job could not be done.
+    """

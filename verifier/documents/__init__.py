@@ -1,0 +1,1 @@
+"""Find formulas in files, split them into chains and judge each link."""

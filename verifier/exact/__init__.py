@@ -1,0 +1,1 @@
+"""Reading numbers, deciding signs and printing digits."""

@@ -1,0 +1,1 @@
+"""Draw, solve, render and export exercises."""

@@ -1,0 +1,1 @@
+"""Selection, its bounds, and projection."""

@@ -1,0 +1,1 @@
+"""A trusted proof kernel, and untrusted search around it."""

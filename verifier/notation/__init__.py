@@ -1,0 +1,1 @@
+"""One grammar for LaTeX and typed formulas, and what its trees mean."""

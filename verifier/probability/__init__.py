@@ -1,0 +1,1 @@
+"""Distributions, joint laws, families and losses."""
