@@ -1,0 +1,60 @@
+"""Arb balls that certainly contain a real number.
+
+A comparison of balls is false when it is undecided, so none is ever negated.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from flint import arb, ctx, fmpq, fmpz_poly
+
+from verifier.exact.errors import Undecided
+from verifier.exact.limits import MAX_PRECISION
+from verifier.exact.real import Irrational, Real, fold
+
+_FUNCTIONS: dict[str, Callable[..., arb]] = {
+    "add": lambda a, b: a + b,
+    "multiply": lambda a, b: a * b,
+    "pi": arb.pi,
+    "exp": arb.exp,
+    "log": arb.log,
+    "sin": arb.sin,
+    "cos": arb.cos,
+    "arctan": arb.atan,
+    "normal_cdf": lambda a: (-a / arb(2).sqrt()).erfc() / 2,
+    "normal_quantile": lambda a: -arb(2).sqrt() * (2 * a).erfcinv(),
+}
+
+
+def enclose(value: Real, precision: int) -> arb:
+    """A ball around the value. It is wide, or not finite, where the precision is too low."""
+    with ctx.workprec(precision):
+        return fold(value, lambda q: arb(fmpq(q.numerator, q.denominator)), _apply)
+
+
+def enclose_until(value: Real, is_enough: Callable[[arb], bool], limit: int = MAX_PRECISION) -> arb:
+    """The first ball, at rising precision, that is narrow enough."""
+    precision = 64
+    while not is_enough(ball := enclose(value, precision)):
+        if precision >= limit:
+            raise Undecided(f"{limit:,} bits of precision do not settle this value")
+        precision = min(4 * precision, limit)
+    return ball
+
+
+def midpoint(ball: arb) -> Fraction:
+    mantissa, exponent = ball.mid().man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def _apply(node: Irrational, *operands: arb) -> arb:
+    match node.operation:
+        case "power":
+            return operands[0] ** node.parameter
+        case "root":
+            return operands[0].root(node.parameter)
+        case "polynomial_root":
+            coefficients, index = node.parameter
+            # Real roots come first, in increasing order.
+            return fmpz_poly(list(coefficients)).complex_roots()[index][0].real
+    return _FUNCTIONS[node.operation](*operands)

@@ -1,0 +1,16 @@
+"""How large a number, and how hard a comparison, is accepted."""
+
+# The numerator or denominator of one number read or computed from a formula: about 60,000 digits.
+MAX_BITS = 200_000
+MAX_DIGITS = MAX_BITS * 3 // 10
+
+# Working precision, in bits, at which an open comparison is given up.
+MAX_PRECISION = 2**15
+# Radicals are cheap, so an equality between them is pursued further.
+MAX_ALGEBRAIC_PRECISION = 2**20
+
+# Terms that an expression may expand to when it is simplified.
+MAX_EXPANDED_TERMS = 2_000
+
+# Digits printed of one value.
+MAX_PRINTED_DIGITS = 5_000
