@@ -1,0 +1,64 @@
+"""Numerals: grouped digits, decimal commas, repeating and trailing digits, powers of ten."""
+
+import re
+from fractions import Fraction
+
+from verifier.exact.reading import read_fraction
+from verifier.notation.readings import COMMA, Reading
+from verifier.notation.tree import Number
+
+_SPACE = r"(?:\\[,;: ]|[ ~\u00a0\u2009\u202f])"
+_THREE = r"[0-9]{3}(?![0-9])"
+_WHOLE = rf"""
+    [1-9][0-9]{{0,2}} (?: (?: {_SPACE} | ,\\! | \{{,\}} | ,(?![0-9]{{4}}) | ,{_SPACE}(?=0) ) {_THREE} )+
+    | [0-9]+"""
+_DIGITS = rf"(?: [0-9]{{3}} (?: \\, [0-9]{{3}} )* \\, [0-9]{{1,3}} (?![0-9.]) | [0-9]+ )"
+_REPEAT = r"(?: \\(?:overline|bar|dot) \s* (?: \{[0-9]+\} | [0-9] ) )"
+_DOTS = r"(?: \s* (?: \\[lc]?dots(?![A-Za-z]) | \.\.\.+ | … ) (?! \s* (?: [0-9(] | \.[0-9] ) ) )"
+_TAIL = rf"(?: {_DIGITS}? {_REPEAT} | {_DIGITS} {_DOTS}? )"
+
+LATEX_NUMERAL = rf"""(?x:
+    (?: (?:{_WHOLE}) (?: (?: \. | \{{[.,]\}} | ,(?=[0-9]+(?![0-9]|[.,][0-9])) ) {_TAIL} )? | \. {_TAIL} )
+    (?: [eE] [-+]? [0-9]{{1,4}} (?![0-9]|\.[0-9]) )? )"""
+TYPED_NUMERAL = rf"""(?x:
+    (?: [0-9]+ (?: \{{,\}} {_THREE} )* (?: \. {_TAIL} )? | \. {_TAIL} ) (?: [eE] [-+]? [0-9]+ )? )"""
+
+_PLAIN = re.compile(r"[0-9.]+")
+_LAYOUT = re.compile(rf"{_SPACE}|\\!|\s")
+_TRAILING_DOTS = re.compile(r"\\[lc]?dots|\.\.\.+")
+_REPEATING = re.compile(r"\\[a-z]+\{?([0-9]+)\}?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,;][0-9]{3})+(?![0-9])")
+_PARTS = re.compile(r"([0-9]*)\.?([0-9]*)(?:\(([0-9]+)\))?(…)?(?:e(.+))?")
+
+
+def normalised(numeral: str) -> str:
+    """The numeral with `;` for a braced comma, `(6)` for repeating digits and `…` for dots."""
+    if _PLAIN.fullmatch(numeral) and ".." not in numeral:
+        return numeral
+    numeral = _LAYOUT.sub("", numeral).replace("{,}", ";").replace("{.}", ".")
+    return _REPEATING.sub(r"(\1)", _TRAILING_DOTS.sub("…", numeral)).lower()
+
+
+def is_grouped(numeral: str) -> bool:
+    """Whether its commas can separate thousands."""
+    return _GROUPED.match(numeral) is not None
+
+
+def read_numeral(numeral: str, reading: Reading, span: tuple[int, int]) -> Number:
+    """The number that a normalised numeral stands for."""
+    commas = numeral.count(",") + numeral.count(";")
+    if commas:
+        grouped = _GROUPED.match(numeral)
+        if grouped and (grouped.end() < len(numeral) or commas > 1 or not reading.choose(COMMA)):
+            numeral = re.sub("[,;]", "", grouped[0]) + numeral[grouped.end() :]
+        numeral = re.sub("[,;]", ".", numeral)
+    parts = _PARTS.fullmatch(numeral)
+    if parts is None:
+        return Number(read_fraction(numeral), span=span)  # which refuses it, and says why
+    whole, decimals, repeating, dots, exponent = parts.groups()
+    value = read_fraction(f"{whole or 0}.{decimals}e{exponent or 0}")
+    places = len(decimals) - int(exponent or 0)
+    if repeating:
+        tail = read_fraction(repeating) / (10 ** len(repeating) - 1)
+        return Number(value + tail / Fraction(10) ** places, None, span=span)
+    return Number(value, places, bool(dots), span=span)

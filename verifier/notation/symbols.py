@@ -1,0 +1,148 @@
+"""What each LaTeX command, sign and word stands for."""
+
+import unicodedata
+
+
+def _kinds(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
+    return {one: (kind, text) for text, several in spellings.items() for one in several.split()}
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho
+    sigma tau upsilon phi chi psi omega"""
+GREEK = {
+    spelling: name
+    for small in _GREEK_NAMES.split()
+    for name, case in ((small, "SMALL"), (small.title(), "CAPITAL"))
+    for spelling in (
+        f"\\{name}",
+        f"\\var{name}",
+        unicodedata.lookup(f"GREEK {case} LETTER {small.replace('lambda', 'lamda')}"),
+    )
+}
+
+# Words that are built-in functions, with the name of each.
+FUNCTIONS = {
+    **{name: name for name in "log ln exp sin cos tan arctan sqrt abs floor det max min".split()},
+    **{name: name for name in "sinh cosh tanh arcsin arccos gcd lcm factorial binom".split()},
+    "ceil": "ceiling",
+    "ceiling": "ceiling",
+    "choose": "binom",
+    "log2": "log2",
+    "log10": "log10",
+    "lg": "log",
+}
+
+# A spelling, and the kind and canonical text of its token.
+SYMBOLS = {
+    **_kinds("SIGN", {"+": "+", "-": "- − –", "±": r"± \pm", "∓": r"∓ \mp"}),
+    **_kinds("TIMES", {"*": r"* × · ⋅ ∙ ∗ \times \cdot \ast \centerdot \bullet \cdotp \*"}),
+    **_kinds("DIVIDE", {"/": r"/ ⁄ ∕ \slash", "÷": r"÷ \div"}),
+    **_kinds("MOD", {"mod": r"\bmod \mod"}),
+    **_kinds("POSTFIX", {"!": "!", "!!": "!!", "%": r"% \% \percent", "'": r"' ′", "°": "°"}),
+    **_kinds(
+        "RELATION",
+        {
+            "=": r"= == ＝",
+            "≈": r"≈ ≃ ≅ ≐ \approx \simeq \cong \doteq \approxeq \thickapprox \fallingdotseq",
+            "<": r"< \lt &lt;",
+            ">": r"> \gt &gt;",
+            "≤": r"≤ ⩽ <= \le \leq \leqslant \leqq",
+            "≥": r"≥ ⩾ >= \ge \geq \geqslant \geqq",
+            "≠": r"≠ \ne \neq",
+            "≡": r"≡ \equiv",
+            "~": r"∼ \sim \thicksim",
+            "∈": r"∈ \in",
+            "∉": r"∉ \notin",
+        },
+    ),
+    # Relations that say nothing about equal or ordered numbers.
+    **_kinds(
+        "ARROW",
+        {
+            "→": r"→ \to \rightarrow \longrightarrow",
+            "⇒": r"""⇒ ⇔ ⟹ => \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \therefore
+                \Longleftrightarrow \Leftarrow \impliedby \because \leftrightarrow""",
+            ":=": r""":= =: \coloneqq \triangleq \leftarrow \gets \mapsto \propto \ll \gg \subset
+                \subseteq \supset \supseteq \lesssim \gtrsim \asymp \prec \succ \preceq \succeq""",
+        },
+    ),
+    **_kinds("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"\{ \lbrace"}),
+    **_kinds("CLOSE", {")": ")", "]": r"] \rbrack", "}": r"\} \rbrace"}),
+    **_kinds(
+        "LEFT",
+        {"floor": r"⌊ \lfloor", "ceiling": r"⌈ \lceil", "abs": r"\lvert", "norm": r"\lVert"},
+    ),
+    **_kinds(
+        "RIGHT",
+        {"floor": r"⌋ \rfloor", "ceiling": r"⌉ \rceil", "abs": r"\rvert", "norm": r"\rVert"},
+    ),
+    **_kinds("BAR", {"abs": r"| \vert", "norm": r"‖ \| \Vert"}),
+    **_kinds("GIVEN", {"|": r"∣ \mid"}),
+    **_kinds("AND", {"and": r"∧ ∩ \land \wedge \cap"}),
+    **_kinds("OR", {"or": r"∨ ∪ \lor \vee \cup"}),
+    **_kinds("NOT", {"not": r"¬ \neg \lnot"}),
+    **_kinds("INFIX", {"frac": r"\over", "binom": r"\choose"}),
+    **_kinds("FUNCTION", {"sqrt": "√"}),
+    **_kinds("COMMA", {",": ","}),
+    **_kinds("COLON", {":": r": \colon"}),
+    **_kinds("STOP", {".": ".", ";": ";"}),
+    **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \vdots \ddots"}),
+    **_kinds("COLUMN", {"&": "& &amp;"}),
+    **_kinds("GAP", {" ": r"\quad \qquad \hfill"}),
+    **_kinds("CURRENCY", {"$": r"$ \$ £ € ¥ \pounds \euro \textdollar"}),
+}
+
+# Words with a meaning in typed input, and in LaTeX when set as text.
+KEYWORDS = {
+    "and": ("AND", "and"),
+    "or": ("OR", "or"),
+    "not": ("NOT", "not"),
+    "given": ("GIVEN", "|"),
+    "in": ("RELATION", "∈"),
+    "mod": ("MOD", "mod"),
+}
+
+NAMES = {
+    **GREEK,
+    **{r"\infty": "∞", "∞": "∞", r"\top": "⊤", r"\intercal": "⊤", r"\prime": "⊤"},
+    **{r"\Pr": "P", r"\ell": "ell", "µ": "mu", "ϵ": "epsilon", "ϕ": "phi", "𝔼": "E", "ℙ": "P"},
+}
+BIG_OPERATORS = {
+    **{r"\sum": "sum", "∑": "sum", r"\prod": "prod", "∏": "prod", r"\int": "int", "∫": "int"},
+}
+FRACTIONS = {
+    **dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac"), "frac"),
+    **dict.fromkeys(commands("binom dbinom tbinom"), "binom"),
+}
+ACCENTS = {
+    **{f"\\{name}": name for name in "hat bar tilde dot ddot vec check".split()},
+    **{r"\widehat": "hat", r"\overline": "bar", r"\widetilde": "tilde"},
+}
+BOLD = commands("mathbf boldsymbol bm pmb mathbfit symbf")
+ALPHABETS = commands("mathbb mathcal mathscr mathfrak mathbbm mathds Bbb")
+TEXT = commands(
+    """text textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox
+    mathrm mathit mathsf mathtt operatorname"""
+)
+SIZES = commands(
+    """left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm
+    mleft mright"""
+)
+SPACES = commands(", ; : > ! enspace thinspace medspace thickspace space") | {"\\ ", "\\\n"}
+# Commands that change only the look of what follows.
+INVISIBLE = commands(
+    """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag strut
+    mathstrut bf rm it sf tt cal boldmath small footnotesize scriptsize tiny normalsize large Large
+    relax allowbreak nobreak displaybreak qedhere qed square blacksquare Box checkmark hline /
+    boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn cancel bcancel
+    xspace protect noindent centering mathclap mathllap mathrlap"""
+)
+# Commands whose first argument is not part of the mathematics.
+ANNOTATIONS = commands(
+    "label tag color textcolor colorbox phantom hphantom vphantom vspace index footnote eqref ref"
+)
+MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix".split())
