@@ -77,7 +77,7 @@ def from_sympy(expression: sympy.Expr) -> Real:
     if expression.is_Rational:
         return Fraction(expression.p, expression.q)
     if expression.is_Float:
-        return read_fraction(expression)
+        return read_fraction(str(expression))
     if expression.is_Pow:
         base, exponent = map(from_sympy, expression.args)
         # sympy's power is the principal one, so even its odd roots of negatives are not real.

@@ -1,0 +1,117 @@
+"""Cutting the line of one parameter into cells on which a computation runs the same way.
+
+The computation is run at a point of a cell while every comparison that it makes is recorded. If
+one of them changes sign inside the cell, the cell is cut there and each part is run again.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from itertools import count, groupby, pairwise
+from typing import Any, NamedTuple
+
+import sympy
+
+from verifier.exact.conversion import from_sympy, rational_to_sympy
+from verifier.exact.errors import Undecided
+from verifier.exact.formulas import compile_formula
+from verifier.exact.functions import floor
+from verifier.exact.real import Real
+from verifier.exact.scalar import Value, as_expression, case_signs, read_value, sign_of
+from verifier.exact.signs import compare
+
+
+class Cell(NamedTuple):
+    """A point if `is_point`, else the open interval from `low` to `high`. None is infinite."""
+
+    low: Any
+    high: Any
+    is_point: bool = False
+
+    def surrounds(self, value: Value) -> bool:
+        return (self.low is None or self.low < value) and (self.high is None or value < self.high)
+
+
+def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tuple[Cell, Any]]:
+    """Cells that cover the real line from left to right, each with what `compute` gives on it."""
+
+    def explore(cell: Cell) -> Iterator[tuple[Cell, Any]]:
+        point = cell.low if cell.is_point else _inner_point(cell)
+        result, compared = _run_at(parameter, as_expression(point), compute)
+        roots = (root for polynomial in compared for root in real_roots(polynomial))
+        cuts = (
+            [] if cell.is_point else [r for r, _ in groupby(sorted(filter(cell.surrounds, roots)))]
+        )
+        if not cuts:
+            yield cell, result
+            return
+        for index, (low, high) in enumerate(pairwise([cell.low, *cuts, cell.high])):
+            if index:
+                yield from explore(Cell(low, low, is_point=True))
+            yield from explore(Cell(low, high))
+
+    return list(explore(Cell(None, None)))
+
+
+@lru_cache(maxsize=1024)
+def real_roots(polynomial: sympy.Poly) -> list[Value]:
+    if polynomial.degree() < 1:
+        return []
+    if polynomial.degree() == 1:
+        slope, intercept = map(read_value, polynomial.all_coeffs())
+        return [-intercept / slope] if slope != 0 else []
+    if not all(coefficient.is_Rational for coefficient in polynomial.coeffs()):
+        raise Undecided(
+            f"the roots of {polynomial.as_expr()} cannot be certified; use rational numbers"
+        )
+    return [read_value(root) for root in polynomial.sqf_part().real_roots()]
+
+
+def _run_at(
+    parameter: sympy.Symbol, point: sympy.Expr, compute: Callable[[], Any]
+) -> tuple[Any, set[sympy.Poly]]:
+    compared: set[sympy.Poly] = set()
+
+    def sign_at_point(expression: sympy.Expr) -> int:
+        if expression.has(sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign):
+            resolved = as_expression(compile_formula(expression, {})(()))
+            if resolved != expression:
+                return sign_of(resolved)
+        top, bottom = _as_polynomials(expression, parameter)
+        compared.update((top, bottom))
+        return _polynomial_sign(top, point) * _polynomial_sign(bottom, point)
+
+    token = case_signs.set(sign_at_point)
+    try:
+        return compute(), compared
+    finally:
+        case_signs.reset(token)
+
+
+@lru_cache(maxsize=1024)
+def _as_polynomials(expression: sympy.Expr, parameter: sympy.Symbol) -> list[sympy.Poly]:
+    if expression.free_symbols != {parameter} or not expression.is_rational_function(parameter):
+        raise Undecided(
+            f"the answer depends on the sign of {expression}, which is not a quotient of "
+            f"polynomials in {parameter} alone; give the parameters values"
+        )
+    return [sympy.Poly(part, parameter) for part in expression.as_numer_denom()]
+
+
+def _polynomial_sign(polynomial: sympy.Poly, point: sympy.Expr) -> int:
+    if not point.is_Rational and read_value(point) in real_roots(polynomial):
+        return 0
+    # Horner's rule, outside sympy, which would expand powers of an algebraic point.
+    place = from_sympy(point)
+    value: Real = Fraction(0)
+    for coefficient in polynomial.all_coeffs():
+        value = value * place + from_sympy(coefficient)
+    return compare(value, 0)
+
+
+def _inner_point(cell: Cell) -> sympy.Rational:
+    low, high = (None if end is None else from_sympy(as_expression(end)) for end in cell[:2])
+    if low is None:
+        return rational_to_sympy(Fraction(0) if high is None else floor(high) - 1)
+    steps = ((floor(low * 2**bits) + 1) / 2**bits for bits in count(0, 4))
+    return rational_to_sympy(next(s for s in steps if high is None or compare(s, high) < 0))

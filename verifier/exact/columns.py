@@ -1,0 +1,140 @@
+"""Many numbers at once: integers over one denominator wherever that is the cheaper form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import accumulate
+from math import lcm
+from operator import add, mul
+from typing import Any, NamedTuple
+
+import sympy
+from flint import fmpq
+
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import read_ratio, shown
+from verifier.exact.scalar import Scalar, Value, express, quotient, read_value
+
+# Unrelated denominators multiply. Past this many extra bits, separate fractions are cheaper.
+_COMMON_DENOMINATOR_BITS = 3000
+
+_RATIONAL_TYPES = {
+    *(int, Fraction, sympy.Rational, sympy.Integer),
+    *map(type, (sympy.S.Zero, sympy.S.One, sympy.S.NegativeOne, sympy.S.Half)),
+}
+
+
+class Column(NamedTuple):
+    """Number i is `numerators[i] / denominator`. The numerators are all `int`, or all `Value`."""
+
+    numerators: Sequence[Any]
+    denominator: int = 1
+
+    @property
+    def is_integral(self) -> bool:
+        return not self.numerators or type(self.numerators[0]) is int
+
+    def values(self) -> list[Value]:
+        if self.is_integral:
+            return [fmpq(numerator, self.denominator) for numerator in self.numerators]
+        return [quotient(numerator, self.denominator) for numerator in self.numerators]
+
+    def expressions(self) -> list[sympy.Expr]:
+        return [express(numerator, self.denominator) for numerator in self.numerators]
+
+    def select(self, indices: Iterable[int]) -> Column:
+        return Column(list(map(self.numerators.__getitem__, indices)), self.denominator)
+
+    def symbols(self) -> frozenset[sympy.Symbol]:
+        scalars = () if self.is_integral else (n for n in self.numerators if isinstance(n, Scalar))
+        return frozenset(symbol for scalar in scalars for symbol in scalar.expression.free_symbols)
+
+
+def read_list(given: Any, name: str) -> Sequence[Any]:
+    """The items of a sequence, an array or an iterator."""
+    if type(given) in (list, tuple):
+        return given
+    if hasattr(given, "dtype") and getattr(given, "ndim", 0) > 0:
+        import numpy
+
+        # A narrow float prints differently once it is widened, so those stay NumPy's.
+        array = numpy.asarray(given)
+        is_narrow = array.dtype.kind == "f" and array.dtype.itemsize != 8
+        if numpy.ma.is_masked(given):
+            raise VerifierError(f"{name} has masked entries; remove them with .compressed()")
+        return list(array) if is_narrow else array.tolist()
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise VerifierError(f"{name}={shown(given)} is not a list; give one such as [0, 1, 3]")
+    return list(given)
+
+
+def read_column(given: Sequence[Any]) -> Column:
+    types = set(map(type, given))
+    if types <= {int}:
+        return Column(given)
+    if types <= _RATIONAL_TYPES:
+        return _over_one_denominator([v.numerator for v in given], [v.denominator for v in given])
+    if types <= {str, float}:
+        # Observations repeat, and reading one is the cost.
+        distinct = list(dict.fromkeys(given))
+        column = _over_one_denominator(*zip(*map(read_ratio, distinct), strict=True))
+        if len(distinct) == len(given):
+            return column
+        numerator_of = dict(zip(distinct, column.numerators, strict=True))
+        return Column(list(map(numerator_of.__getitem__, given)), column.denominator)
+    values = given if types <= {fmpq, Scalar} else list(map(read_value, given))
+    if Scalar in set(map(type, values)):
+        return Column(values)
+    return _over_one_denominator([int(v.p) for v in values], [int(v.q) for v in values])
+
+
+def _over_one_denominator(numerators: Sequence[int], denominators: Sequence[int]) -> Column:
+    distinct = set(denominators)
+    if len(distinct) == 1:
+        return Column(numerators, denominators[0])
+    common, most_bits = 1, max(distinct).bit_length() + _COMMON_DENOMINATOR_BITS
+    for denominator in distinct:
+        common = lcm(common, denominator)
+        if common.bit_length() > most_bits:
+            return Column(list(map(fmpq, numerators, denominators)))
+    factor = {denominator: common // denominator for denominator in distinct}
+    return Column(list(map(mul, numerators, map(factor.__getitem__, denominators))), common)
+
+
+def total(terms: Sequence[Any]) -> Any:
+    """The sum. Fractions are added in pairs, so that few additions are of long numbers."""
+    if not terms or type(terms[0]) is int:
+        return sum(terms)
+    while len(terms) > 1:
+        terms = _add_pairs(terms)
+    return terms[0]
+
+
+def dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
+    return total(list(map(mul, left, right)))
+
+
+def prefix_sums(terms: Sequence[Any]) -> Any:
+    """Something whose item k is the sum of the first k terms."""
+    return list(accumulate(terms, initial=0)) if type(terms[0]) is int else _SumTree(terms)
+
+
+class _SumTree:
+    """Prefix sums on demand. Stored, those of unrelated fractions would take quadratic space."""
+
+    def __init__(self, terms: Sequence[Any]) -> None:
+        self._levels = [terms]
+        while len(self._levels[-1]) > 1:
+            self._levels.append(_add_pairs(self._levels[-1]))
+
+    def __getitem__(self, count: int) -> Any:
+        if count == len(self._levels[0]):
+            return self._levels[-1][0]
+        blocks = enumerate(self._levels)
+        return sum(level[(count >> k) - 1] for k, level in blocks if count >> k & 1)
+
+
+def _add_pairs(terms: Sequence[Any]) -> list[Any]:
+    sums = list(map(add, terms[::2], terms[1::2]))
+    return [*sums, terms[-1]] if len(terms) % 2 else sums

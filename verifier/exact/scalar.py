@@ -1,0 +1,200 @@
+"""The numbers that the library computes with, and the way in from and out to sympy.
+
+A `Value` is a flint rational or a `Scalar`. Both have Python's arithmetic and comparisons, so one
+formula, `sorted` or `bisect` serves rational, irrational and symbolic input alike.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from contextvars import ContextVar
+from math import gcd
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq, fmpz
+
+from verifier.exact.conversion import from_sympy
+from verifier.exact.digits import significant
+from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.reading import read_fraction, read_ratio, shown
+from verifier.exact.signs import sign
+
+Value: TypeAlias = "fmpq | Scalar"
+
+# While one case of a parameter is being worked out, this gives the signs that hold in it.
+case_signs: ContextVar[Callable[[sympy.Expr], int] | None] = ContextVar("case_signs", default=None)
+
+_coprime = sympy.Rational.from_coprime_ints
+
+
+def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Scalar, Any], Value]:
+    return lambda self, other: _normalise(operation(self.expression, as_expression(other)))
+
+
+def _comparison(operation: Callable[[int, int], bool]) -> Callable[[Scalar, Any], bool]:
+    return lambda self, other: operation(sign_of(self - other), 0)
+
+
+def _divide(numerator: sympy.Expr, denominator: sympy.Expr) -> sympy.Expr:
+    if denominator.is_number and sign_of(denominator) == 0:
+        raise Undefined("division by zero")
+    return numerator / denominator
+
+
+class Scalar:
+    """An irrational number or a formula in parameters, whose comparisons are certified."""
+
+    __slots__ = ("expression",)
+
+    def __init__(self, expression: sympy.Expr) -> None:
+        self.expression = expression
+
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(operator.mul)
+    __sub__ = _arithmetic(operator.sub)
+    __rsub__ = _arithmetic(lambda a, b: b - a)
+    __truediv__ = _arithmetic(_divide)
+    __rtruediv__ = _arithmetic(lambda a, b: _divide(b, a))
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+
+    def __pow__(self, exponent: int) -> Value:
+        if exponent < 0:
+            return 1 / self**-exponent
+        return _normalise(self.expression ** as_expression(exponent))
+
+    def __neg__(self) -> Value:
+        return self * -1
+
+    def __abs__(self) -> Value:
+        try:
+            return self * sign_of(self)
+        except Undecided:
+            if self.expression.is_number:
+                raise
+            return Scalar(sympy.Abs(self.expression))
+
+    def __eq__(self, other: object) -> bool:
+        """Outside a case, formulas are equal only if they are identically so."""
+        if other is None or isinstance(other, str | tuple):
+            return False
+        difference = self - other
+        if is_symbolic(difference) and case_signs.get() is None:
+            return False
+        return sign_of(difference) == 0
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __repr__(self) -> str:
+        return str(self.expression)
+
+
+def read_value(given: Any) -> Value:
+    """Any number that the library accepts, or a sympy formula in parameters."""
+    if type(given) is int:
+        return fmpq(given)
+    if isinstance(given, fmpq | Scalar):
+        return given
+    if isinstance(given, sympy.Expr) and not given.is_Rational:
+        expression = without_floats(given)
+        if expression.is_number:
+            from_sympy(expression)  # refuses what is not finite and real
+        elif expression.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I):
+            raise Undefined(f"{shown(given)} is not finite and real; remove it or replace it")
+        return _normalise(expression)
+    return fmpq(given) if isinstance(given, fmpz) else fmpq(*read_ratio(given))
+
+
+def read_number(given: Any, name: str) -> Value:
+    """A value without parameters. `name` is what a refusal calls it."""
+    try:
+        value = read_value(given)
+    except VerifierError as error:
+        raise type(error)(f"{name}: {error}") from None
+    if is_symbolic(value):
+        raise VerifierError(f"{name}={shown(given)} holds a symbol; give a number")
+    return value
+
+
+def read_count(given: Any, name: str, least: int = 0) -> int:
+    value = read_number(given, name)
+    if isinstance(value, Scalar) or value.q != 1 or value < least:
+        raise VerifierError(f"{name}={shown(given)}: give a whole number, at least {least}")
+    return int(value)
+
+
+def without_floats(expression: sympy.Basic) -> sympy.Basic:
+    floats = expression.atoms(sympy.Float)
+    return expression.xreplace({f: sympy.Rational(read_fraction(str(f))) for f in floats})
+
+
+def as_expression(value: Any) -> sympy.Expr:
+    """The value in sympy, in the form in which it is held."""
+    if type(value) is int:
+        return sympy.Integer(value)
+    value = read_value(value)
+    return value.expression if isinstance(value, Scalar) else _coprime(int(value.p), int(value.q))
+
+
+def express(numerator: Any, denominator: Any = 1) -> sympy.Expr:
+    """A result for the user: the quotient in sympy, with a formula in its shortest form."""
+    if type(numerator) is type(denominator) is int and 0 < denominator < 2**256:
+        common = gcd(numerator, denominator)
+        return _coprime(numerator // common, denominator // common)
+    value = quotient(numerator, denominator)
+    expression = as_expression(value)
+    if is_symbolic(value) and not expression.has(sympy.Abs, sympy.Piecewise):
+        return min(expression, sympy.factor(expression), key=sympy.count_ops)
+    return expression
+
+
+def quotient(numerator: Any, denominator: Any) -> Value:
+    """Exact division, also of two Python integers."""
+    return (fmpq(numerator) if isinstance(numerator, int | fmpz) else numerator) / denominator
+
+
+def is_symbolic(value: Any) -> bool:
+    return isinstance(value, Scalar) and not value.expression.is_number
+
+
+def sign_of(value: Any) -> int:
+    """The certified sign of a value or sympy expression. `Undecided` if a parameter decides it."""
+    if isinstance(value, int | fmpq):
+        return (value > 0) - (value < 0)
+    expression = value if isinstance(value, sympy.Expr) else as_expression(value)
+    if expression.is_number:
+        return sign(from_sympy(expression))
+    if (in_case := case_signs.get()) is not None:
+        return in_case(expression)
+    # sympy's assumptions about symbols are sound; its signs of functions of numbers are not.
+    if not expression.has(sympy.Function) and (expression.is_positive or expression.is_negative):
+        return 1 if expression.is_positive else -1
+    names = ", ".join(sorted(map(str, expression.free_symbols)))
+    raise Undecided(f"the answer depends on the sign of {expression}; give a value to {names}")
+
+
+def decimal(value: Any, digits: int = 6) -> str:
+    """Certified significant digits of a value or sympy number.
+
+    >>> decimal(sympy.sqrt(sympy.log(80)) / 5)
+    '0.418666'
+    """
+    expression = value if isinstance(value, sympy.Expr) else as_expression(value)
+    return significant(from_sympy(expression), digits)
+
+
+def _normalise(expression: sympy.Expr) -> Value:
+    """Expanded, over one denominator: most zeros are then zero on sight."""
+    if not (expression.is_Atom or (expression.is_Pow and expression.base.is_Rational)):
+        if any(p.exp.is_negative and not p.base.is_Rational for p in expression.atoms(sympy.Pow)):
+            tidy = sympy.radsimp if expression.is_number else sympy.cancel
+            expression = tidy(expression)
+            expression = sympy.expand_mul(expression) if expression.is_number else expression
+        else:
+            expression = expression.expand(log=False, power_exp=False, power_base=False)
+    return fmpq(expression.p, expression.q) if expression.is_Rational else Scalar(expression)
