@@ -1,0 +1,182 @@
+"""What a distribution and a joint law share: risk, as a sum over groups of rows."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
+
+import sympy
+from sympy.printing.latex import latex_escape
+
+from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simplify_conditions
+from verifier.exact.columns import dot, read_column, total
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
+from verifier.exact.scalar import Value, express, is_symbolic, quotient
+from verifier.probability.custom_loss import read_loss
+from verifier.probability.losses import Loss
+from verifier.probability.tally import Rows, Tally
+
+_SHOWN_ENTRIES = 24
+
+
+class Law(ABC):
+    """An immutable finite law: a tally of responses for each value of the covariate, if any."""
+
+    rows: Rows
+    tallies: Sequence[Tally]
+    conditions: Conditions
+    """What the parameters must satisfy for the masses to be valid."""
+
+    @classmethod
+    def _assemble(cls, **fields: Any) -> Self:
+        law = object.__new__(cls)
+        vars(law).update(fields)
+        return law
+
+    def __setattr__(self, name: str, value: object = None) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable; build a new one")
+
+    __delattr__ = __setattr__
+
+    @abstractmethod
+    def predictions(self, predictor: Any) -> list[Value]:
+        """What the predictor says for each tally."""
+
+    @abstractmethod
+    def _values(self, function: Any, role: str) -> list[Value]:
+        """The function at each row."""
+
+    @abstractmethod
+    def _outcomes(self, rows: Iterable[int]) -> list[Any]: ...
+
+    @property
+    def weight(self) -> Any:
+        return self.rows.weight_sums[len(self.rows.weights)]
+
+    @property
+    def parameters(self) -> frozenset[sympy.Symbol]:
+        """The symbols in the masses and the outcomes."""
+        in_conditions = (condition.free_symbols for condition in self.conditions)
+        return self.rows.symbols.union(*in_conditions)
+
+    def items(self) -> list[tuple[Any, sympy.Expr]]:
+        """Each outcome of positive mass with that mass, in increasing order."""
+        return self._items(range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.rows.weights)
+
+    def expect(self, function: Any) -> sympy.Expr:
+        """The expectation of a callable or a sympy expression."""
+        values, denominator = read_column(self._values(function, "the function"))
+        return express(dot(values, self.rows.weights), self.weight * denominator)
+
+    def probability(self, event: Any) -> sympy.Expr:
+        """The probability of a callable's or a sympy condition's being true."""
+
+        def compute() -> sympy.Expr:
+            return express(total([self.rows.weights[i] for i in self._rows_in(event)]), self.weight)
+
+        in_event = event.free_symbols if isinstance(event, sympy.Basic) else ()
+        others = [symbol for symbol in in_event if symbol.name not in self._variables(event)]
+        return as_piecewise(self.by_cases(compute, others))
+
+    def risk(self, predictor: Any, loss: Any) -> sympy.Expr:
+        """The expected loss of a predictor."""
+        return express(self.risk_of(self.predictions(predictor), read_loss(loss)))
+
+    def risk_of(self, predictions: Sequence[Value], loss: Loss) -> Value:
+        return quotient(total(list(map(loss.total, self.tallies, predictions))), self.weight)
+
+    def bayes_risk(self, loss: Any) -> sympy.Expr:
+        """The least risk of any predictor at all."""
+        least = read_loss(loss).least_total
+        return as_piecewise(
+            self.by_cases(lambda: express(total(list(map(least, self.tallies))), self.weight))
+        )
+
+    def by_cases(
+        self,
+        compute: Callable[[], Any],
+        other_parameters: Iterable[sympy.Symbol] = (),
+        gather: Callable[..., Any] = Cases,
+    ) -> Any:
+        """What `compute` gives, case by case if a parameter decides its comparisons."""
+        return by_cases(compute, self.parameters.union(other_parameters), self.conditions, gather)
+
+    @abstractmethod
+    def _variables(self, expression: sympy.Basic) -> Sequence[str]:
+        """The names that stand for the outcome in an expression."""
+
+    def _rows_in(self, event: Any) -> list[int]:
+        if not callable(event) and not isinstance(event, sympy.Basic):
+            # `y == 4` on a symbol is plainly False, so a bare truth value is always a slip.
+            raise VerifierError(
+                f"{shown(event)} is not an event; give a function such as lambda y: y == 4, "
+                "or a condition such as Eq(y, 4)"
+            )
+        truths = self._values(event, "the event")
+        for truth in truths:
+            if truth != 0 and truth != 1:
+                raise VerifierError(f"the event gave {truth}; it must give True or False")
+        return [index for index, truth in enumerate(truths) if truth == 1]
+
+    def _restrict(self, event: Any) -> tuple[list[int], Conditions]:
+        """The rows of an event that can be conditioned on, and the conditions for that."""
+        rows = self._rows_in(event)
+        if not rows:
+            name = event if isinstance(event, sympy.Basic) else "given"
+            raise VerifierError(
+                f"the event {name} has probability 0; condition on one that can happen"
+            )
+        return rows, self._conditions_given(total([self.rows.weights[i] for i in rows]))
+
+    def _conditions_given(self, weight: Any) -> Conditions:
+        if not is_symbolic(weight):
+            return self.conditions
+        return simplify_conditions((*self.conditions, sympy.Gt(express(weight), 0)))
+
+    def _items(self, rows: Sequence[int]) -> list[tuple[Any, sympy.Expr]]:
+        weight = self.weight
+        masses = (express(self.rows.weights[row], weight) for row in rows)
+        return list(zip(self._outcomes(rows), masses, strict=True))
+
+    def _identity(self) -> Iterator[Any]:
+        yield len(self)
+        yield self.rows.atoms.values()
+        whole = self.weight
+        yield [quotient(weight, whole) for weight in self.rows.weights]
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Law) or type(other) is not type(self):
+            return NotImplemented
+        return all(a == b for a, b in zip(self._identity(), other._identity(), strict=True))
+
+    def __hash__(self) -> int:
+        return hash((len(self), self.rows.fingerprint()))
+
+    def _entries(self, write: Callable[[Any], str], gap: str) -> list[str]:
+        rows = range(len(self))
+        half = _SHOWN_ENTRIES // 2
+        runs = [rows] if len(rows) <= _SHOWN_ENTRIES else [rows[:half], rows[-half:]]
+        texts = [[f"{write(o)}: {write(mass)}" for o, mass in self._items(run)] for run in runs]
+        return texts[0] if len(texts) == 1 else [*texts[0], gap, *texts[1]]
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({{{', '.join(self._entries(repr, '...'))}}})"
+
+    def _latex(self, _: object = None) -> str:
+        return r"\left\{" + r",\ ".join(self._entries(_write_latex, r"\ldots")) + r"\right\}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self._latex()}$"
+
+
+def _write_latex(item: Any) -> str:
+    if isinstance(item, tuple):
+        return rf"\left({', '.join(map(_write_latex, item))}\right)"
+    if isinstance(item, str):
+        return rf"\text{{{latex_escape(item)}}}"
+    return str(sympy.latex(item))
