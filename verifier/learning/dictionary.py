@@ -1,0 +1,61 @@
+"""A finite dictionary of candidate predictors, evaluated on a law."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from verifier.exact.columns import Column, read_list
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
+from verifier.exact.scalar import Value
+from verifier.probability.continuous import Continuous
+from verifier.probability.custom_loss import read_loss
+from verifier.probability.distribution import Distribution
+from verifier.probability.law import Law
+
+
+class Dictionary:
+    def __init__(self, law: Any, candidates: Iterable[Any], loss: Any) -> None:
+        if isinstance(law, Mapping | Continuous):
+            raise VerifierError(
+                f"{shown(law)} cannot be used; give a Distribution, Joint or sample"
+            )
+        self.law: Law = law if isinstance(law, Law) else Distribution.from_sample(law)
+        self.loss = read_loss(loss)
+        self.predictions = list(map(self.law.predictions, read_list(candidates, "candidates")))
+        if not self.predictions:
+            raise VerifierError("the dictionary is empty; give at least one candidate")
+
+    def __len__(self) -> int:
+        return len(self.predictions)
+
+    @cached_property
+    def parameters(self) -> frozenset[sympy.Symbol]:
+        """The symbols in the predictions."""
+        return frozenset().union(*(Column(values).symbols() for values in self.predictions))
+
+    def risks(self) -> list[Value]:
+        return [self.law.risk_of(values, self.loss) for values in self.predictions]
+
+    def losses(self) -> Iterator[list[Value]]:
+        """For each row of the law, the loss of each candidate."""
+        for tally, *guesses in zip(self.law.tallies, *self.predictions, strict=True):
+            for y in tally.atoms.values():
+                yield [self.loss.at(y, guess) for guess in guesses]
+
+    def constants(self) -> list[Value] | None:
+        """The one prediction of each candidate, if none varies with the covariate."""
+        if all(value == values[0] for values in self.predictions for value in values):
+            return [values[0] for values in self.predictions]
+        return None
+
+    def extreme_losses(self) -> tuple[Value, Value]:
+        losses = [loss for row in self.losses() for loss in row]
+        return min(losses), max(losses)
+
+
+def least_indices(values: Any) -> tuple[int, ...]:
+    least = min(values)
+    return tuple([index for index, value in enumerate(values) if value <= least])

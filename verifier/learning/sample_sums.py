@@ -1,0 +1,162 @@
+"""Who has the least summed loss over n independent draws, counted exactly.
+
+A draw adds one of a few loss vectors, each with a weight. Both methods here cut the possible sums
+into straight lines. The sums with given winners are a convex set, so each line needs a bisection.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate, product
+from math import comb, gcd, prod
+from operator import add, mul, sub
+from typing import Any, NamedTuple
+
+from flint import fmpz, fmpz_poly
+
+from verifier.exact.columns import read_column
+from verifier.exact.scalar import Scalar, Value
+from verifier.learning.dictionary import least_indices
+from verifier.probability.tally import merge_repeats
+
+Vector = tuple[Any, ...]
+Winners = tuple[int, ...]
+
+# Costs are in steps of about a microsecond.
+_STEPS_PER_LINE = 4
+_STEPS_PER_SYMBOLIC_OPERATION = 300
+_BITS_PER_STEP = 150
+
+
+class Line(NamedTuple):
+    """Sum k is `start + k * step`, and has weight `factor * (sums[k + 1] - sums[k])`."""
+
+    start: Vector
+    step: Vector
+    sums: Sequence[Any]
+    factor: Any = 1
+
+
+class SampleSums:
+    """The sum of n draws of `losses[i]` with weight `weights[i]`, relative to the last candidate."""
+
+    def __init__(self, losses: Sequence[Sequence[Value]], weights: Sequence[Any], n: int) -> None:
+        width = len(losses[0])
+        flat = read_column([loss - row[-1] for row in losses for loss in row])
+        vectors = list(zip(*[iter(flat.numerators)] * width, strict=True))
+        self.vectors, self.weights, _ = merge_repeats(vectors, weights)
+        self.n, self._has_lattice = n, flat.is_integral and type(self.weights[0]) is int
+
+    def cost(self) -> int:
+        """An estimate of the steps that `winners` takes."""
+        return min(self._enumeration_cost(), self._lattice_cost())
+
+    def winners(self) -> dict[Winners, Any]:
+        """The weight of each set of winners. They add up to the nth power of the total weight."""
+        if len(self.vectors) == 1:
+            return {least_indices(self.vectors[0]): self.weights[0] ** self.n}
+        on_lattice = self._lattice_cost() < self._enumeration_cost()
+        found: dict[Winners, Any] = defaultdict(int)
+        for line in self._lattice_lines() if on_lattice else self._enumerated_lines():
+            for winners, weight in _split(line):
+                found[winners] += line.factor * weight
+        return found
+
+    def _enumerated_lines(self) -> Iterator[Line]:
+        """Every count of each vector. The counts of the last two vary along the line."""
+        *others, one, two = self.vectors
+        weights = [fmpz(w) if type(w) is int else w for w in self.weights]
+        step = tuple(map(sub, one, two))
+
+        @cache
+        def last_two(draws: int) -> list[Any]:
+            return list(accumulate(_binomial_terms(draws, *weights[-2:]), initial=0))
+
+        # Vectors from `first` on are still to be counted. Unplaced draws stand on the last one.
+        moves = [tuple(map(sub, vector, two)) for vector in others]
+        pending = [(0, self.n, tuple(self.n * part for part in two), 1)]
+        while pending:
+            first, draws, start, factor = pending.pop()
+            yield Line(start, step, last_two(draws), factor)
+            for index in range(first, len(others) if draws else 0):
+                moved, ways = start, factor
+                for count in range(1, draws + 1):
+                    moved = tuple(map(add, moved, moves[index]))
+                    ways = ways * weights[index] * (draws - count + 1) / count
+                    pending.append((index + 1, draws - count, moved, ways))
+
+    def _lattice_lines(self) -> Iterator[Line]:
+        """The nth power of the generating polynomial, with the coordinates packed into one."""
+        lows, spacings, sizes = self._lattice()
+        strides = list(accumulate(sizes[:-1], mul, initial=1))
+        polynomial = fmpz_poly()
+        for vector, weight in zip(self.vectors, self.weights, strict=True):
+            offsets = (d // s for d, s in zip(map(sub, vector, lows), spacings, strict=True))
+            polynomial[sum(map(mul, offsets, strides))] = weight
+        coefficients = (polynomial**self.n).coeffs()
+        step = (spacings[0], *[0] * (len(sizes) - 1))
+        for place in product([0], *map(range, sizes[1:])):
+            begin = sum(map(mul, place, strides))
+            if run := coefficients[begin : begin + sizes[0]]:
+                start = (
+                    self.n * low + k * s for low, k, s in zip(lows, place, spacings, strict=True)
+                )
+                yield Line(tuple(start), step, list(accumulate(run, initial=0)))
+
+    def _lattice(self) -> tuple[list[int], list[int], list[int]]:
+        """For each coordinate: its least value, its spacing, and the values that a sum can take."""
+        columns = list(zip(*self.vectors, strict=True))
+        lows = list(map(min, columns))
+        spacings = [gcd(*(part - column[0] for part in column)) or 1 for column in columns]
+        spans = map(sub, map(max, columns), lows)
+        return lows, spacings, [self.n * d // s + 1 for d, s in zip(spans, spacings, strict=True)]
+
+    def _bits(self) -> int:
+        whole = sum(self.weights)
+        return self.n * (64 if isinstance(whole, Scalar) else whole.numerator.bit_length())
+
+    def _line_cost(self) -> int:
+        return _STEPS_PER_LINE * len(self.vectors[0]) + self._bits() // (4 * _BITS_PER_STEP)
+
+    def _lattice_cost(self) -> Any:
+        if not self._has_lattice:
+            return float("inf")
+        sizes = self._lattice()[2]
+        return (
+            prod(sizes) * (1 + self._bits() // _BITS_PER_STEP) + prod(sizes[1:]) * self._line_cost()
+        )
+
+    def _enumeration_cost(self) -> int:
+        kinds, n = len(self.vectors), self.n
+        lines = comb(n + max(kinds - 2, 0), n)
+        terms = n * min(lines, n) * (1 + self._bits() // (20 * _BITS_PER_STEP))
+        is_slow = any(isinstance(part, Scalar) for part in (*self.weights, *sum(self.vectors, ())))
+        return (lines * self._line_cost() + terms) * (
+            _STEPS_PER_SYMBOLIC_OPERATION if is_slow else 1
+        )
+
+
+def _binomial_terms(draws: int, first: Any, second: Any) -> list[Any]:
+    firsts, seconds = (list(accumulate([w] * draws, mul, initial=1)) for w in (first, second))
+    ways = accumulate(range(draws), lambda c, k: c * (draws - k) // (k + 1), initial=1)
+    return list(map(mul, map(mul, ways, firsts), reversed(seconds)))
+
+
+def _split(line: Line) -> Iterator[tuple[Winners, Any]]:
+    start, step, sums, _ = line
+
+    def winners_at(k: int) -> Winners:
+        return least_indices([a + k * b for a, b in zip(start, step, strict=True)])
+
+    first, count = 0, len(sums) - 1
+    final = winners_at(count - 1)
+    while (winners := winners_at(first)) != final:
+        low, high = first, count - 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if winners_at(middle) == winners else (low, middle)
+        yield winners, sums[high] - sums[first]
+        first = high
+    yield final, sums[count] - sums[first]
