@@ -1,0 +1,247 @@
+"""Absolute and pinball risk are least at medians and quantiles.
+
+Theorems: median_minimizes_absolute_risk, absolute_risk_difference,
+absolute_risk_minimizer_is_median, quantile_minimizes_pinball_risk,
+conditional_median_minimizes_risk.
+"""
+
+from fractions import Fraction
+
+from verifier import absolute
+from verifier.logic import (
+    E,
+    Family,
+    Instance,
+    Max,
+    Min,
+    P,
+    Proof,
+    Step,
+    Term,
+    X,
+    argmax,
+    argmin,
+    constant,
+    define,
+    equal,
+    forall,
+    function_of_x,
+    index,
+    indicator,
+    positive_part,
+    random_variable,
+    theorem,
+)
+
+HALF = Fraction(1, 2)
+Y = random_variable("Y", moments=1)
+m, t, u, v, tau = (constant(name) for name in "mtuvτ")
+
+
+def q(prediction: Term) -> Term:
+    return define("q", E(abs(Y - prediction)), prediction)
+
+
+def tangents(
+    proof: Proof, excess: Term, move: Term, slopes: list[Term], given: Term | None
+) -> list[Step]:
+    """A convex loss lies above both of its tangents at a kink, and so does its expectation."""
+    reason = "The loss is convex in the prediction, so it lies above its tangent from the"
+    return [
+        proof.expectation(proof.have(excess >= move * slope, f"{reason} {side}."), given=given)
+        for side, slope in zip(("left", "right"), slopes, strict=True)
+    ]
+
+
+def take_a_median(model: Instance) -> None:
+    medians = model.law(Y).median()
+    model.assign(m, model.choose([medians.low, medians.high, medians.midpoint]))
+
+
+is_median = [P(m > Y) <= HALF, P(m >= Y) >= HALF]
+
+
+@theorem(q(m) <= q(t), assuming=is_median, instance=take_a_median)
+def median_minimizes_absolute_risk(proof: Proof) -> None:
+    """Every median minimises the absolute risk."""
+    slopes = [2 * indicator(m > Y) - 1, 2 * indicator(m >= Y) - 1]
+    left, right = tangents(proof, abs(Y - t) - abs(Y - m), t - m, slopes, None)
+    left = proof.have(q(t) - q(m) >= (t - m) * (2 * P(m > Y) - 1), "Take expectations.", left)
+    right = proof.have(q(t) - q(m) >= (t - m) * (2 * P(m >= Y) - 1), "Take expectations.", right)
+    reason = "If t ≤ m the first bound is not negative, and if t ≥ m the second is not."
+    proof.have(q(m) <= q(t), reason, left, right, cases=[t - m])
+
+
+def take_a_gap(model: Instance) -> None:
+    atoms = model.law(Y).atoms
+    ends = [atoms[0] - 1, *atoms, atoms[-1] + 1]
+    start = model.choose(range(len(ends) - 1))
+    model.assign(u, ends[start])
+    model.assign(v, model.choose([ends[start + 1], (ends[start] + ends[start + 1]) / 2]))
+
+
+F_u = define("F", P(u >= Y), u)
+
+
+@theorem(
+    equal(q(v) - q(u), (v - u) * (2 * F_u - 1)),
+    assuming=[u <= v, equal(P(u < Y, v > Y), 0)],
+    instance=take_a_gap,
+)
+def absolute_risk_difference(proof: Proof) -> None:
+    """Across a gap with no mass F is constant, and the risk changes by the integral of 2F − 1."""
+    inside = indicator(u < Y, v > Y)
+    empty = proof.have(
+        equal(inside, 0), "An event of probability 0 almost never happens.", proof.vanishes(inside)
+    )
+    change = proof.have(
+        equal(abs(Y - v) - abs(Y - u), (v - u) * (2 * indicator(u >= Y) - 1)),
+        "The loss grows by v − u if Y ≤ u, and falls by v − u if Y ≥ v.",
+        empty,
+    )
+    proof.have(
+        equal(q(v) - q(u), (v - u) * (2 * F_u - 1)), "Take expectations.", proof.expectation(change)
+    )
+
+
+k = index("k", "K")
+y = Family(constant("y", k))
+distance_to_atoms = Min(k, abs(Y - y[k]))
+
+
+def take_a_minimizer(model: Instance) -> None:
+    law = model.law(Y)
+    best = law.minimizers(absolute)
+    model.assign(y, list(law.atoms))
+    model.assign(m, model.choose([best.inf, best.sup, (best.inf + best.sup) / 2]))
+
+
+def at_most_half_beyond(proof: Proof, side: str, on_atom: Step, taken: Term) -> None:
+    """If more than half of the mass lay on one side, the next atom there would beat m."""
+
+    def beyond(far: Term, near: Term) -> Term:
+        return far > near if side == "above" else far < near
+
+    def gap(far: Term, near: Term) -> Term:
+        return far - near if side == "above" else near - far
+
+    reach = Max(k, abs(y[k] - m))
+    score = Family(
+        define(
+            "s" if side == "above" else "r",
+            indicator(beyond(y[k], m)) * (1 + reach - gap(y[k], m)),
+            k,
+        )
+    )
+    nearest = proof.let("a" if side == "above" else "b", argmax(k, score[k]))
+    atom, exists = y[nearest], indicator(beyond(y[nearest], m))
+    in_reach = proof.have(
+        gap(y[k], m) <= reach,
+        "No atom is further from m than the furthest.",
+        *proof.definitions(reach),
+    )
+    best = proof.have(
+        score[k] <= score[nearest],
+        f"The score is positive only {side} m, and is greatest at the nearest atom there.",
+        *proof.definitions(Max(k, score[k])),
+    )
+    covered = proof.have(
+        indicator(beyond(Y, m)) <= exists * (1 - indicator(beyond(atom, Y))),
+        f"So if Y is {side} m, that atom is too, and Y is no nearer to m.",
+        on_atom,
+        in_reach,
+        best,
+        at=[taken],
+    )
+    change = proof.have(
+        exists * (abs(Y - atom) - abs(Y - m))
+        <= exists * gap(atom, m) * (1 - 2 * indicator(beyond(Y, m))),
+        "Moving the prediction from m to that atom passes no value of Y.",
+        covered,
+    )
+    slope = proof.have(
+        exists * (q(atom) - q(m)) <= exists * gap(atom, m) * (1 - 2 * P(beyond(Y, m))),
+        "Take expectations.",
+        proof.expectation(change),
+    )
+    proof.have(
+        P(beyond(Y, m)) <= HALF,
+        f"With no atom {side} m the probability is 0. Otherwise that atom must not beat m.",
+        slope,
+        proof.expectation(proof.have(indicator(beyond(Y, m)) <= exists, "In particular.", covered)),
+    )
+
+
+@theorem(
+    *is_median,
+    assuming=[equal(distance_to_atoms, 0), forall(k, q(m) <= q(y[k]))],
+    instance=take_a_minimizer,
+)
+def absolute_risk_minimizer_is_median(proof: Proof) -> None:
+    """If Y takes finitely many values and none has less absolute risk than m, m is a median."""
+    taken = proof.let("κ", argmin(k, abs(Y - y[k])))
+    on_atom = proof.have(
+        equal(Y, y[taken]), "Y is one of the atoms.", *proof.definitions(distance_to_atoms)
+    )
+    at_most_half_beyond(proof, "below", on_atom, taken)
+    at_most_half_beyond(proof, "above", on_atom, taken)
+
+
+def pinball_loss(prediction: Term) -> Term:
+    loss = tau * positive_part(Y - prediction) + (1 - tau) * positive_part(prediction - Y)
+    return define("ρ", loss, prediction)
+
+
+def take_a_quantile(model: Instance) -> None:
+    level = Fraction(model.choose(range(5)), 4)
+    quantiles = model.law(Y).quantile(level)
+    model.assign(tau, level)
+    model.assign(m, model.choose([quantiles.low, quantiles.high]))
+
+
+@theorem(
+    E(pinball_loss(m)) <= E(pinball_loss(t)),
+    assuming=[P(m > Y) <= tau, P(m >= Y) >= tau],
+    instance=take_a_quantile,
+)
+def quantile_minimizes_pinball_risk(proof: Proof) -> None:
+    """Every τ-quantile minimises the pinball risk at level τ."""
+    slopes = [indicator(m > Y) - tau, indicator(m >= Y) - tau]
+    left, right = tangents(proof, pinball_loss(t) - pinball_loss(m), t - m, slopes, None)
+    excess = E(pinball_loss(t)) - E(pinball_loss(m))
+    left = proof.have(excess >= (t - m) * (P(m > Y) - tau), "Take expectations.", left)
+    right = proof.have(excess >= (t - m) * (P(m >= Y) - tau), "Take expectations.", right)
+    reason = "If t ≤ m the first bound is not negative, and if t ≥ m the second is not."
+    proof.have(E(pinball_loss(m)) <= E(pinball_loss(t)), reason, left, right, cases=[t - m])
+
+
+m_x, f = function_of_x("m", moments=1), function_of_x("f", moments=1)
+best_given_x = E(abs(Y - m_x), given=X) <= E(abs(Y - f), given=X)
+best_overall = E(abs(Y - m_x)) <= E(abs(Y - f))
+
+
+def take_conditional_medians(model: Instance) -> None:
+    pick = model.choose(["low", "high", "midpoint"])
+    model.assign(m_x, model.joint_law(Y).conditional_median(pick))
+
+
+@theorem(
+    best_given_x,
+    best_overall,
+    assuming=[P(m_x > Y, given=X) <= HALF, P(m_x >= Y, given=X) >= HALF],
+    instance=take_conditional_medians,
+)
+def conditional_median_minimizes_risk(proof: Proof) -> None:
+    """A conditional median has the least absolute risk of any predictor, at each X and overall."""
+    events = [m_x > Y, m_x >= Y]
+    slopes = [2 * indicator(event) - 1 for event in events]
+    averaged = tangents(proof, abs(Y - f) - abs(Y - m_x), f - m_x, slopes, X)
+    excess = E(abs(Y - f), given=X) - E(abs(Y - m_x), given=X)
+    reason = "Take expectations given X; f − m is a function of X, and comes out."
+    bounds = [
+        proof.have(excess >= (f - m_x) * (2 * P(event, given=X) - 1), reason, step)
+        for event, step in zip(events, averaged, strict=True)
+    ]
+    reason = "Where f ≤ m the first bound is not negative, and where f ≥ m the second is not."
+    at_each_x = proof.have(best_given_x, reason, *bounds, cases=[f - m_x])
+    proof.have(best_overall, "Take expectations, by the tower law.", proof.expectation(at_each_x))

@@ -1,0 +1,1 @@
+"""The trusted kernel: terms, their algebra, certificates and the rules. It searches for nothing."""

@@ -1,0 +1,277 @@
+"""Terms and facts. A term that exists is well formed: shapes agree and expectations are finite.
+
+A real term denotes a random variable. A comparison says that it holds almost surely. Each range
+of indices is a finite set of any size from 1 up. Bound indices are numbered (de Bruijn), so
+substitution cannot capture one.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.reading import read_fraction
+
+CONSTANT, OF_X, GENERAL = 0, 1, 2
+COMPARISONS = (">=", ">", "=", "<", "<=")
+FUNCTIONS = ("reciprocal", "sqrt", "exp", "log")
+MAX_POWER, MAX_LENGTH = 64, 2_000_000
+
+# Sorts: r real, i index, f fact; V, M and Q are families of reals, of V and of facts.
+_FAMILY_OF = {"r": "V", "V": "M", "f": "Q"}
+# For each operation: its sort, the sorts of its arguments, and the types of its data.
+_SIGNATURES: dict[str, tuple[str, str, tuple[type, ...]]] = {
+    "number": ("r", "", (Fraction,)),
+    "variable": ("r", "i*", (str, int, int)),  # name, level, finite moments
+    "index": ("i", "", (str, str, int)),  # range, name, level
+    "bound": ("i", "", (str, int)),  # range, families between here and its own
+    "family": ("", "[rVf]", (str,)),  # range
+    "size": ("r", "", (str,)),  # range
+    "named": ("r", "r[ri]*", (str,)),  # its first argument, under a label
+    "power": ("r", "r", (int,)),
+    "average": ("r", "r", (str,)),  # over independent copies, one for each index of the range
+    "indicator": ("r", "f", ()),
+    "argmax": ("i", "V", ()),  # the first, if several tie
+    "pick": ("r", "Vi", ()),  # the entry at an index, which may be random
+    "solve": ("r", "MVi", ()),  # an entry of (matrix)⁻¹(vector)
+    "forall": ("f", "Q", ()),
+    "independent": ("f", "V", ()),  # linearly: Σ vⱼφⱼ = 0 almost surely only for v = 0
+    "invertible": ("f", "M", ()),
+    **dict.fromkeys(("add", "mul"), ("r", "r*", ())),
+    **dict.fromkeys(("sum", "max"), ("r", "V", ())),
+    **dict.fromkeys(("abs", "E", "E|X", *FUNCTIONS), ("r", "r", ())),
+    **dict.fromkeys(COMPARISONS, ("f", "rr", ())),
+}
+
+
+class Refused(VerifierError):
+    """The kernel does not accept a term or a step. That does not make the claim false."""
+
+
+def require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise Refused(reason)
+
+
+class Sealed:
+    """Cannot be changed, copied, or imitated by a subclass."""
+
+    __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        require(cls.__bases__ == (Sealed,), "the kernel's classes cannot be subclassed")
+
+    def __setattr__(self, *_: object) -> NoReturn:
+        raise Refused("terms and theorems cannot be changed or copied")
+
+    __delattr__ = __reduce_ex__ = __setattr__
+
+
+class Term(Sealed):
+    """An operation, its arguments and its data. `==` compares whole structures, never names."""
+
+    __slots__ = ("args", "data", "free", "growth", "key", "level", "loose", "op", "range", "sort")
+    op: str
+    args: tuple[Term, ...]
+    data: tuple[Any, ...]
+    sort: str
+    range: str  # of an index or a family
+    level: int  # CONSTANT, OF_X or GENERAL
+    growth: Fraction | float  # 1/p, where the p-th moment is known to be finite
+    free: frozenset[Term]  # named indices
+    loose: frozenset[tuple[str, int]]  # bound indices whose family lies outside this term
+    key: str
+
+    def __new__(cls, op: str, *args: Term, data: tuple[Any, ...] = ()) -> Term:
+        sort = _check(op, args, data)
+        term = object.__new__(cls)
+        key = f"{op}{data!r}({','.join(arg.key for arg in args)})"
+        if len(key) > MAX_LENGTH:
+            raise LimitExceeded("a term has grown too large; prove the claim in smaller steps")
+        loose = frozenset([data] if op == "bound" else ()).union(*(arg.loose for arg in args))
+        if op == "family":
+            require(all(r == data[0] for r, depth in loose if depth == 0), "ranges differ")
+            loose = frozenset((r, depth - 1) for r, depth in loose if depth > 0)
+        span = data[0] if op in ("index", "bound", "family") else ""
+        level = _level(op, args, data)
+        fields = {
+            "op": op, "args": args, "data": data, "sort": sort, "key": key, "loose": loose,
+            "range": args[0].range if op == "argmax" else span,
+            "level": level,
+            "growth": 0 if level == CONSTANT or sort == "i" else _growth(op, args, data),
+        }  # fmt: skip
+        for name, value in fields.items():
+            object.__setattr__(term, name, value)
+        free = frozenset([term] if op == "index" else ()).union(*(arg.free for arg in args))
+        object.__setattr__(term, "free", free)
+        return term
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Term and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __bool__(self) -> NoReturn:
+        raise Refused("a formula has no truth value in Python; write a < b < c as two facts")
+
+    # fmt: off
+    def __add__(self, other: Any) -> Term: return Term("add", self, real(other))
+    def __radd__(self, other: Any) -> Term: return real(other) + self
+    def __neg__(self) -> Term: return -1 * self
+    def __sub__(self, other: Any) -> Term: return self + -real(other)
+    def __rsub__(self, other: Any) -> Term: return real(other) - self
+    def __mul__(self, other: Any) -> Term: return Term("mul", self, real(other))
+    def __rmul__(self, other: Any) -> Term: return real(other) * self
+    def __truediv__(self, other: Any) -> Term: return self * Term("reciprocal", real(other))
+    def __rtruediv__(self, other: Any) -> Term: return real(other) / self
+    def __pow__(self, exponent: int) -> Term: return Term("power", self, data=(exponent,))
+    def __abs__(self) -> Term: return Term("abs", self)
+    def __ge__(self, other: Any) -> Term: return Term(">=", self, real(other))
+    def __gt__(self, other: Any) -> Term: return Term(">", self, real(other))
+    def __le__(self, other: Any) -> Term: return Term("<=", self, real(other))
+    def __lt__(self, other: Any) -> Term: return Term("<", self, real(other))
+    # fmt: on
+
+
+def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
+    """The sort of the term, if it is well formed."""
+    require(type(op) is str and op in _SIGNATURES, "there is no such operation")
+    sort, sorts, types = _SIGNATURES[op]
+    if not (
+        all(type(arg) is Term for arg in args)
+        and re.fullmatch(sorts, "".join(arg.sort for arg in args))
+        and type(data) is tuple
+        and tuple(map(type, data)) == types
+    ):
+        raise Refused(f"{op} cannot take these arguments; look for a fact where a term belongs")
+    if op == "variable":
+        require(CONSTANT <= data[1] <= GENERAL and data[2] >= 0, "bad level or moments")
+        require(all(map(is_fixed, args)), "a random index goes through pick")
+    elif op == "index":
+        require(data[2] in (CONSTANT, GENERAL), "an index is fixed or random")
+    elif op == "bound":
+        require(data[1] >= 0, "bad bound index")
+    elif op == "power":
+        require(1 <= data[0] <= MAX_POWER, f"a power is a whole number from 1 to {MAX_POWER}")
+    elif op == "indicator":
+        require(args[0].op in COMPARISONS, "an event is a comparison")
+    elif op in ("E", "E|X"):
+        require(args[0].growth <= 1, "this expectation may be infinite; declare more moments=")
+    elif op == "average":
+        sampled = (t.op == "average" or (t.op == "index" and t.level) for t in subterms(args[0]))
+        require(not any(sampled), "a sample mean cannot hold a sample mean or a random index")
+    elif op in ("pick", "solve", "invertible"):
+        shapes = [*args, *(arg.args[0] for arg in args if arg.sort == "M")]
+        require(len({shape.range for shape in shapes}) == 1, "the ranges of the indices differ")
+        require(op == "pick" or not any(arg.level for arg in args), "a matrix must be constant")
+    return sort or _FAMILY_OF[args[0].sort]
+
+
+def _level(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> int:
+    if op in ("variable", "index"):
+        return data[1] if op == "variable" else data[2]
+    ceiling = {"E": CONSTANT, "E|X": OF_X}.get(op, GENERAL)
+    inner = max((arg.level for arg in (args[:1] if op == "named" else args)), default=CONSTANT)
+    return GENERAL if op == "average" else min(inner, ceiling)
+
+
+def _growth(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> Fraction | float:
+    """Hölder's inequality for products; Minkowski's and Jensen's for the rest."""
+    if op == "variable":
+        return Fraction(1, data[2]) if data[2] else math.inf
+    if op in FUNCTIONS:
+        return math.inf
+    if op == "indicator":
+        return 0
+    if op == "mul":
+        return sum(arg.growth for arg in args)
+    if op in ("power", "named"):
+        return args[0].growth * (data[0] if op == "power" else 1)
+    return max(arg.growth for arg in args)
+
+
+def real(value: Any) -> Term:
+    return value if type(value) is Term else Term("number", data=(Fraction(read_fraction(value)),))
+
+
+def is_fixed(index: Term) -> bool:
+    """Whether an index may be written into a term, under expectations too."""
+    return index.op in ("index", "bound") and index.level == CONSTANT
+
+
+def closed(term: Term, sorts: str) -> Term:
+    """A term from outside the kernel, once it is seen to be whole and of the right sort."""
+    require(type(term) is Term and term.sort in sorts and not term.loose, "wrong kind of term")
+    return term
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    yield term
+    for arg in term.args:
+        yield from subterms(arg)
+
+
+def rebuilt(term: Term, args: Iterator[Term]) -> Term:
+    return Term(term.op, *args, data=term.data)
+
+
+def family(index: Term, body: Term) -> Term:
+    """The function that takes `index` to `body`."""
+    require(closed(index, "i").op == "index" and is_fixed(index), "a random index cannot be bound")
+
+    def bind(term: Term, depth: int) -> Term:
+        if term == index:
+            return Term("bound", data=(index.range, depth))
+        if index not in term.free:
+            return term
+        return rebuilt(term, (bind(arg, depth + (term.op == "family")) for arg in term.args))
+
+    return Term("family", bind(closed(body, "rVf"), 0), data=(index.range,))
+
+
+def entry(members: Term, index: Term) -> Term:
+    """The member of a family at an index. A random index is never written under an expectation."""
+    same_range = closed(members, "VMQ").range == closed(index, "i").range
+    require(same_range, "the ranges of the indices differ")
+    if not is_fixed(index):
+        return Term("pick", members, index)
+
+    def fill(term: Term, depth: int) -> Term:
+        if not any(at == depth for _, at in term.loose):
+            return term
+        if term.op == "bound":
+            return index
+        return rebuilt(term, (fill(arg, depth + (term.op == "family")) for arg in term.args))
+
+    return fill(members.args[0], 0)
+
+
+def opened(members: Term, *others: Term) -> tuple[Term, Term]:
+    """An index that occurs in none of the terms, and the family's member there."""
+    taken = {index.data[1] for term in (members, *others) for index in term.free}
+    name = next(f"_{n}" for n in range(len(taken) + 1) if f"_{n}" not in taken)
+    index = Term("index", data=(members.range, name, CONSTANT))
+    return index, entry(members, index)
+
+
+def equal(left: Any, right: Any) -> Term:
+    """The fact that two terms are equal, almost surely."""
+    return Term("=", real(left), real(right))
+
+
+def forall(index: Term, fact: Term) -> Term:
+    """The fact that `fact` holds for every value of `index`."""
+    return Term("forall", family(index, fact))
+
+
+def Sum(index: Term, term: Any) -> Term:
+    """The sum of `term` over every value of `index`."""
+    return Term("sum", family(index, real(term)))
+
+
+ZERO, ONE = real(0), real(1)

@@ -1,0 +1,106 @@
+"""How each construct is spelled in plain text and in LaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+
+class Notation(NamedTuple):
+    forms: Mapping[str, str]  # templates, with %s for each part
+    name: Callable[[str], str]
+
+    def __call__(self, form: str, *parts: object) -> str:
+        return self.forms[form] % parts
+
+
+_FORMS = {
+    "<": ("%s < %s", "%s < %s"),
+    "<=": ("%s ≤ %s", r"%s \le %s"),
+    "=": ("%s = %s", "%s = %s"),
+    ">": ("%s > %s", "%s > %s"),
+    ">=": ("%s ≥ %s", r"%s \ge %s"),
+    "approx": ("%s ≈ %s", r"%s \approx %s"),
+    "minus": ("−%s", "-%s"),
+    "difference": ("%s − %s", "%s - %s"),
+    "times": ("%s %s", r"%s\,%s"),
+    "dot": ("%s·%s", r"%s \cdot %s"),
+    "quotient": ("%s/%s", r"\frac{%s}{%s}"),
+    "power": ("%s^%s", "{%s}^{%s}"),
+    "square": ("%s²", "{%s}^2"),
+    "group": ("(%s)", r"\left(%s\right)"),
+    "abs": ("|%s|", r"\left\lvert %s\right\rvert"),
+    "positive": ("(%s)₊", r"\left(%s\right)_+"),
+    "sqrt": ("√(%s)", r"\sqrt{%s}"),
+    "exp": ("exp(%s)", r"\exp\left(%s\right)"),
+    "log": ("log(%s)", r"\log\left(%s\right)"),
+    "indicator": ("1{%s}", r"\mathbf{1}\{%s\}"),
+    "E": ("E[%s]", r"E\left[%s\right]"),
+    "P": ("P(%s)", r"P\left(%s\right)"),
+    "Var": ("Var(%s)", r"\operatorname{Var}\left(%s\right)"),
+    "Cov": ("Cov(%s)", r"\operatorname{Cov}\left(%s\right)"),
+    "given": ("%s | X", r"%s \mid X"),
+    "average": ("mean_%s(%s)", r"\operatorname{mean}_{%s}\left(%s\right)"),
+    "sum": ("Σ_%s %s", r"\sum_{%s} %s"),
+    "max": ("max_%s %s", r"\max_{%s} %s"),
+    "min": ("min_%s %s", r"\min_{%s} %s"),
+    "argmax": ("argmax_%s %s", r"\operatorname*{arg\,max}_{%s} %s"),
+    "argmin": ("argmin_%s %s", r"\operatorname*{arg\,min}_{%s} %s"),
+    "subscript": ("%s_%s", "{%s}_{%s}"),
+    "at": ("[%s]_(%s = %s)", r"\left[%s\right]_{%s = %s}"),
+    "solve": ("%s⁻¹%s", "{%s}^{-1}%s"),
+    "forall": ("%s for every %s", r"%s \text{ for every } %s"),
+    "independent": ("the %s are linearly independent", r"\text{the } %s \text{ are linearly independent}"),
+    "invertible": ("%s is invertible", r"%s \text{ is invertible}"),
+    "finite": ("%s < ∞", r"%s < \infty"),
+}  # fmt: skip
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ",
+        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
+        "tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell".split(),
+        strict=True,
+    )
+)
+_ACCENTS = {"\u0302": r"\hat{%s}", "\u0304": r"\bar{%s}"}
+_SIGNS = {
+    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "²": "{}^2",
+    "³": "{}^3", "¹": "{}^1", "⁻": "{}^-", "ᵀ": r"{}^\top", "√": r"\surd", "∞": r"\infty",
+    "×": r"\times", "·": r"\cdot", "…": r"\dots", "’": "'", "\\": r"\backslash", "~": r"\sim",
+    "^": r"\hat{\ }", "<": "<", ">": ">", "|": "|",
+}  # fmt: skip
+_MARKS = {"*": "^*", "'": "'"}
+
+
+def _latex_name(name: str) -> str:
+    """Only letters, digits and known marks get through, so that a name cannot hold a command."""
+    name = unicodedata.normalize("NFD", name)
+    letters = [c for c in name if c.isalpha()]
+    text = "".join(rf"\{_GREEK[c]} " if c in _GREEK else c for c in letters).strip()
+    text = rf"\mathrm{{{text}}}" if len(letters) > 1 else text
+    for accent in _ACCENTS.keys() & set(name):
+        text = _ACCENTS[accent] % text
+    if digits := re.sub("[^0-9]", "", name):
+        text += f"_{{{digits}}}"
+    return text + "".join(_MARKS.get(c, "") for c in name)
+
+
+def latex_prose(words: str) -> str:
+    """Words for pdflatex: nothing in them is a command, and mathematical signs are set as such."""
+
+    def spelled(match: re.Match[str]) -> str:
+        character = match[0]
+        if character in "#$%&_{}":
+            return f"\\{character}"
+        if character in _GREEK or character in _SIGNS:
+            return rf"\ensuremath{{{_SIGNS.get(character) or _latex_name(character)}}}"
+        return (
+            character if character.isalpha() and character <= "ÿ" else f"[U+{ord(character):04X}]"
+        )
+
+    return re.sub(r"[^ -~]|[#$%&_{}\\^~<>|]", spelled, " ".join(words.split()))
+
+
+TEXT = Notation({form: spellings[0] for form, spellings in _FORMS.items()}, str)
+LATEX = Notation({form: spellings[1] for form, spellings in _FORMS.items()}, _latex_name)

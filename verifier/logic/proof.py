@@ -1,0 +1,154 @@
+"""What an author writes a proof with. Every method ends in a rule of the kernel."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from verifier.exact.errors import VerifierError
+from verifier.logic.kernel import rules
+from verifier.logic.kernel.certificates import denials
+from verifier.logic.kernel.terms import Term, equal, family, forall, opened, subterms
+from verifier.logic.language import E, Family
+from verifier.logic.search import automatic
+from verifier.logic.search.steps import Step, deduce
+
+
+class NotFound(VerifierError):
+    """The search found no proof of a fact. The fact may still be true."""
+
+    def __init__(self, fact: Term, lead_in: str = "no proof was found of") -> None:
+        super().__init__(lead_in)
+        self.fact = fact
+
+
+class Proof:
+    """A proof in progress. `have` makes a numbered step; the other methods supply its premises.
+
+    The claim's hypotheses are premises of every step. A step that mentions an index holds for
+    all its values, and is applied at whichever indices a later step mentions.
+    """
+
+    def __init__(self, hypotheses: Sequence[Term]) -> None:
+        self.hypotheses = [Step(rules.assume(fact)) for fact in hypotheses]
+        self.steps: list[Step] = []
+        self.names: dict[Term, str] = {}
+
+    def have(
+        self,
+        fact: Term,
+        reason: str,
+        *using: Step,
+        cases: Sequence[Term] = (),
+        squares: Sequence[Term] = (),
+        at: Sequence[Term] = (),
+    ) -> Step:
+        """Prove `fact` by algebra from the steps in `using`.
+
+        `cases` are further terms whose signs to go through, `squares` are terms whose squares
+        help, and `at` are further indices at which to apply the premises.
+        """
+        return self._record(self._deduce(fact, using, reason, cases=cases, squares=squares, at=at))
+
+    def routine(self, fact: Term, reason: str, *using: Step) -> Step:
+        """Prove `fact` as a claim with no proof of its own is proved."""
+        if (step := automatic.prove(fact, [*using, *self.hypotheses], reason)) is None:
+            raise NotFound(fact)
+        return self._record(step)
+
+    def recall(self, argument: Callable[["Proof"], Step], reason: str) -> Step:
+        """Run another argument under these hypotheses, and show only its last step."""
+        shown = len(self.steps)
+        step = argument(self)
+        del self.steps[shown:]
+        needed = (h for h in self.hypotheses if h.fact in step.theorem.hypotheses)
+        return self._record(Step(step.theorem, tuple(needed), reason))
+
+    def let(self, name: str, term: Term) -> Term:
+        """Print an index under a name."""
+        self.names[term] = name
+        return term
+
+    def expectation(self, step: Step, *, given: Term | None = None) -> Step:
+        """Take expectations of both sides."""
+        return automatic.averaged(step, given_x=E(0, given=given).op == "E|X")
+
+    def sum(self, index: Term, step: Step) -> Step:
+        """Add up both sides over an index."""
+        return Step(rules.add_up(rules.generalise(index, step.theorem)), (step,))
+
+    def below_sum(self, index: Term, term: Term, *using: Step) -> Step:
+        """No term of a sum of nonnegative terms is above the sum."""
+        nonnegative = self._deduce(forall(index, term >= 0), using)
+        return Step(rules.below_sum(family(index, term), nonnegative.theorem), (nonnegative,))
+
+    def vanishes(self, term: Term, *using: Step) -> Step:
+        """A nonnegative term with mean zero is zero almost surely."""
+        premises = self._deduce(term >= 0, using), self._deduce(E(term) <= 0, using)
+        return Step(rules.vanishes(term, *(step.theorem for step in premises)), premises)
+
+    def definitions(self, term: Term, *using: Step) -> list[Step]:
+        """The laws of each size, maximum, minimum, quotient, root, exp and log within `term`."""
+        laws: list[Step] = []
+        for part in dict.fromkeys(t for t in reversed(list(subterms(term))) if not t.loose):
+            laws += automatic.definitions(part, [*using, *laws, *self.hypotheses])
+        return [replace(law, reason=None) for law in laws]
+
+    def exp_of_sum(self, u: Term, v: Term) -> Step:
+        """exp(u) exp(v) = exp(u + v)."""
+        return Step(rules.exp_of_sum(u, v))
+
+    def exp(self, step: Step) -> Step:
+        """Apply exp to both sides."""
+        return Step(rules.exp_increases(step.theorem), (step,))
+
+    def suppose(self, fact: Term, reason: str) -> Step:
+        """A passing assumption. `contradiction` or `invertible` must later remove it."""
+        return self._record(Step(rules.assume(fact), reason=reason))
+
+    def contradiction(self, supposed: Step, reason: str, *using: Step) -> Step:
+        """Deny a supposed inequality between constants, which the steps contradict."""
+        goal = denials(supposed.fact)[0]
+        step = self._deduce(goal, [*using, supposed])
+        return self._record(Step(rules.contradiction(goal, step.theorem), (step,), reason))
+
+    def zero_coefficients(self, functions: Family, coefficients: Family, *using: Step) -> Step:
+        """Linearly independent functions have no combination that vanishes, except with zeros."""
+        independent = self._deduce(Term("independent", functions.members), using)
+        index, function = opened(functions.members, coefficients.members)
+        total = Term("sum", family(index, coefficients[index] * function))
+        premises = independent, self._deduce(equal(total, 0), using)
+        theorem = rules.zero_coefficients(
+            independent.theorem, coefficients.members, premises[1].theorem
+        )
+        return Step(theorem, premises)
+
+    def invertible(self, matrix: Family, vector: Family, reason: str, *using: Step) -> Step:
+        """G is invertible, if the steps lead from the supposition Gv = 0 to v = 0."""
+        index, component = opened(vector.members)
+        zero = self._deduce(forall(index, equal(component, 0)), using)
+        theorem = rules.trivial_kernel(matrix.members, vector.members, zero.theorem)
+        return self._record(Step(theorem, (zero,), reason))
+
+    def solution(self, invertible: Step, vector: Family) -> Step:
+        """G(G⁻¹c) = c."""
+        return Step(rules.solution(invertible.theorem, vector.members), (invertible,))
+
+    def hoeffding(self, mean: Term, low: Term, width: Term, t: Term, *using: Step) -> Step:
+        """Cite Hoeffding's inequality for the sample mean of a term in [low, low + width]."""
+        while mean.op == "named":
+            mean = mean.args[0]
+        needed = rules.hoeffding_premises(mean, low, width, t)
+        premises = tuple(self._deduce(fact, using) for fact in needed)
+        return Step(rules.hoeffding(mean, low, width, t, [p.theorem for p in premises]), premises)
+
+    def _deduce(
+        self, fact: Term, using: Sequence[Step], reason: str | None = None, **hints: Sequence[Term]
+    ) -> Step:
+        if not (isinstance(fact, Term) and fact.sort == "f"):
+            raise VerifierError("a step must be a fact; write an equation as equal(a, b)")
+        if (step := deduce(fact, [*using, *self.hypotheses], reason, **hints)) is None:
+            raise NotFound(fact)
+        return step
+
+    def _record(self, step: Step) -> Step:
+        self.steps.append(step)
+        return step

@@ -1,0 +1,102 @@
+"""Settling a claim: proved by the kernel, refuted by a counterexample, or neither."""
+
+from dataclasses import dataclass
+
+from verifier.exact.errors import VerifierError
+from verifier.logic.claims import Claim, Example, Printed
+from verifier.logic.counterexamples import Counterexample, find_counterexample
+from verifier.logic.kernel import rules
+from verifier.logic.kernel.terms import ZERO, Term
+from verifier.logic.proof import NotFound, Proof
+from verifier.logic.search import automatic
+from verifier.logic.search.steps import Step, deduce
+
+_UNDEFINED = "the statement may be undefined; assume or prove that"
+_EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
+
+
+@dataclass(frozen=True)
+class Result:
+    claim: Claim | Example
+    status: str  # proved, refuted, reproduced or unproved
+    cites: frozenset[str] = frozenset()
+    proof: Proof | None = None
+    final_steps: tuple[Step, ...] = ()
+    counterexample: Counterexample | None = None
+    numbers: tuple[Printed, ...] = ()
+    remark: str = ""
+    stuck_at: Term | None = None
+
+    @property
+    def as_expected(self) -> bool:
+        return self.status == _EXPECTED[self.claim.kind]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the status says all that a reader needs to know."""
+        return self.as_expected and not self.remark
+
+
+def settle(claim: Claim | Example) -> Result:
+    """Prove, refute or reproduce a claim.
+
+    >>> from verifier.logic import Var, constant, equal, random_variable, theorem
+    >>> Y, a = random_variable("Y"), constant("a")
+    >>> settle(theorem(equal(Var(a * Y), a**2 * Var(Y)))).status
+    'proved'
+    """
+    if isinstance(claim, Example):
+        return _reproduce(claim)
+    if claim.kind == "pitfall":
+        return _refute(claim) or prove(claim)
+    attempt = prove(claim)
+    return attempt if attempt.status == "proved" else _refute(claim) or attempt
+
+
+def prove(claim: Claim) -> Result:
+    """Run the claim's proof, finish what is routine, and put the whole before the kernel."""
+    proof = Proof(claim.hypotheses)
+    try:
+        if claim.argument is not None:
+            claim.argument(proof)
+        steps = [_finish(proof, fact) for fact in claim.conclusions]
+        conditions = dict.fromkeys(c for fact in claim.facts for c in rules.domains(fact))
+        defined = [_finish(proof, condition, defines=True) for condition in conditions]
+        theorems = [step.theorem for step in steps + defined]
+        cites = rules.establish(claim.hypotheses, claim.conclusions, theorems)
+    except NotFound as error:
+        return Result(claim, "unproved", remark=str(error), stuck_at=error.fact)
+    except VerifierError as error:
+        return Result(claim, "unproved", remark=str(error))
+    vacuous = deduce(ZERO > 0, proof.hypotheses, None) is not None
+    remark = "the hypotheses contradict each other, so this says nothing" if vacuous else ""
+    return Result(claim, "proved", cites, proof, tuple(steps), remark=remark)
+
+
+def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
+    hypotheses = {step.fact for step in proof.hypotheses}
+    settled = [step for step in proof.steps if step.theorem.hypotheses <= hypotheses]
+    for step in reversed(settled):
+        if step.fact == goal:
+            return step
+    if step := deduce(goal, [*settled[-1:], *proof.hypotheses], ""):
+        return step
+    if step := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
+        return step
+    raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
+
+
+def _refute(claim: Claim) -> Result | None:
+    found = find_counterexample(claim)
+    return found and Result(claim, "refuted", counterexample=found)
+
+
+def _reproduce(example: Example) -> Result:
+    try:
+        numbers = tuple(example.compute())
+        agrees = all(number.agrees for number in numbers)
+    except VerifierError as error:
+        return Result(example, "unproved", remark=str(error))
+    if not numbers:
+        return Result(example, "unproved", remark="the example returns no numbers")
+    return Result(example, "reproduced" if agrees else "refuted", numbers=numbers)

@@ -1,0 +1,199 @@
+"""Finding certificates: sign cases on the outside, linear programs over products inside."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from math import comb, prod
+from typing import NamedTuple
+
+from sympy.polys.rings import PolyElement
+
+from verifier.logic.kernel.algebra import from_polynomial, monomials, normal, polynomials
+from verifier.logic.kernel.certificates import Certificate, Product, Split, cases
+from verifier.logic.kernel.terms import ONE, Term
+from verifier.logic.search import simplex
+
+MAX_CASES, MAX_COLUMNS = 1500, 700
+_STRICT = "strict"
+
+
+class _Effort(NamedTuple):
+    degree: int  # inequalities in one product; at 0, the goal is the only inequality
+    rounds: int  # of multiplying equations by monomials
+    raises_degree: bool = False  # whether an equation's constant term may call for a multiple
+
+
+_EFFORTS = [_Effort(1, 0), _Effort(0, 4), _Effort(1, 3), _Effort(2, 1)]
+_EFFORTS += [_Effort(0, 3, True), _Effort(1, 2, True), _Effort(3, 2)]
+
+
+class _Column(NamedTuple):
+    polynomial: PolyElement
+    factors: tuple[int, ...]
+    multiplier: PolyElement
+    strict: bool = False
+
+
+@dataclass
+class Search:
+    """One attempt at one goal. It gives up after a fixed number of cases, on any machine."""
+
+    splits: Sequence[Term] = ()
+    squares: Sequence[Term] = ()
+    cases_left: int = MAX_CASES
+
+    def refute(self, known: list[Term]) -> Certificate | None:
+        """`known` holds normal comparisons, and the denial of the goal comes last."""
+        goal = len(known) - 1
+        if not self.splits and (found := self._linear(known, goal, _EFFORTS[:4])):
+            return found
+        return self._by_cases(known, goal, self.splits)
+
+    def _by_cases(self, known: list[Term], goal: int, splits: Sequence[Term]) -> Certificate | None:
+        self.cases_left -= 1
+        if self.cases_left < 0:
+            return None
+        term = splits[0] if splits else _unresolved([known[goal], *known])
+        found = self._linear(known, goal, _EFFORTS if term is None else _EFFORTS[:1])
+        if found or term is None:
+            return found
+        branches = []
+        for facts in cases(known, term):
+            if (branch := self._by_cases(facts, goal, splits[1:])) is None:
+                return None
+            branches.append(branch)
+        return Split(term, tuple(branches))
+
+    def _linear(
+        self, known: list[Term], goal: int, efforts: Sequence[_Effort]
+    ) -> tuple[Product, ...] | None:
+        atoms, parts = polynomials([*(fact.args[0] for fact in known), *map(normal, self.squares)])
+        gaps, hints = parts[: len(known)], parts[len(known) :]
+        for effort in efforts:
+            roots = [*hints, *_completed_squares(-gaps[goal])] if effort.rounds else []
+            bounds = [at for at, fact in enumerate(known) if fact.op != "="]
+            columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
+            equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
+            columns += _multiples(equations, columns, effort)
+            if len(columns) > MAX_COLUMNS:
+                continue
+            one = gaps[goal].ring.domain.one
+            table = [{**c.polynomial, _STRICT: one} if c.strict else c.polynomial for c in columns]
+            if weights := simplex.solve(table, _STRICT):
+                return tuple(
+                    Product(
+                        Fraction(int(weight.numerator), int(weight.denominator)),
+                        columns[at].factors,
+                        ONE
+                        if columns[at].strict
+                        else from_polynomial(atoms, columns[at].multiplier),
+                    )
+                    for at, weight in weights.items()
+                )
+        return None
+
+
+def _unresolved(known: Sequence[Term]) -> Term | None:
+    """The argument of an absolute value or indicator whose sign is still open."""
+    for fact in known:
+        for _, atoms in monomials(fact.args[0]):
+            for atom in atoms:
+                if atom.op in ("abs", "indicator"):
+                    return atom.args[0] if atom.op == "abs" else atom.args[0].args[0]
+    return None
+
+
+def _completed_squares(polynomial: PolyElement) -> Iterator[PolyElement]:
+    for atom in polynomial.ring.gens:
+        leading = polynomial.coeff_wrt(atom, 2)
+        if polynomial.degree(atom) == 2 and leading.is_ground and leading.LC > 0:
+            root = atom + polynomial.coeff_wrt(atom, 1) / (2 * leading.LC)
+            polynomial -= leading * root**2
+            yield root
+
+
+def _products(
+    known: Sequence[Term],
+    gaps: Sequence[PolyElement],
+    bounds: Sequence[int],
+    roots: list[PolyElement],
+    effort: _Effort,
+) -> list[_Column]:
+    """Products of the inequalities at `bounds`, and squares."""
+    ring = gaps[0].ring
+    informative = [at for at in bounds if not gaps[at].is_ground]
+    products = [(), *((at,) for at in bounds)]
+    for degree in range(2, effort.degree + 1):
+        if comb(len(informative) + degree - 1, degree) < MAX_COLUMNS:
+            products += combinations_with_replacement(informative, degree)
+    columns = [
+        _Column(
+            prod((gaps[at] for at in factors), start=ring.one),
+            factors,
+            ring.one,
+            strict=all(known[at].op == ">" for at in factors),
+        )
+        for factors in products
+    ]
+    if effort.rounds and effort.degree:
+        even = {m for gap in gaps for m in gap if any(m) and not any(power % 2 for power in m)}
+        roots = [*roots, *(ring({tuple(power // 2 for power in m): 1}) for m in sorted(even))]
+        scaled = len(bounds) + 1 if effort.degree > 1 else 1
+        columns += [
+            _Column(root**2 * column.polynomial, column.factors, root)
+            for root in roots
+            for column in columns[:scaled]
+        ]
+    return columns
+
+
+def _multiples(
+    equations: dict[int, PolyElement], columns: Sequence[_Column], effort: _Effort
+) -> list[_Column]:
+    """Each equation times each monomial that lets it cancel something, with either sign."""
+    ring = columns[0].polynomial.ring
+    multiples = {(at, ring.zero_monom): gap for at, gap in equations.items()}
+    seen: set[tuple[int, ...]] = set()
+    for _ in range(effort.rounds):
+        present = [*(column.polynomial for column in columns), *multiples.values()]
+        fresh = sorted({monomial for polynomial in present for monomial in polynomial} - seen)
+        seen.update(fresh)
+        more = {
+            (at, quotient): gap.mul_monom(quotient)
+            for at, gap in equations.items()
+            for divisor in gap
+            if any(divisor) or effort.raises_degree
+            for monomial in fresh
+            if (quotient := ring.monomial_div(monomial, divisor)) is not None
+        }
+        if len(columns) + 2 * len(multiples | more) > MAX_COLUMNS:
+            break
+        multiples |= more
+    return [
+        _Column(sign * polynomial, (at,), ring({quotient: sign}))
+        for (at, quotient), polynomial in multiples.items()
+        for sign in (1, -1)
+    ]
+
+
+def factors_of(certificate: Certificate) -> set[int]:
+    if isinstance(certificate, Split):
+        return set().union(*map(factors_of, certificate.cases))
+    return {at for product in certificate for at in product.factors}
+
+
+def splits_of(certificate: Certificate) -> list[Term]:
+    if not isinstance(certificate, Split):
+        return []
+    return [certificate.term, *(term for case in certificate.cases for term in splits_of(case))]
+
+
+def without(unused: Sequence[int], certificate: Certificate) -> Certificate:
+    """The certificate for the known facts that remain when the unused ones are taken out."""
+    if isinstance(certificate, Split):
+        return Split(certificate.term, tuple(without(unused, case) for case in certificate.cases))
+    return tuple(
+        product._replace(factors=tuple(at - sum(u < at for u in unused) for at in product.factors))
+        for product in certificate
+    )

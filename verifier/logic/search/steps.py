@@ -1,0 +1,101 @@
+"""Steps: theorems that remember why they hold, so that a proof can be shown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from verifier.logic.kernel import rules
+from verifier.logic.kernel.algebra import monomials, normal
+from verifier.logic.kernel.certificates import denials
+from verifier.logic.kernel.rules import Theorem
+from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, is_fixed, opened, subterms
+from verifier.logic.search.certificates import Search, factors_of, splits_of, without
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A step with no reason is not shown: the steps that use it cite its sources instead."""
+
+    theorem: Theorem
+    sources: tuple["Step", ...] = ()
+    reason: str | None = None
+    cases: tuple[Term, ...] = ()  # the terms on whose signs it was checked
+
+    @property
+    def fact(self) -> Term:
+        return self.theorem.fact
+
+
+def arbitrary_indices(theorem: Theorem) -> list[Term]:
+    """The indices of a fact about which nothing is assumed, so that it holds for all."""
+    assumed = {index for hypothesis in theorem.hypotheses for index in hypothesis.free}
+    return sorted(filter(is_fixed, theorem.fact.free - assumed), key=lambda index: index.key)
+
+
+def deduce(
+    goal: Term,
+    premises: Sequence[Step],
+    reason: str | None,
+    *,
+    cases: Sequence[Term] = (),
+    squares: Sequence[Term] = (),
+    at: Sequence[Term] = (),
+) -> Step | None:
+    """The goal from the premises, outcome by outcome; the step cites those that it needed."""
+    if goal.op == "forall":
+        index, member = opened(goal.args[0], *(premise.fact for premise in premises))
+        step = deduce(member, premises, None, cases=cases, squares=squares, at=at)
+        return step and Step(rules.generalise(index, step.theorem), (step,), reason, step.cases)
+    if goal.op not in COMPARISONS:
+        return next((step for step in premises if normal(step.fact) == normal(goal)), None)
+    if not monomials(goal.args[0] - goal.args[1]):
+        premises = []
+    indices = [*at, *_indices([goal, *(premise.fact for premise in premises)])]
+    pool: dict[Term, tuple[Theorem, Step]] = {}
+    for step in premises:
+        for theorem in _instances(step.theorem, indices):
+            pool.setdefault(normal(theorem.fact), (theorem, step))
+    if not cases and goal.op == ">" and goal.args[0].op == "power" and goal.args[1] == ZERO:
+        cases = goal.args[0].args  # how it is said that a denominator is not zero
+    search, certificates = Search(cases, [*squares, *_roots(goal)]), []
+    for denial in denials(goal):
+        if (certificate := search.refute([*pool, normal(denial)])) is None:
+            return None
+        certificates.append(certificate)
+    needed = set().union(*map(factors_of, certificates))
+    used = [pair for position, pair in enumerate(pool.values()) if position in needed]
+    unused = [position for position in range(len(pool)) if position not in needed]
+    theorem = rules.combine(goal, [t for t, _ in used], [without(unused, c) for c in certificates])
+    splits = {normal(abs(term)): term for c in certificates for term in splits_of(c)}
+    return Step(theorem, tuple(step for _, step in used), reason, tuple(splits.values()))
+
+
+def _indices(facts: Sequence[Term]) -> list[Term]:
+    """Where general premises are worth applying: the goal's indices, and every chosen one."""
+    chosen = (t.args[1] for fact in facts for t in subterms(fact) if t.op == "pick")
+    named = sorted(facts[0].free, key=lambda index: index.key)
+    return list(dict.fromkeys([*named, *(index for index in chosen if not index.loose)]))
+
+
+def _instances(theorem: Theorem, indices: Sequence[Term]) -> list[Theorem]:
+    while theorem.fact.op == "forall":
+        theorem = rules.specialise(theorem, opened(theorem.fact.args[0], *theorem.hypotheses)[0])
+    if theorem.fact.op not in COMPARISONS:
+        return []
+    instances = [theorem]
+    for general in arbitrary_indices(theorem):
+        targets = [index for index in indices if index.range == general.range] or [general]
+        instances = [
+            rules.specialise(rules.generalise(general, instance), target)
+            for instance in instances
+            for target in targets
+        ]
+    return instances
+
+
+def _roots(term: Term) -> Iterator[Term]:
+    """What is visibly squared in a term, outside expectations."""
+    if term.op == "power" and term.data[0] % 2 == 0:
+        yield term.args[0] ** (term.data[0] // 2)
+    if term.op in ("add", "mul", "named", *COMPARISONS):
+        for arg in term.args:
+            yield from _roots(arg)
