@@ -18,6 +18,9 @@ _NAMES = {
         zero_one bernoulli binomial discrete_uniform hypergeometric""",
     "learning": """loss_range oracle_penalty project project_nested sample_size_for_penalty select
         selection_law""",
+    "testing": "audit assert_conforms",
+    "tables.reading": "read_table",
+    "notation.model": "Model solve",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = sorted(_HOMES)

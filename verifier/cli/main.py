@@ -1,6 +1,7 @@
 """The `verifier` command: finds the subcommand and turns refusals into exit status 2."""
 
 import importlib
+import sys
 from typing import Any
 
 import click
@@ -50,3 +51,5 @@ def main() -> None:
 
     Exit status: 0 nothing is wrong, 1 something is wrong, 2 the job could not be done.
     """
+    # Exact answers can be longer than Python prints by default. Input has limits of its own.
+    sys.set_int_max_str_digits(0)

@@ -29,7 +29,7 @@ _TO_SYMPY: dict[str, Callable[..., sympy.Expr]] = {
 }
 
 _FROM_SYMPY: dict[type, Callable[..., Real]] = {
-    sympy.Add: lambda *terms: reduce(operator.add, terms),
+    sympy.Add: lambda *terms: sum(terms, Fraction(0)),
     sympy.Mul: lambda *factors: reduce(operator.mul, factors),
     sympy.exp: functions.exp,
     sympy.log: functions.log,
@@ -45,10 +45,9 @@ _FROM_SYMPY: dict[type, Callable[..., Real]] = {
     sympy.ceiling: functions.ceiling,
     sympy.Max: lambda *values: reduce(lambda a, b: a if compare(a, b) >= 0 else b, values),
     sympy.Min: lambda *values: reduce(lambda a, b: a if compare(a, b) <= 0 else b, values),
-    type(sympy.pi): lambda: PI,
-    type(sympy.E): lambda: E,
-    type(sympy.GoldenRatio): lambda: (1 + functions.sqrt(Fraction(5))) / 2,
 }
+
+_CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.GoldenRatio: (1 + functions.sqrt(Fraction(5))) / 2}
 
 
 def to_sympy(value: Real) -> sympy.Expr:
@@ -76,6 +75,8 @@ def from_sympy(expression: sympy.Expr) -> Real:
     """The real number that an expression without symbols stands for."""
     if expression.is_Rational:
         return Fraction(expression.p, expression.q)
+    if expression in _CONSTANTS:
+        return _CONSTANTS[expression]
     if expression.is_Float:
         return read_fraction(str(expression))
     if expression.is_Pow:

@@ -69,4 +69,5 @@ def _units(value: Real, places: int) -> int:
 
 def _shifted(units: int, places: int) -> Decimal:
     """units / 10^places, built from its digits because Decimal's arithmetic rounds."""
-    return Decimal(Decimal(units).as_tuple()._replace(exponent=-places))
+    is_negative, digits, _ = Decimal(units).as_tuple()
+    return Decimal((is_negative, digits, -places))

@@ -21,7 +21,7 @@ from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.reading import read_fraction, read_ratio, shown
 from verifier.exact.signs import sign
 
-Value: TypeAlias = "fmpq | Scalar"
+Value: TypeAlias = Any  # fmpq | Scalar, told apart at run time
 
 # While one case of a parameter is being worked out, this gives the signs that hold in it.
 case_signs: ContextVar[Callable[[sympy.Expr], int] | None] = ContextVar("case_signs", default=None)

@@ -50,7 +50,7 @@ def inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts
         points, weights = law.points, law.group_sums(law.rows.weights)
     else:
         points, weights = Points([law.rows.atoms], is_tuple=False), law.rows.weights
-    if target is None:
+    if target is None and isinstance(law, Joint):
         responses, scale = law.rows.atoms
         sums = law.group_sums(law.rows.moments)
         response_square = dot(law.rows.moments, responses)
@@ -61,7 +61,8 @@ def inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts
         sums = list(map(mul, weights, values))
         target_square = response_square = dot(sums, values)
     equations, scales = _on_points(points, weights, sums, basis)
-    squares = (quotient(s, law.weight * scale**2) for s in (target_square, response_square))
+    unit = law.weight * scale**2
+    squares = quotient(target_square, unit), quotient(response_square, unit)
     return InnerProducts(equations, scales, scale, law.weight, *squares, points, law.conditions)
 
 

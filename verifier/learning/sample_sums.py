@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 class SampleSums:
-    """The sum of n draws of `losses[i]` with weight `weights[i]`, relative to the last candidate."""
+    """The sum of n draws of `losses[i]` with weight `weights[i]`, less the last candidate's."""
 
     def __init__(self, losses: Sequence[Sequence[Value]], weights: Sequence[Any], n: int) -> None:
         width = len(losses[0])

@@ -1,8 +1,8 @@
 """Named families of finite distributions."""
 
+from collections.abc import Iterable
 from itertools import accumulate
 from math import comb
-from operator import mul
 from typing import Any
 
 import sympy
@@ -38,22 +38,18 @@ def binomial(n: Any, p: Any) -> Distribution:
         raise VerifierError(f"p={shown(p)} is outside [0, 1]; give a probability")
     if isinstance(chance, Scalar):
         _require_at_most(trials, MAX_SYMBOLIC_TRIALS, "trials with a p that is not rational")
-        success, failure, one = chance, 1 - chance, read_value(1)
-    else:
-        _require_at_most(trials, MAX_TRIALS, "trials")
-        _require_at_most(trials**2 * chance.q.bit_length(), MAX_WEIGHT_BITS, "bits of masses")
-        success, failure, one = int(chance.p), int(chance.q - chance.p), 1
-    bounds = (express(chance) >= 0, express(chance) <= 1) if is_symbolic(chance) else ()
-    # Each term is the one before it times a small ratio, which is far cheaper than two powers.
-    if type(one) is int and failure:
-        ratios = (((trials - k) * success, (k + 1) * failure) for k in range(trials))
-        weights = _by_ratios(failure**trials, ratios)
-    else:
-        successes, failures = (
-            list(accumulate([base] * trials, mul, initial=one)) for base in (success, failure)
-        )
-        weights = [comb(trials, k) * successes[k] * failures[-1 - k] for k in range(trials + 1)]
-    return _on_integers(0, weights, simplify_conditions(bounds))
+        masses = [
+            comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)
+        ]
+        bounds = (express(chance) >= 0, express(chance) <= 1) if is_symbolic(chance) else ()
+        return _on_integers(0, masses, simplify_conditions(bounds))
+    _require_at_most(trials, MAX_TRIALS, "trials")
+    _require_at_most(trials**2 * chance.q.bit_length(), MAX_WEIGHT_BITS, "bits of masses")
+    success, failure = int(chance.p), int(chance.q - chance.p)
+    if failure == 0:
+        return _on_integers(trials, [1])
+    ratios = (((trials - k) * success, (k + 1) * failure) for k in range(trials))
+    return _on_integers(0, _by_ratios(failure**trials, ratios))
 
 
 def discrete_uniform(low: Any, high: Any) -> Distribution:
@@ -61,9 +57,9 @@ def discrete_uniform(low: Any, high: Any) -> Distribution:
     first, last = read_number(low, "low"), read_number(high, "high")
     if any(isinstance(end, Scalar) or end.q != 1 for end in (first, last)) or first > last:
         raise VerifierError(f"low={shown(low)}, high={shown(high)}: give integers with low <= high")
-    count = int(last - first) + 1  # type: ignore[call-overload]
+    count = int(last - first) + 1
     _require_at_most(count, MAX_ATOMS, "atoms")
-    return _on_integers(int(first), [1] * count)  # type: ignore[arg-type]
+    return _on_integers(int(first), [1] * count)
 
 
 def hypergeometric(population: Any, successes: Any, draws: Any) -> Distribution:
@@ -88,7 +84,8 @@ def hypergeometric(population: Any, successes: Any, draws: Any) -> Distribution:
     return _on_integers(least, _by_ratios(comb(good, least) * comb(bad, drawn - least), ratios))
 
 
-def _by_ratios(first: int, ratios: Any) -> list[int]:
+def _by_ratios(first: int, ratios: Iterable[tuple[int, int]]) -> list[int]:
+    """Each term from the one before it, which is far cheaper than its own powers."""
     return list(accumulate(ratios, lambda term, r: term * r[0] // r[1], initial=first))
 
 

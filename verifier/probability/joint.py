@@ -19,7 +19,7 @@ from verifier.probability.calls import call_at, evaluate_at, is_formula
 from verifier.probability.distribution import Distribution
 from verifier.probability.law import Law
 from verifier.probability.losses import HALF, squared
-from verifier.probability.points import Points, read_points
+from verifier.probability.points import Points, is_reserved, read_points
 from verifier.probability.predictor import Predictor
 from verifier.probability.tally import Tally, group_rows
 from verifier.probability.weights import Weights, read_masses, read_weights, require_equal_lengths
@@ -93,6 +93,9 @@ class Joint(Law):
             ys = Column(list(compress(ys.numerators, values)), ys.denominator)
             values = list(filter(None, values))
         rows, sizes = group_rows(places, ys, values)
+        for symbol in sorted(rows.symbols | points.symbols(), key=str):
+            if is_reserved(symbol.name):
+                raise VerifierError(f"{symbol} names a variable; give the parameter another name")
         return cls._assemble(
             points=points if len(sizes) == len(points) else points.select(list(sizes)),
             rows=rows,

@@ -13,7 +13,7 @@ from verifier.exact.scalar import express, is_symbolic
 
 
 class Weights(NamedTuple):
-    """One weight for each outcome, up to a common factor, and the conditions for them to be valid."""
+    """One weight for each outcome, up to a common factor, and when they are valid."""
 
     values: Sequence[Any]
     conditions: Conditions = ()
