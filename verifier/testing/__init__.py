@@ -1,21 +1,45 @@
 """Hypothesis strategies, and contracts for float code."""
 
-from verifier.testing.strategies import (
-    bases,
-    dictionaries,
-    distributions,
-    joint_laws,
-    nested_bases,
-    regression_problems,
-    samples,
-)
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from verifier.testing.auditing import assert_conforms, audit
+from verifier.testing.contracts.base import Scale
+from verifier.testing.contracts.summaries import Statistic
+from verifier.testing.frozen import freeze
+from verifier.testing.reports import Finding, Report
+
+if TYPE_CHECKING:
+    from verifier.testing.strategies import (
+        bases,
+        dictionaries,
+        distributions,
+        joint_laws,
+        nested_bases,
+        regression_problems,
+        samples,
+    )
 
 __all__ = [
+    "Finding",
+    "Report",
+    "Scale",
+    "Statistic",
+    "assert_conforms",
+    "audit",
     "bases",
     "dictionaries",
     "distributions",
+    "freeze",
     "joint_laws",
     "nested_bases",
     "regression_problems",
     "samples",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The strategies load on first use, because an audit does not need Hypothesis."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("verifier.testing.strategies"), name)

@@ -1,15 +1,16 @@
 """Hypothesis strategies for the exact library's inputs, with the hard families built on purpose."""
 
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
-from sympy import Expr, Integer, Matrix, Rational, Symbol
+from sympy import Expr, Integer, Symbol
 
 from verifier.exact.errors import VerifierError
 from verifier.probability import Distribution, Joint
 from verifier.testing.counts import tied_counts
-from verifier.testing.designs import regression_columns
+from verifier.testing.designs import has_full_rank, regression_columns
 from verifier.testing.dice import Dice
 
 _X = Symbol("x")
@@ -35,15 +36,12 @@ def distributions(
 
     The size counts atoms of positive mass. `max_denominator=1` keeps the atoms integers.
     """
-    _check_range("size", min_size, max_size, least=1)
-    _check_atoms(min_value, max_value, max_denominator, distinct=min_size)
+    atom_lists = _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=True)
 
     @st.composite
     def distributions(draw: st.DrawFn) -> Distribution:
-        dice = _dice(draw)
-        size = dice.integer(min_size, min(max_size, max_value - min_value + 1))
-        atoms = _atoms(dice, size, min_value, max_value, max_denominator)
-        return Distribution.from_weights(atoms, _counts(dice, size))
+        atoms = sorted(draw(atom_lists))
+        return Distribution.from_weights(atoms, _counts(_dice(draw), len(atoms)))
 
     return distributions()
 
@@ -57,18 +55,7 @@ def samples(
     max_denominator: int = 4,
 ) -> st.SearchStrategy[list[int | Fraction]]:
     """Unsorted lists of exact numbers, often with repeats."""
-    _check_range("size", min_size, max_size, least=1)
-    _check_atoms(min_value, max_value, max_denominator)
-
-    @st.composite
-    def samples(draw: st.DrawFn) -> list[int | Fraction]:
-        dice = _dice(draw)
-        size = dice.integer(min_size, max_size)
-        distinct = dice.integer(1, min(size, max_value - min_value + 1))
-        atoms = _atoms(dice, distinct, min_value, max_value, max_denominator)
-        return dice.shuffled(atoms + [dice.choice(atoms) for _ in range(size - distinct)])
-
-    return samples()
+    return _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=False)
 
 
 def joint_laws(
@@ -97,16 +84,17 @@ def joint_laws(
     @st.composite
     def joint_laws(draw: st.DrawFn) -> Joint:
         dice = _dice(draw)
-        size = dice.integer(min_covariates, max_covariates)
-        if dice.one_in(4):
-            points: list[Any] = [x for x in range(-(size // 2), size // 2 + 1) if x or size % 2]
+        independent, symmetric = dice.one_in(5), dice.one_in(4)
+        laws = draw(st.lists(conditionals, min_size=min_covariates, max_size=max_covariates))
+        size = len(laws)
+        if symmetric:
+            points = [x for x in range(-(size // 2), size // 2 + 1) if x or size % 2]
             covariate = Distribution.from_sample(points)
         else:
-            points = _atoms(dice, size, -max_covariates, max_covariates, 1)
+            points = list(accumulate([dice.integer(-2, 2), *dice.integers(size - 1, 1, 2)]))
             covariate = Distribution.from_weights(points, _counts(dice, size))
-        if dice.one_in(5):
-            return Joint.from_conditionals(covariate, dict.fromkeys(points, draw(conditionals)))
-        return Joint.from_conditionals(covariate, {x: draw(conditionals) for x in points})
+        given = laws[:1] * size if independent else laws
+        return Joint.from_conditionals(covariate, dict(zip(points, given, strict=True)))
 
     return joint_laws()
 
@@ -197,10 +185,10 @@ def regression_problems(
     @st.composite
     def regression_problems(draw: st.DrawFn) -> RegressionProblem:
         dice = _dice(draw)
-        rows, columns = dice.integer(min_rows, max_rows), dice.integer(min_columns, max_columns)
-        y, *design = regression_columns(
-            dice, rows, columns, low=min_value, high=max_value, families=families
-        )
+        width = dice.integer(min_columns, max_columns) + 1
+        rows = st.lists(st.integers(min_value, max_value), min_size=width, max_size=width)
+        table = draw(st.lists(rows, min_size=min_rows, max_size=max_rows))
+        y, *design = regression_columns(dice, table, families)
         return RegressionProblem([list(row) for row in zip(*design, strict=True)], y)
 
     if allow_collinear:
@@ -210,7 +198,7 @@ def regression_problems(
             f"{min_columns=} columns are collinear in {max_rows=} rows; allow more rows"
         )
     return regression_problems().filter(
-        lambda problem: Matrix(problem.X).applyfunc(Rational).rank() == len(problem.X[0])
+        lambda problem: has_full_rank(list(zip(*problem.X, strict=True)))
     )
 
 
@@ -218,16 +206,29 @@ def _dice(draw: st.DrawFn) -> Dice:
     return Dice(lambda low, high: low if low == high else draw(st.integers(low, high)))
 
 
-def _atoms(
-    dice: Dice, size: int, low: int, high: int, max_denominator: int
-) -> list[int | Fraction]:
-    """Distinct and increasing. In a wide range they often huddle far from 0, where floats cancel."""
-    if high - low > 100 * size and dice.one_in(4):
-        low = high - 2 * size
-    denominator = dice.integer(1, max_denominator)
-    draws = sorted(dice.integers(size, low * denominator, high * denominator - size + 1))
-    atoms = [Fraction(draw + rank, denominator) for rank, draw in enumerate(draws)]
-    return [atom.numerator if atom.denominator == 1 else atom for atom in atoms]
+def _numbers(
+    min_size: int, max_size: int, low: int, high: int, max_denominator: int, *, unique: bool
+) -> st.SearchStrategy[list[int | Fraction]]:
+    """Multiples of one unit fraction. They often huddle at the top of the range, far from 0."""
+    _check_range("size", min_size, max_size, least=1)
+    _check_range("value", low, high)
+    _check_range("denominator", 1, max_denominator)
+    if unique and high - low + 1 < min_size:
+        raise VerifierError(
+            f"{min_size=} atoms do not fit between min_value={low} and max_value={high}; "
+            "widen the range"
+        )
+
+    @st.composite
+    def numbers(draw: st.DrawFn) -> list[int | Fraction]:
+        dice = _dice(draw)
+        denominator = dice.integer(1, max_denominator)
+        least = max(low, high - min_size - 2) if dice.one_in(4) else low
+        numerators = st.integers(least * denominator, high * denominator)
+        drawn = draw(st.lists(numerators, min_size=min_size, max_size=max_size, unique=unique))
+        return [Fraction(n, denominator) if n % denominator else n // denominator for n in drawn]
+
+    return numbers()
 
 
 def _counts(dice: Dice, size: int) -> list[int]:
@@ -238,16 +239,6 @@ def _counts(dice: Dice, size: int) -> list[int]:
 
 def _polynomial(dice: Dice, degree: int) -> Expr:
     return sum((dice.integer(-2, 2) * _X**power for power in range(degree + 1)), Integer(0))
-
-
-def _check_atoms(low: int, high: int, max_denominator: int, distinct: int = 1) -> None:
-    _check_range("value", low, high)
-    _check_range("denominator", 1, max_denominator)
-    if high - low + 1 < distinct:
-        raise VerifierError(
-            f"min_size={distinct} atoms do not fit between min_value={low} and max_value={high}; "
-            "widen the range"
-        )
 
 
 def _check_range(name: str, low: int, high: int, least: int | None = None) -> None:

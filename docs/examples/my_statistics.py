@@ -1,0 +1,24 @@
+"""Float code to audit, and a contract of one's own."""
+
+import math
+
+from verifier.probability import absolute
+from verifier.testing import Statistic
+
+
+def weighted_quantile(values, weights, level):
+    """Looks right, but can return a value that has no weight."""
+    mass, total = 0.0, math.fsum(weights)
+    for value, weight in sorted(zip(values, weights, strict=True)):
+        mass += weight
+        if mass >= level * total:
+            return value
+    return max(values)
+
+
+def mean_deviation(values):
+    centre = math.fsum(values) / len(values)
+    return math.fsum(abs(value - centre) for value in values) / len(values)
+
+
+MEAN_DEVIATION = Statistic("mean-deviation", lambda Y: Y.risk(Y.mean(), absolute))

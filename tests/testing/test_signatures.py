@@ -1,0 +1,65 @@
+import statistics
+
+import numpy as np
+import pytest
+
+from tests.testing import sound
+from verifier.exact.errors import VerifierError
+from verifier.testing import audit
+
+
+@pytest.mark.parametrize(
+    ("function", "contract", "call"),
+    [
+        (statistics.pvariance, "variance", "f(values)"),
+        (statistics.fmean, "mean", "f(values, weights=weights)"),
+        (np.mean, "mean", "f(values)"),
+        (np.average, "mean", "f(values, weights=weights)"),
+        (lambda a, b: 0, "mean", "f(values, weights)"),
+        (lambda a, p=None: 0, "mean", "f(values, p=weights)"),
+        (lambda a, p: 0, "quantile", "f(values, level)"),
+        (lambda a, p, q: 0, "quantile", "f(values, weights, level)"),
+        (lambda a, b, c: 0, "quantile", "f(values, weights, level)"),
+        (lambda a, b, c=0.5: 0, "quantile", "f(values, weights, c=level)"),
+        (lambda a, q, w: 0, "quantile", "f(values, level, weights)"),
+        (lambda a, b=0.5: 0, "quantile", "f(values, b=level)"),
+        (lambda a, b=None, /: 0, "mean", "f(values)"),
+        (
+            lambda y, p, *, sample_weight=None, alpha=0.5: 0,
+            "pinball-error",
+            "f(y_true, y_pred, sample_weight=weights, alpha=level)",
+        ),
+        (lambda *arguments: statistics.median(*arguments), "median", "f(values)"),
+        (lambda *arguments: sound.naive_mean(*arguments), "mean", "f(values, weights)"),
+        (max, "mean", "f(values, weights)"),
+    ],
+)
+def test_arguments_go_where_the_signature_says(function, contract, call):
+    assert audit(function, contract, count=1).call == call
+
+
+def test_optional_weights_are_tried_both_ways():
+    def wrong_without_weights(values, weights=None):
+        return 0.0 if weights is None else sound.naive_mean(values, weights)
+
+    assert "weights" not in audit(wrong_without_weights, "mean").counterexample.input
+    assert audit(wrong_without_weights, "mean", weighted=True, count=100).passed
+
+
+def test_weighted_overrides_an_unknown_name():
+    assert audit(lambda a, b=None: 0, "mean", weighted=True, count=1).call == "f(values, b=weights)"
+
+
+@pytest.mark.parametrize(
+    ("function", "contract", "options"),
+    [
+        (statistics.median, "quantile", {}),
+        (statistics.median, "median", {"weighted": True}),
+        (statistics.median, "least-squares", {}),
+        (sound.naive_mean, "mean", {"weighted": False}),
+        (sound.pinball_error, "mean", {}),
+    ],
+)
+def test_a_signature_that_cannot_fit_is_refused_not_flagged(function, contract, options):
+    with pytest.raises(VerifierError, match="cannot be called as"):
+        audit(function, contract, **options)

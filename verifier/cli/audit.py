@@ -1,0 +1,189 @@
+"""`verifier audit`: a function named on the command line, against a contract."""
+
+import difflib
+import importlib
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import module_from_spec, spec_from_file_location
+from operator import attrgetter
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import click
+
+from verifier.cli.output import (
+    SOMETHING_WRONG,
+    force_option,
+    format_option,
+    print_json,
+    printable,
+    save,
+)
+from verifier.exact.errors import VerifierError
+from verifier.testing.auditing import run_audit
+from verifier.testing.calling import silenced
+from verifier.testing.contracts.base import Contract
+from verifier.testing.contracts.catalog import CONTRACTS
+from verifier.testing.frozen import DEFAULT_COUNT, freeze, frozen_text
+from verifier.testing.options import Options
+from verifier.testing.pasting import Origin
+from verifier.testing.precision import PRECISIONS
+from verifier.testing.scope import ASSUMPTIONS
+
+
+@click.command()
+@click.argument("target", metavar="MODULE:FUNCTION", required=False)
+@click.option(
+    "--as",
+    "contract",
+    metavar="CONTRACT",
+    required=True,
+    help=f"{', '.join(CONTRACTS)}; or MODULE:NAME for your own.",
+)
+@click.option(
+    "--convention",
+    metavar="NAME",
+    help="On ties: lower, upper, midpoint or any; first or last for selection.",
+)
+@click.option("--ddof", type=int, help="For variance: 1 is the sample variance.")
+@click.option("--loss", metavar="NAME", help="For selection: absolute (default) or squared.")
+@click.option("--weighted/--unweighted", default=None, help="[default: read from the signature]")
+@click.option("--arrays", "--numpy", is_flag=True, help="Pass NumPy arrays in place of lists.")
+@click.option("--dtype", type=click.Choice(list(PRECISIONS)), help="float32 implies --arrays.")
+@click.option("--min-size", type=int, help="Fewest rows.")
+@click.option("--max-size", type=int, help="Most rows.")
+@click.option("--min-value", type=float, help="Least value.")
+@click.option("--max-value", type=float, help="Greatest value.")
+@click.option(
+    "--assume",
+    metavar="NAME",
+    multiple=True,
+    help=f"Only such inputs; may be repeated: {', '.join(ASSUMPTIONS)}.",
+)
+@click.option(
+    "--count",
+    type=int,
+    help=f"Examples.  [default: {Options.count}; {DEFAULT_COUNT} with --freeze]",
+)
+@click.option("--seed", type=int, help=f"[default: {Options.seed}]")
+@click.option(
+    "--time-limit",
+    type=float,
+    help=f"Processor seconds for one call.  [default: {Options.time_limit}]",
+)
+@click.option("--freeze", "freezing", is_flag=True, help="Audit nothing; write the cases as JSON.")
+@click.option(
+    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file for --freeze."
+)
+@force_option
+@format_option("text", "json")
+def audit(
+    target: str | None,
+    contract: str,
+    freezing: bool,
+    output: Path | None,
+    force: bool,
+    output_format: str,
+    **given: Any,
+) -> None:
+    """Test float code against exact answers.
+
+    MODULE is installed, or in the current folder, or the path of a .py file. It is imported,
+    and so it runs.
+
+    \b
+    Examples:
+      verifier audit statistics:median --as median
+      verifier audit mystats:weighted_quantile --as quantile --convention lower
+      verifier audit --as variance --freeze --output variance.json
+    """
+    options = {name: value for name, value in given.items() if value is not None}
+    if freezing == (target is not None):
+        raise VerifierError("give either a MODULE:FUNCTION to audit, or --freeze to write cases")
+    if output and not freezing:
+        raise VerifierError(f"--output {output} is for --freeze; redirect a report with >")
+    if target is None:
+        with _muted():
+            document = freeze(_contract(contract), **options)
+        _write_cases(document, output, force=force, as_json=output_format == "json")
+        return
+    with _muted():
+        function, origin = _load(target)
+        report = run_audit(function, _contract(contract), Options.read(options), origin)
+    if output_format == "json":
+        print_json(report.as_json())
+    else:
+        click.echo(printable(str(report).rstrip()))
+    if not report.passed:
+        sys.exit(SOMETHING_WRONG)
+
+
+def _write_cases(
+    document: dict[str, Any], output: Path | None, *, force: bool, as_json: bool
+) -> None:
+    if output is None:
+        click.echo(frozen_text(document), nl=False)
+        return
+    save({output: frozen_text(document).encode()}, force=force)
+    count = len(document["cases"])
+    if as_json:
+        print_json({"path": str(output), "examples": count})
+    else:
+        click.echo(printable(f"wrote {count:,} cases to {output}"))
+
+
+def _contract(name: str) -> str | Contract:
+    if ":" not in name:
+        return name
+    contract, _ = _load(name)
+    if not isinstance(contract, Contract):
+        raise VerifierError(f"{name} is not a contract; make one with verifier.testing.Statistic")
+    return contract
+
+
+def _load(target: str) -> tuple[Any, Origin]:
+    location, _, name = target.rpartition(":")
+    if not location or not name:
+        raise VerifierError(f"{target!r} is not MODULE:FUNCTION; write it like statistics:median")
+    try:
+        module = _import(location)
+    except (Exception, SystemExit) as error:
+        raise VerifierError(
+            f"cannot import {location} ({type(error).__name__}: {error}); "
+            "it must be installed or in the current folder, and import without error"
+        ) from error
+    try:
+        return attrgetter(name)(module), Origin(module.__name__, name)
+    except AttributeError as error:
+        close = difflib.get_close_matches(name, dir(module), n=1)
+        remedy = f"did you mean {close[0]}?" if close else "check the name"
+        raise VerifierError(f"{location} has no {name}; {remedy}") from error
+
+
+def _import(location: str) -> ModuleType:
+    """A file in the current folder wins, even over a module of its name that is already loaded."""
+    path = Path(location if location.endswith(".py") else f"{location}.py")
+    sys.path[:0] = [str(path.parent.resolve()), os.getcwd()]
+    spec = spec_from_file_location(path.stem, path)
+    if spec is None or spec.loader is None or not (path.is_file() or location.endswith(".py")):
+        return importlib.import_module(location)
+    module = module_from_spec(spec)
+    sys.modules.setdefault(path.stem, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+@contextmanager
+def _muted() -> Iterator[None]:
+    """Also drops what compiled code and child processes print, which would break the JSON."""
+    saved = os.dup(1)
+    with silenced():
+        os.dup2(sys.stdout.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 1)
+            os.close(saved)

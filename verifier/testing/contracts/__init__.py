@@ -1,0 +1,1 @@
+"""What each kind of function is given, and what it must return."""

@@ -1,0 +1,111 @@
+"""What a right answer to one case looks like, and how far a wrong one is from it."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from verifier.exact.digits import significant
+from verifier.testing.answers import Answer, read_answer
+
+
+class Severity(IntEnum):
+    """Shrinking never lowers it, so a glaring failure does not dwindle into a marginal one."""
+
+    MARGINAL = 0
+    CLEAR = 1
+    GLARING = 2
+
+
+class Breach(NamedTuple):
+    property: str
+    severity: Severity = Severity.GLARING
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation(ABC):
+    tolerance: Fraction
+    reason: str
+    # Several answers are right and no rounding can sway the choice, so it must be consistent.
+    free_choice: bool = False
+
+    def read(self, returned: Any) -> Answer | None:
+        """The returned value as numbers, or None if it is not the right kind of thing."""
+        answer = read_answer(returned)
+        return answer if answer is not None and len(answer) == 1 else None
+
+    @abstractmethod
+    def breach(self, answer: Answer) -> Breach | None: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The exact answer, for a reader."""
+
+    @abstractmethod
+    def assertion(self) -> list[str]:
+        """Lines of Python that check a variable named `answer`."""
+
+    @abstractmethod
+    def frozen(self) -> dict[str, Any]:
+        """The exact answer, for a file of frozen cases."""
+
+    def miss(
+        self, distance: Fraction, scale: Fraction, *, glaring: str = "wrong value"
+    ) -> Breach | None:
+        """The breach, if any, of an answer `distance` away from a right one of size `scale`."""
+        if distance <= self.tolerance:
+            return None
+        if distance > scale / 10_000:
+            return Breach(glaring)
+        clear = distance > 100 * self.tolerance
+        return Breach("lost precision", Severity.CLEAR if clear else Severity.MARGINAL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Number(Expectation):
+    """One number, give or take the tolerance."""
+
+    exact: Fraction
+
+    def breach(self, answer: Answer) -> Breach | None:
+        return self.miss(abs(answer[0] - self.exact), abs(self.exact))
+
+    def describe(self) -> str:
+        return readable(self.exact)
+
+    def assertion(self) -> list[str]:
+        return ["assert " + comparison(self.exact - self.tolerance, self.exact + self.tolerance)]
+
+    def frozen(self) -> dict[str, Any]:
+        accepted = doubles_within(self.exact - self.tolerance, self.exact + self.tolerance)
+        return {"value": frozen_number(self.exact), "accept": [accepted]}
+
+
+def readable(number: Fraction) -> str:
+    """A fraction, unless it is long: then the double that it is, or its first 20 digits."""
+    if number.denominator < 10_000 and abs(number.numerator) < 10**20:
+        return str(number)
+    if float(number) == number:
+        return repr(float(number))
+    approximation = f"≈ {significant(number, 20)}"
+    return f"{number} {approximation}" if len(str(number)) <= 60 else approximation
+
+
+def frozen_number(number: Fraction) -> dict[str, Any]:
+    return {"exact": str(number), "double": float(number)}
+
+
+def doubles_within(low: Fraction, high: Fraction) -> list[float]:
+    """The least and the greatest double in the interval."""
+    least, greatest = float(low), float(high)
+    return [
+        least if least >= low else math.nextafter(least, math.inf),
+        greatest if greatest <= high else math.nextafter(greatest, -math.inf),
+    ]
+
+
+def comparison(low: Fraction, high: Fraction) -> str:
+    least, greatest = doubles_within(low, high)
+    return f"{least!r} <= answer <= {greatest!r}"

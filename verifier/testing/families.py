@@ -1,0 +1,120 @@
+"""Floats that are hard on purpose. Plain random ones find almost nothing."""
+
+import math
+from bisect import bisect_right
+from fractions import Fraction
+from itertools import accumulate
+
+from verifier.testing.cases import Case, Column
+from verifier.testing.counts import tied_counts
+from verifier.testing.dice import Dice
+from verifier.testing.precision import Precision
+
+# Near enough to expose single precision, and too far for `math.isclose` to call it a tie.
+NEAR_TIES = (2.0**-10, 2.0**-18, 2.0**-24)
+
+
+def draw_size(dice: Dice, least: int, most: int) -> int:
+    """Mostly a few rows, which is where ties live, and now and then many."""
+    reach = 7 if not dice.one_in(8) else 40 if not dice.one_in(6) else most
+    return dice.integer(least, min(most, least + reach))
+
+
+def draw_level(dice: Dice) -> Fraction:
+    denominator = dice.choice([2, 4, 4, 8, 16, 10, 3, 100, 1000])
+    if dice.one_in(8):
+        return dice.choice([Fraction(0), Fraction(1), Fraction(1, 1000), Fraction(999, 1000)])
+    return Fraction(dice.integer(1, denominator - 1), denominator)
+
+
+def plain_values(dice: Dice, size: int) -> Column:
+    """Values of moderate size: integers, a few repeated, decimals, full doubles, or skewed."""
+    match dice.integer(0, 6):
+        case 0 | 1:
+            return tuple(map(float, dice.integers(size, -2 * size - 5, 2 * size + 5)))
+        case 2:
+            pool = plain_values(dice, dice.integer(1, 3))
+            return tuple(dice.choice(pool) for _ in range(size))
+        case 3:
+            return tuple(map(float, dice.integers(size, 0, 3)))
+        case 4:
+            return tuple(cents / 100 for cents in dice.integers(size, -2000, 2000))
+        case 5:
+            return tuple(20 * _uniform(dice) - 10 for _ in range(size))
+        case _:
+            return tuple(dice.integer(-3, 9) * 10.0 ** dice.integer(-2, 3) for _ in range(size))
+
+
+def moved(dice: Dice, case: Case, precision: Precision) -> Case:
+    """The same case, often far from zero or at another scale."""
+    if dice.one_in(5):
+        offset = dice.choice(precision.offsets)
+        return case.map_entries(lambda entry: entry + offset)
+    if dice.one_in(5):
+        scale = dice.choice(precision.value_scales)
+        return case.map_entries(lambda entry: entry * scale)
+    return case
+
+
+def reordered(dice: Dice, case: Case) -> Case:
+    rows = range(case.size)
+    if dice.one_in(4):
+        return case.with_rows(dice.choice([rows, rows[::-1]]))
+    return case.with_rows(dice.shuffled(rows))
+
+
+def draw_weights(
+    dice: Dice, size: int, precision: Precision, level: Fraction | None = None
+) -> Column:
+    """Weights for rows in increasing order. With a level, they often tie on it, or nearly."""
+    positive = size - dice.integer(1, min(size - 1, 3)) if size > 1 and dice.one_in(3) else size
+    if level is not None and dice.one_in(2):
+        weights = _tied_weights(dice, positive, level)
+    else:
+        weights = _free_weights(dice, positive, widest=12 if level is not None else 30)
+    while len(weights) < size:
+        places = [0, len(weights), dice.integer(0, len(weights))]
+        if level is not None:  # Just past the level, which at a tie is inside the gap.
+            cumulative = list(accumulate(weights))
+            places += 2 * [bisect_right(cumulative, level * cumulative[-1])]
+        weights.insert(dice.choice(places), 0.0)
+    if dice.one_in(4):
+        scale = dice.choice(precision.weight_scales)
+    else:
+        scale = dice.choice([1, 1, 1, 1, 1 / 8, 1 / 10, 1 / math.fsum(weights)])
+    return tuple(weight * scale for weight in weights)
+
+
+def _tied_weights(dice: Dice, size: int, level: Fraction) -> list[float]:
+    weights = [float(count) for count in tied_counts(dice, size, level)]
+    if dice.one_in(5):
+        weights[dice.choice([0, -1])] += sum(weights) * dice.choice(NEAR_TIES)
+    return weights
+
+
+def _free_weights(dice: Dice, size: int, widest: int) -> list[float]:
+    match dice.integer(0, 5):
+        case 0:
+            return [1.0] * size
+        case 1 | 2:
+            return [float(count) for count in dice.integers(size, 1, dice.choice([3, 9, 100]))]
+        case 3 | 4:
+            return [0.01 + _uniform(dice) for _ in range(size)]
+        case _:
+            return [2.0**-exponent for exponent in dice.integers(size, 0, widest)]
+
+
+def predictions_of(dice: Dice, truth: Column) -> Column:
+    """Unrelated, constant, or close to the truth and often equal to it."""
+    match dice.integer(0, 3):
+        case 0:
+            return plain_values(dice, len(truth))
+        case 1:
+            return (dice.choice(truth) + dice.integer(-1, 1) / 2,) * len(truth)
+        case _:
+            step = dice.choice([1, 1, 0.1, 2.0**-20])
+            return tuple(value + step * dice.integer(-3, 3) for value in truth)
+
+
+def _uniform(dice: Dice) -> float:
+    return dice.integer(0, 2**53) / 2**53
