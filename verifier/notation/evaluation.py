@@ -12,7 +12,7 @@ from verifier.notation import polynomials
 from verifier.notation.arithmetic import calculate, integer
 from verifier.notation.limits import MAX_TERMS, MAX_WORK
 from verifier.notation.matrices import Matrix, operate_on_matrices
-from verifier.notation.readings import LOG_BASE, SLASH_PRODUCT, Reading
+from verifier.notation.readings import ANGLES, LOG_BASE, SLASH_PRODUCT, Reading
 from verifier.notation.tree import (
     Bracket,
     Call,
@@ -92,9 +92,7 @@ class Evaluator:
 
     def operate(self, function: str, *operands: Any) -> Any:
         """Every operation passes through here. `arithmetic.OPERATIONS` lists their names."""
-        self.work += 1
-        if self.work > MAX_WORK:
-            raise LimitExceeded(f"the calculation is past the limit of {MAX_WORK:,} steps")
+        self.spend(1)
         if all(isinstance(operand, Fraction | Irrational) for operand in operands):
             result = calculate(function, *operands)
             if isinstance(result, Fraction):
@@ -107,6 +105,11 @@ class Evaluator:
             return operate_on_matrices(self.operate, function, operands)
         self.work += 100
         return polynomials.operate_on_rationals(function, operands)
+
+    def spend(self, steps: int) -> None:
+        self.work += steps
+        if self.work > MAX_WORK:
+            raise LimitExceeded(f"the calculation is past the limit of {MAX_WORK:,} steps")
 
     @contextmanager
     def binding(self, values: Mapping[str, Any]) -> Iterator[None]:
@@ -193,6 +196,9 @@ class Evaluator:
             choice = self.log_base or list(LOG_BASES)[self.reading.choose(LOG_BASE)]
             if base := LOG_BASES[choice]:
                 values.append(base)
+        elif function in ("sin", "cos", "tan") and isinstance(values[0], Fraction):
+            if self.reading.choose(ANGLES):
+                values[0] = self.operate("degrees", values[0])
         return self.operate(function, *values)
 
     def _matrix(self, width: int, entries: Iterable[Node], *, is_tuple: bool) -> Matrix:

@@ -1,0 +1,95 @@
+"""A check's report as a compiler would give it, and as GitHub annotations."""
+
+import unicodedata
+from collections.abc import Collection, Iterator
+
+import click
+
+from verifier.cli.output import printable
+from verifier.documents.claims import Claim, Problem, Report
+
+_COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
+_LEVELS = {"wrong": "error", "loose": "warning"}
+
+
+def text_report(report: Report, shown: Collection[str]) -> Iterator[str]:
+    for claim in report.claims:
+        if claim.verdict in shown:
+            yield _heading(claim, claim.verdict, claim.reason)
+            yield from _marked_source(claim)
+            yield ""
+    for level, problem in _problems(report):
+        yield _heading(problem, level, problem.message)
+    yield summary_line(report)
+
+
+def annotations(report: Report, shown: Collection[str]) -> Iterator[str]:
+    for claim in report.claims:
+        if claim.verdict in shown:
+            advice = f"; expected {claim.expected}" if claim.expected else ""
+            message = f"{claim.text}: {claim.reason}{advice}"
+            yield _annotation(claim, _LEVELS.get(claim.verdict, "notice"), claim.verdict, message)
+    for level, problem in _problems(report):
+        yield _annotation(problem, level, "verifier", problem.message)
+    yield summary_line(report)
+
+
+def summary_line(report: Report) -> str:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.summary.items())
+    return f"{_counted(len(report.claims), 'claim')} in {_counted(report.files, 'file')}: {counts}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _problems(report: Report) -> Iterator[tuple[str, Problem]]:
+    yield from (("warning", problem) for problem in report.warnings)
+    yield from (("error", problem) for problem in report.errors)
+
+
+def _heading(item: Claim | Problem, label: str, message: str) -> str:
+    parts = (item.path, item.cell and f"cell {item.cell}", item.line, item.column)
+    place = _one_line(":".join(str(part) for part in parts if part))
+    label = click.style(f"{label}:", fg=_COLOURS.get(label), bold=True)
+    return f"{click.style(place, bold=True)}: {label} {_one_line(message)}"
+
+
+def _marked_source(claim: Claim) -> Iterator[str]:
+    excerpt = claim.excerpt
+    text = _one_line(excerpt.text)
+    marks = "".join(
+        ("^" if place == excerpt.sign else "~" if place >= excerpt.start else " ") * _width(letter)
+        for place, letter in enumerate(text[: max(excerpt.end, excerpt.sign + 1)])
+    )
+    advice = f" expected {claim.expected}" if claim.expected else ""
+    number = f"{claim.line:>5}"
+    yield f"{number} | {text}"
+    yield f"{' ' * len(number)} | {click.style(marks + advice, fg=_COLOURS.get(claim.verdict))}"
+
+
+def _width(letter: str) -> int:
+    if unicodedata.combining(letter):
+        return 0
+    return 2 if unicodedata.east_asian_width(letter) in "WF" else 1
+
+
+def _one_line(text: str) -> str:
+    return printable(text.replace("\t", " ").replace("\n", " "))
+
+
+def _annotation(item: Claim | Problem, level: str, title: str, message: str) -> str:
+    properties: dict[str, object] = {"file": item.path, "title": title}
+    if item.cell:  # GitHub counts the lines of the notebook's JSON, which mean nothing to a reader
+        message = f"cell {item.cell}, line {item.line}: {message}"
+    elif item.line:
+        properties |= {"line": item.line, "col": item.column}
+    listed = ",".join(
+        f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in properties.items()
+    )
+    return f"::{level} {listed}::{_escaped(message)}"
+
+
+def _escaped(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

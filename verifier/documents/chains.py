@@ -1,0 +1,142 @@
+"""Splits the tokens of a display into chains: sides joined by relation signs."""
+
+import re
+from dataclasses import dataclass, field
+
+from verifier.documents.segments import Piece, Segment, rows_of, segments_of
+from verifier.notation.tokens import Token
+
+_CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
+_UNCLEAR_START = "it is not clear where the left side starts"
+_UNCLEAR_END = "it is not clear where the right side ends"
+
+
+@dataclass(slots=True)
+class Side:
+    """With a `doubt` about what the side is, a link can be confirmed but is never wrong."""
+
+    tokens: list[Token] = field(default_factory=list)
+    doubt: str | None = None
+
+    @property
+    def is_numeral(self) -> bool:
+        kinds = [token.kind for token in self.tokens if token.kind not in ("CURRENCY", "WORDS")]
+        return kinds in (["NUMBER"], ["SIGN", "NUMBER"], ["NUMBER", "POSTFIX"])
+
+
+@dataclass(slots=True)
+class Chain:
+    sides: list[Side]
+    signs: list[Token] = field(default_factory=list)
+    column: int = 0
+    # Whether the next row states an inequation, which takes back what this one supposed.
+    withdrawn: bool = False
+
+    def last_token(self) -> Token | None:
+        tokens = self.sides[-1].tokens or self.signs
+        return tokens[-1] if tokens else None
+
+    def extend(self, pieces: list[Piece]) -> None:
+        for piece in pieces:
+            if piece[0].kind == "RELATION":
+                self.signs.append(piece[0])
+                self.sides.append(Side())
+            else:
+                self.sides[-1].tokens += piece
+
+
+def split_chains(tokens: list[Token]) -> list[Chain]:
+    chains: list[Chain] = []
+    above: list[Chain] = []
+    for row in rows_of(tokens):
+        segments = segments_of(row)
+        if not segments or all(segment.is_comment for segment in segments):
+            continue
+        current: list[Chain] = []
+        for place, segment in enumerate(segments):
+            chain = _continued(segment, above, is_first=not current)
+            if chain is None:
+                chain = Chain([Side()], column=segment.column)
+                chain.extend(segment.pieces)
+                chains.append(chain)
+                if current:
+                    _doubt_neighbours(current[-1], chain, segments[place - 1], segment)
+                elif above:
+                    _doubt_rows(above[-1], chain)
+            if current or not segment.is_comment:
+                current.append(chain)
+        if any(sign.text == "≠" for chain in current for sign in chain.signs[-1:]):
+            for chain in above:
+                chain.withdrawn = not any(chain is other for other in current)
+        above = [chain for chain in current if chain.signs] or current
+    return [chain for chain in chains if chain.signs]
+
+
+def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain | None:
+    """Add the segment to the chain in the rows above that it continues, if there is one."""
+    if not above:
+        return None
+    first, pieces = segment.pieces[0][0], segment.pieces
+    chain, doubt = above[-1], None
+    last = chain.last_token()
+    if is_first and last and last.kind in _CONTINUES:
+        if last.text == first.text:  # the sign is repeated after the break
+            pieces = pieces[1:]
+    elif first.kind == "RELATION" and (is_first or segment.separator == "COLUMN"):
+        candidates = [chain for chain in above if chain.column == segment.column] or above
+        chain = candidates[0]
+        if len(candidates) > 1:
+            doubt = "it is not clear which equation this row continues"
+    elif not is_first or first.kind not in ("SIGN", "TIMES", "DIVIDE", "POSTFIX"):
+        return None
+    elif first.kind == "SIGN" and segment.has_relation:
+        finished = bool(chain.signs) and chain.sides[-1].is_numeral
+        if finished or (first.text != "+" and not segment.indented):
+            return None
+        doubt = "it is not clear whether this row continues the one above"
+    joint = len(chain.sides) - (first.kind != "RELATION")
+    chain.extend(pieces)
+    if doubt and (first.kind == "RELATION" or first.text != "+"):
+        chain.sides[joint].doubt = doubt
+    return chain
+
+
+def _doubt_rows(upper: Chain, lower: Chain) -> None:
+    """A row may be the rest of a product or a difference that the row above began."""
+    tokens = lower.sides[0].tokens
+    if not tokens or (upper.signs and upper.sides[-1].is_numeral):
+        return
+    if tokens[0].kind == "SIGN" or (not lower.signs and tokens[0].kind not in ("NAME", "WORDS")):
+        upper.sides[-1].doubt = _UNCLEAR_END
+        lower.sides[0].doubt = _UNCLEAR_START
+    elif tokens[0].kind in ("OPEN", "FRACTION") and not upper.signs:
+        lower.sides[0].doubt = _UNCLEAR_START
+
+
+def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment) -> None:
+    """What stands between two segments may not be the break that it seems."""
+    last, first = before.pieces[-1][-1], after.pieces[0][0]
+    separator, ending, opening = after.separator, left.sides[-1], right.sides[0]
+    if separator == "ARROW":
+        if opening.is_numeral:
+            opening.doubt = _UNCLEAR_START
+        return
+    in_one_number = (
+        separator in ("COMMA", "GAP")
+        and (last.kind, first.kind) == ("NUMBER", "NUMBER")
+        and re.fullmatch("[0-9,]+", last.text)
+        and re.match("[0-9]{3}(?![0-9])", first.text)
+    )
+    product_dot = separator == "STOP" and first.start - last.end <= 3 and first.kind != "NAME"
+    subtracted = first.kind == "SIGN" and separator != "COMMA" and not ending.is_numeral
+    if in_one_number or product_dot or (subtracted and separator != "COLON"):
+        ending.doubt, opening.doubt = _UNCLEAR_END, _UNCLEAR_START
+    elif separator not in ("COLUMN", "COLON"):
+        if not left.signs and before.has_number and not before.is_label:
+            opening.doubt = _UNCLEAR_START
+        if (
+            not right.signs
+            and first.kind not in ("NAME", "WORDS", "UNKNOWN")
+            and not after.is_label
+        ):
+            ending.doubt = _UNCLEAR_END

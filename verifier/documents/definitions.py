@@ -1,0 +1,191 @@
+"""Finds macro definitions and included files in a source."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from verifier.documents.masking import BLANK
+
+
+@dataclass(frozen=True)
+class Macro:
+    """`body` is None when the value is uncertain. `default` is that of an optional argument."""
+
+    body: str | None
+    parameters: int = 0
+    default: str | None = None
+
+
+UNCERTAIN = Macro(None)
+
+
+@dataclass
+class Definition:
+    r"""`provide` keeps an earlier meaning, `copy` is \let, and `volatile` may change at any time."""
+
+    start: int
+    name: str
+    macro: Macro
+    mode: Literal["local", "global", "provide", "copy", "volatile"]
+
+
+@dataclass
+class Inclusion:
+    start: int
+    name: str
+    suffix: str
+
+
+@dataclass
+class Scope:
+    """Where the group around a definition ends, and whether TeX certainly treats it as a group."""
+
+    end: int
+    kind: Literal["group", "argument", "conditional"]
+
+
+_NAME = r"\\[A-Za-z@]+"
+_DEFINERS = rf"""
+      (?P<command>(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator)
+        \*?\s*\{{?\s*(?P<name>{_NAME})\s*\}}?
+        (?:\s*\[(?P<count>[0-9])\](?:\s*\[(?P<default>[^\]]{{0,200}})\])?)?
+    | (?P<primitive>(?:global\s*\\)?[gex]?def)\s*(?P<defined>{_NAME})(?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
+    | let\s*(?P<copy>{_NAME})\s*=?\s*(?P<original>{_NAME}|[^\s\\])
+    | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
+        \s*\{{?\s*(?P<computed>{_NAME})\s*\}}?"""
+_DEFINITION = re.compile(rf"\\(?:{_DEFINERS})", re.VERBOSE)
+_STATEMENT = re.compile(
+    rf"""\\(?=[nrpDdgexlFRNius])(?:{_DEFINERS}
+    | (?P<environment>(?:re)?newenvironment)\*?\s*\{{[^{{}}]{{0,80}}\}}(?:\s*\[[^\]]{{0,200}}\]){{0,2}}
+    | (?P<loader>input|include|subfile|usepackage|RequirePackage|documentclass|(?:sub)?import)
+        (?![A-Za-z])\*?\s*(?:\[[^\]]{{0,400}}\]\s*)?
+        (?:\{{(?P<file>[^{{}}]{{1,400}})\}}(?:\{{(?P<imported>[^{{}}]{{1,400}})\}})?|(?P<bare>[\w./-]+)))
+    """,
+    re.VERBOSE,
+)
+_BRACE = re.compile(r"\\[\s\S]|[{}]")
+_BODY_START = re.compile(rf"\s*(?:(\{{)|({_NAME}|[0-9]))")
+_STRUCTURE = re.compile(
+    r"\\(?:(?P<open>begin\s*\{(?!document)[^{}]*\}|begingroup|bgroup)"
+    r"|(?P<close>end\s*\{[^{}]*\}|endgroup|egroup)|newif\s*\\[A-Za-z@]+"
+    r"|(?P<if>if(?!f\b)[A-Za-z@]*+)(?!\{)|(?P<fi>fi\b)|[^A-Za-z])|[{}]"
+)
+_TAKES_ARGUMENT = re.compile(r"(?:[\]}]|\\[A-Za-z@]+)\s*$")
+_SUFFIXES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
+
+
+def group_end(text: str, start: int) -> int | None:
+    """Just past the brace that closes the one at `start`."""
+    depth = 0
+    for brace in _BRACE.finditer(text, start):
+        depth += (brace[0] == "{") - (brace[0] == "}")
+        if depth == 0:
+            return brace.end()
+    return None
+
+
+class Preamble:
+    """The definitions and inclusions of a text, and the text with the definitions blanked."""
+
+    def __init__(self, text: str) -> None:
+        self.statements: list[Definition | Inclusion] = []
+        self._original = text
+        self._unclosed = 0
+        pieces, position, copied = [], 0, 0
+        while match := _STATEMENT.search(text, position):
+            position = match.end()
+            if match["loader"]:
+                self.statements += _inclusions(match)
+                continue
+            position = self._define(match)
+            pieces += text[copied : match.start()], BLANK * (position - match.start())
+            copied = position
+        self.text = "".join((*pieces, text[copied:]))
+
+    def _define(self, match: re.Match[str]) -> int:
+        start, end = match.span()
+        if match["copy"]:
+            self.statements.append(
+                Definition(start, match["copy"], Macro(match["original"]), "copy")
+            )
+            return end
+        body, end = self._body(end)
+        if match["environment"]:
+            closing, end = self._body(end)
+            body = f"{body}{closing}"
+        else:
+            self.statements.append(_definition(match, body))
+        for inner in _DEFINITION.finditer(body or ""):
+            name = inner["name"] or inner["defined"] or inner["copy"] or inner["computed"]
+            self.statements.append(Definition(start, name, UNCERTAIN, "volatile"))
+        return end
+
+    def _body(self, position: int) -> tuple[str | None, int]:
+        first = _BODY_START.match(self._original, position)
+        if first and first[2]:
+            return first[2], first.end()
+        # Each unclosed body is a search to the end of the text, so only a few are allowed.
+        if first and self._unclosed < 5:
+            if end := group_end(self._original, first.start(1)):
+                return self._original[first.end() : end - 1], end
+            self._unclosed += 1
+        return None, position
+
+    def scope(self, definition: Definition) -> Scope | None:
+        return self._scopes.get(definition.start)
+
+    @cached_property
+    def _scopes(self) -> dict[int, Scope]:
+        """The innermost group or conditional around each definition that is in one."""
+        waiting = sorted({statement.start for statement in self.statements}, reverse=True)
+        scopes: dict[int, Scope] = {}
+        groups: list[tuple[int, list[int]]] = []
+        conditionals = 0
+        for match in _STRUCTURE.finditer(self.text):
+            while waiting and waiting[-1] < match.start():
+                if conditionals:
+                    scopes[waiting.pop()] = Scope(len(self.text), "conditional")
+                else:
+                    (groups[-1][1] if groups else []).append(waiting.pop())
+            if match["if"] or match["fi"]:
+                conditionals = max(0, conditionals + (1 if match["if"] else -1))
+            elif match["open"] or match[0] == "{":
+                groups.append((match.start(), []))
+            elif groups and (match["close"] or match[0] == "}"):
+                opening, inside = groups.pop()
+                if inside:
+                    before = self.text[max(0, opening - 60) : opening].rpartition("\n\n")[2]
+                    is_argument = match[0] == "}" and _TAKES_ARGUMENT.search(
+                        before.replace(BLANK, ".")
+                    )
+                    scope = Scope(match.start(), "argument" if is_argument else "group")
+                    scopes.update(dict.fromkeys(inside, scope))
+        return scopes
+
+
+def _definition(match: re.Match[str], body: str | None) -> Definition:
+    start = match.start()
+    if match["computed"]:
+        return Definition(start, match["computed"], UNCERTAIN, "local")
+    if match["command"]:
+        if match["command"] == "DeclareMathOperator" and body:
+            body = f"\\operatorname{{{body}}}"
+        macro = Macro(body, int(match["count"] or 0), match["default"])
+        provides = match["command"] == "providecommand"
+        return Definition(start, match["name"], macro, "provide" if provides else "local")
+    primitive, pattern = match["primitive"], match["pattern"].strip()
+    # \edef fixes the value of the macros in its body at once, and a pattern delimits arguments.
+    expands_now = primitive.endswith(("edef", "xdef")) and "\\" in (body or "")
+    readable = "#1#2#3#4#5#6#7#8#9".startswith(pattern) and not expands_now
+    macro = Macro(body, len(pattern) // 2) if readable else UNCERTAIN
+    return Definition(start, match["defined"], macro, "global" if primitive[0] in "gx" else "local")
+
+
+def _inclusions(match: re.Match[str]) -> Iterator[Inclusion]:
+    loader, name = match["loader"], (match["file"] or match["bare"]).strip().strip('"')
+    if loader.endswith("import"):
+        name = f"{name.rstrip('/')}/{match['imported']}"
+    for one in name.split(",") if loader in _SUFFIXES else [name]:
+        yield Inclusion(match.start(), one.strip(), _SUFFIXES.get(loader, ".tex"))

@@ -1,0 +1,186 @@
+"""The verdict on one link: tuples and ± entry by entry, units, congruences and doubts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from verifier.documents.allowances import Amount, numerals, part_values
+from verifier.documents.claims import Finding
+from verifier.documents.printed import is_fraction, printed
+from verifier.documents.sides import Evaluate, Term
+from verifier.documents.verdicts import ORDERS, decimal, judge_equality, judge_order
+from verifier.exact.errors import Undecided
+from verifier.exact.real import Irrational, Real
+from verifier.exact.signs import compare
+from verifier.notation.matrices import Matrix
+from verifier.notation.tree import Bracket, Grid, Node, Number, Percent, Product, unwrapped, walk
+
+_SEVERITY = ("exact", "rounded", "unchecked", "loose", "wrong")
+_CONVERSIONS = (8, 12, 24, 60, 3600, *(base**n for base in (1000, 1024) for n in (1, 2, 3, 4)))
+_HUNDRED = Number(Fraction(100))
+
+
+def judge_link(
+    left: Term, sign: str, right: Term, earlier: Sequence[Term], evaluate: Evaluate
+) -> Finding:
+    """`earlier` holds the sides that equal the left one, up to rounding, the nearest last."""
+    if not _are_alike(left, right):
+        raise Undecided("the sides are not of one shape")
+    lefts, rights = _amounts(left, evaluate), _amounts(right, evaluate)
+    if len(left.values) != len(right.values):  # a ± b against an interval
+        for term, amounts in ((left, lefts), (right, rights)):
+            ends = rights if term is left else lefts
+            descending = [compare(pair[0].value, pair[1].value) > 0 for pair in (amounts, ends)]
+            if len(term.values) == 2 and descending[0] != descending[1]:
+                amounts.reverse()
+    before = [_amounts(term, evaluate) for term in earlier if _are_alike(term, left)]
+    findings = []
+    for place, (first, second) in enumerate(zip(lefts, rights, strict=True)):
+        if sign in ORDERS:
+            findings.append(judge_order(first, sign, second))
+        else:
+            sources = [amounts[place] for amounts in before]
+            findings.append(_judge_entry(first, sign, second, sources, left.expression.has_names))
+    finding = findings[0] if len(findings) == 1 else _combined(findings, sign)
+    return _qualified(finding, left, right, lefts[0], rights[0])
+
+
+def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
+    values = [*left.values, *right.values, modulus]
+    if len(values) > 3 or not modulus or not all(map(_is_integer, values)):
+        raise Undecided("a congruence is checked only between integers")
+    residue, other = (decimal(value % abs(values[2])) for value in values[:2])
+    if (values[0] - values[1]) % values[2] == 0:
+        return Finding("exact", "true as written", residue)
+    return Finding("wrong", f"the remainders are {residue} and {other}", residue, residue)
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, Fraction) and value.denominator == 1
+
+
+def _are_alike(left: Term, right: Term) -> bool:
+    first, second = (
+        Matrix(2, tuple(term.values), True) if len(term.values) == 2 else term.values[0]
+        for term in (left, right)
+    )
+    if isinstance(first, Matrix) and isinstance(second, Matrix):
+        return first.fits(second) and all(map(_is_real, first.entries + second.entries))
+    return _is_real(first) and _is_real(second)
+
+
+def _is_real(value: object) -> bool:
+    return isinstance(value, Fraction | Irrational)
+
+
+def _amounts(term: Term, evaluate: Evaluate) -> list[Amount]:
+    def entry(place: int | None, count: int) -> Evaluate:
+        def evaluate_entry(node: Node) -> Real:
+            value = evaluate(node)
+            if isinstance(value, Matrix) and place is not None and len(value.entries) == count:
+                value = value.entries[place]
+            if not _is_real(value):
+                raise Undecided("a part of it is not a number")
+            return value
+
+        return evaluate_entry
+
+    value, tree = term.values[0], unwrapped(term.trees[0])
+    if not isinstance(value, Matrix):
+        return [Amount(*pair, entry(None, 1)) for pair in zip(term.trees, term.values, strict=True)]
+    count = len(value.entries)
+    if isinstance(tree, Grid | Bracket):
+        written = tree.entries if isinstance(tree, Grid) else tree.items
+        return [Amount(*pair, entry(None, 1)) for pair in zip(written, value.entries, strict=False)]
+    return [Amount(tree, one, entry(place, count)) for place, one in enumerate(value.entries)]
+
+
+def _judge_entry(
+    left: Amount, sign: str, right: Amount, earlier: list[Amount], has_names: bool
+) -> Finding:
+    finding = judge_equality(left, sign, right, earlier)
+    if finding.verdict == "loose" and (earlier or has_names):
+        pinned = numerals(left.tree) if has_names else _exact_numerals(left, earlier[-1])
+        finding = judge_equality(replace(left, pinned=pinned), sign, right, earlier)
+    if finding.verdict == "wrong":
+        return _in_percent(left, sign, right, earlier) or finding
+    return finding
+
+
+def _exact_numerals(side: Amount, previous: Amount) -> list[Number]:
+    """The numerals that the previous link worked out exactly, and did not just carry over."""
+    carried = numerals(previous.tree)
+    fresh = [number for number in numerals(side.tree) if number not in carried]
+    if compare(side.value, previous.value) == 0:
+        return fresh
+    parts = part_values(previous)
+    return [number for number in fresh if number.value in parts]
+
+
+def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -> Finding | None:
+    """The link as it reads if a percent sign on one side only is a label."""
+    marked = [any(isinstance(node, Percent) for node in walk(a.tree)) for a in (left, right)]
+    if marked[0] == marked[1]:
+        return None
+    labelled, plain = (left, right) if marked[0] else (right, left)
+    scaled = replace(
+        labelled,
+        tree=_without_percent(labelled.tree),
+        value=labelled.value * 100,
+    )
+    pair = (scaled, right) if marked[0] else (left, scaled)
+    finding = judge_equality(pair[0], sign, pair[1], () if marked[0] else earlier)
+    has_hundred = any(
+        isinstance(node, Product) and _HUNDRED in (unwrapped(factor) for factor in node.factors)
+        for node in walk(plain.tree)
+    ) or (not is_fraction(plain.tree) and _HUNDRED in numerals(plain.tree)[:1])
+    if has_hundred:
+        return replace(finding, reason=f"{finding.reason}, reading % as a label")
+    is_share = is_fraction(plain.tree) or -1 <= compare(plain.value * plain.value, 1) <= 0
+    if finding.verdict != "wrong" and not is_share:
+        return Finding("unchecked", "it holds only if both sides are in percent")
+    return None
+
+
+def _without_percent(tree: Node) -> Node:
+    tree = unwrapped(tree)
+    return tree.operand if isinstance(tree, Percent) else Product((tree, _HUNDRED))
+
+
+def _combined(findings: list[Finding], sign: str) -> Finding:
+    if sign == "≠":
+        worst = min(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
+    elif sign in ORDERS:
+        raise Undecided("tuples and matrices have no standard order")
+    else:
+        worst = max(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
+    if worst.verdict == "unchecked":
+        return worst
+    true = f"({', '.join(finding.true_value or '?' for finding in findings)})"
+    where = "" if worst.holds else f"in entry {findings.index(worst) + 1}, "
+    return Finding(worst.verdict, where + worst.reason, true, worst.expected)
+
+
+def _qualified(finding: Finding, left: Term, right: Term, first: Amount, second: Amount) -> Finding:
+    """Withhold a verdict that rests on a guess about what the sides mean."""
+    units, other_units = left.expression.units, right.expression.units
+    if len(units) == len(other_units) == 1 and units != other_units:
+        return Finding("unchecked", "the sides are in different units")
+    if finding.holds or finding.verdict == "unchecked":
+        return finding
+    doubt = left.doubt or right.doubt
+    if left.expression.is_ratio != right.expression.is_ratio:
+        doubt = "a colon may be a ratio, a time or a label"
+    elif set(units) != set(other_units):
+        is_result = not units and printed(second.tree) and not printed(first.tree)
+        if not is_result or _is_conversion(first, second):
+            doubt = "it may hold once its units are taken into account"
+    return Finding("unchecked", doubt) if doubt else finding
+
+
+def _is_conversion(formula: Amount, result: Amount) -> bool:
+    number = printed(result.tree)
+    factors = (Fraction(factor) ** power for factor in _CONVERSIONS for power in (1, -1))
+    return number is not None and any(
+        number.with_placeholders().grade(formula.value * factor) for factor in factors
+    )

@@ -1,0 +1,153 @@
+"""From formulas in a source to claims: macros, the prose around them, and places."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.documents.chains import Chain, split_chains
+from verifier.documents.claims import Claim, Finding
+from verifier.documents.formulas import RELATION_SIGN, Formula
+from verifier.documents.judging import Context, judge_chain
+from verifier.documents.limits import MAX_FORMULA_CHARACTERS
+from verifier.documents.macros import Macros
+from verifier.documents.sides import SCALES
+from verifier.documents.sources import Source
+from verifier.exact.errors import LimitExceeded
+from verifier.notation.tokens import Token, tokenize
+
+_OPERATOR = r"(?:[-+=<>≈×]|\\(?:approx|times|cdot|[lg]eq?)(?![A-Za-z]))"
+_LAYOUT = r"(?:[\s&~]|\\(?:q?quad|[,; \\]|displaystyle|(?:begin|end)\{[a-z]+\*?\}))"
+_STARTS_WITH_OPERATOR = re.compile(rf"{_LAYOUT}*+{_OPERATOR}")
+_ENDS_WITH_OPERATOR = re.compile(rf"{_OPERATOR}{_LAYOUT}*+$")
+_BETWEEN = re.compile(r"(?:\s|\\\\|<br ?/?>)*")
+_SCALE_AFTER = re.compile(rf"(?:[ ~\n]|\\[, ])?(\\?%|(?:{'|'.join(SCALES)}|per cent)\b)")
+_ARITHMETIC_AFTER = re.compile(r"[.,]?[0-9]|[ ~]*[-+×*/][ ~]*[0-9$]")
+_ARITHMETIC_BEFORE = re.compile(r"(?:[0-9]|[0-9$][ ~]*[-+×*/][ ~]*)\Z")
+_VALUE_BEFORE = re.compile(r"[0-9$\ufffc%][ ~]*\Z")
+_BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
+_QUOTE_MARKS = re.compile(r"(?<=\n)(?:[ \t]*>)+")
+_DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[%$]|(?:times|cdot|frac|sqrt|approx|div|pm|left|right)\b)")
+_LONGEST_TEXT = 400
+
+
+@dataclass
+class Page:
+    """A source, and its text without code, comments and definitions."""
+
+    source: Source
+    masked: str
+
+    def continues(self, first: Formula, second: Formula) -> bool:
+        """Whether two formulas with nothing between them are one that was broken in two."""
+        if not _BETWEEN.fullmatch(self.masked, first.closing, second.opening):
+            return False
+        tail = max(first.start, first.end - 40)
+        return bool(
+            _STARTS_WITH_OPERATOR.match(self.masked, second.start, second.end)
+            or _ENDS_WITH_OPERATOR.search(self.masked, tail, first.end)
+        )
+
+    def claim(self, start: int, sign: int, end: int, finding: Finding) -> Claim:
+        source = self.source
+        line, column = source.place(sign)
+        shown = source.text[max(start, sign - _LONGEST_TEXT) : min(end, sign + _LONGEST_TEXT)]
+        return Claim(
+            source.path,
+            source.cell,
+            line,
+            column,
+            " ".join(shown.split()),
+            finding.verdict,
+            finding.reason,
+            finding.true_value,
+            finding.expected,
+            source.excerpt(line, start, end, sign),
+        )
+
+
+def claims_in(
+    page: Page, passage: list[Formula], macros: Macros, context: Context
+) -> Iterator[tuple[int, Claim]]:
+    """The claims of formulas that continue one another, each with the offset of its sign."""
+    texts = [page.masked[formula.start : formula.end] for formula in passage]
+    if not any(RELATION_SIGN.search(text) or macros.occur_in(text) for text in texts):
+        return
+    tokens: list[Token] = []
+    for formula, text in zip(passage, texts, strict=True):
+        try:
+            tokens += _tokens(page, formula, text, macros, context)
+        except LimitExceeded as error:
+            tokens.append(Token("UNKNOWN", "a formula", formula.start, formula.end))
+            if relation := RELATION_SIGN.search(text):
+                sign, finding = formula.start + relation.start(), Finding("unchecked", str(error))
+                yield sign, page.claim(formula.start, sign, formula.end, finding)
+        tokens.append(Token("ROW", "", formula.end, formula.end))
+    chains = split_chains(tokens)
+    if chains:
+        _read_surroundings(page.masked, passage, tokens, chains)
+    for chain in chains:
+        for link in judge_chain(chain, context):
+            token = chain.signs[link.right - 1]
+            first, last = chain.sides[link.left].tokens, chain.sides[link.right].tokens
+            start, end = (first or [token])[0].start, (last or [token])[-1].end
+            yield token.start, page.claim(start, token.start, end, link.finding)
+
+
+def _tokens(
+    page: Page, formula: Formula, text: str, macros: Macros, context: Context
+) -> list[Token]:
+    if len(text) > MAX_FORMULA_CHARACTERS:
+        raise LimitExceeded(
+            f"the formula is past the limit of {MAX_FORMULA_CHARACTERS:,} characters"
+        )
+    if page.source.syntax != "latex":
+        text = _without_markdown(text, page.masked[max(0, formula.opening - 2) : formula.opening])
+    words = context.model.words if context.model else ()
+    if macros.occur_in(text):
+        text, origins = macros.expand(text, formula.start)
+        tokens = tokenize(text, words=words)
+        for token in tokens:
+            last = origins[max(token.end, 1) - 1]
+            token.start, token.end = origins[min(token.start, len(text) - 1)].start, last.end
+        return tokens
+    tokens = tokenize(text, typed=formula.typed, words=words)
+    for token in tokens:
+        token.start += formula.start
+        token.end += formula.start
+    return tokens
+
+
+def _without_markdown(text: str, before: str) -> str:
+    """Blank what Markdown would take out before the formula is typeset."""
+    if "#eq:" in text:
+        text = _BOOKDOWN_LABEL.sub(_spaces, text)
+    if (
+        ">" in before
+        or "\n" in text
+        and all(line.lstrip()[:1] == ">" for line in text.split("\n")[1:])
+    ):
+        text = _QUOTE_MARKS.sub(_spaces, text)
+    return _DOUBLED_BACKSLASH.sub(r" \\", text)
+
+
+def _spaces(match: re.Match[str]) -> str:
+    return " " * len(match[0])
+
+
+def _read_surroundings(
+    text: str, passage: list[Formula], tokens: list[Token], chains: list[Chain]
+) -> None:
+    """The prose may finish a side, as in `$1/4 = 25$%`, or hold a part of one."""
+    opening, closing = passage[0].opening, passage[-1].closing
+    first, last = chains[0].sides[0], chains[-1].sides[-1]
+    if first.tokens and first.tokens[0] is tokens[0]:
+        before = text[max(0, opening - 8) : opening]
+        signed = tokens[0].kind == "SIGN"
+        if _ARITHMETIC_BEFORE.search(before) or (signed and _VALUE_BEFORE.search(before)):
+            first.doubt = "the left side may start before the formula does"
+    if last.tokens and last.tokens[-1] is tokens[-2]:
+        if scale := _SCALE_AFTER.match(text, closing):
+            word = "percent" if "%" in scale[1] else scale[1]
+            last.tokens.append(Token("WORDS", word, scale.start(1), scale.end(1)))
+        elif _ARITHMETIC_AFTER.match(text, closing):
+            last.doubt = "the right side may go on after the formula ends"

@@ -1,0 +1,117 @@
+"""The files of a run: reading each once, and the order in which TeX would meet them."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from verifier.documents.definitions import Definition, Inclusion, Preamble
+from verifier.documents.formulas import MATH_ENVIRONMENTS
+from verifier.documents.masking import Mask
+from verifier.documents.sources import SYNTAXES, Source, read_sources
+from verifier.exact.errors import VerifierError
+
+_DISPLAY_DELIMITER = re.compile(rf"\s*\\(begin|end)\{{((?:{MATH_ENVIRONMENTS})\*?)\}}\s*")
+# A chapter names its files from the book's folder, which is some way above its own.
+_FOLDERS_ABOVE = 3
+
+
+class Part:
+    """A source, with its comments, code and definitions found."""
+
+    def __init__(self, source: Source) -> None:
+        mask = Mask(source)
+        self.source, self.directives, self.fenced = source, mask.directives, mask.fenced
+        self.preamble = Preamble(mask.text)
+
+
+@dataclass(eq=False)
+class File:
+    path: Path
+    parts: list[Part]
+    error: str | None = None
+
+    def statements(self) -> Iterator[Definition | Inclusion]:
+        for part in self.parts:
+            yield from part.preamble.statements
+
+
+class Project:
+    def __init__(self) -> None:
+        self._files: dict[str, File] = {}
+        self._found: dict[tuple[str, str, Path, Path], File | None] = {}
+
+    def load(self, path: Path) -> File:
+        key = os.path.realpath(path)
+        if key not in self._files:
+            try:
+                with path.open("rb") as stream:
+                    file = File(path, [Part(s) for s in read_sources(path.as_posix(), stream)])
+            except OSError as error:
+                file = File(path, [], f"cannot read it: {error.strerror}")
+            except VerifierError as error:
+                file = File(path, [], str(error))
+            self._files[key] = file
+        return self._files[key]
+
+    def included(self, inclusion: Inclusion, by: File, root: File) -> File | None:
+        """The LaTeX file that is meant, if it is there."""
+        key = inclusion.name, inclusion.suffix, by.path.parent, root.path.parent
+        if key not in self._found:
+            self._found[key] = self._find(*key)
+        return self._found[key]
+
+    def _find(self, name: str, suffix: str, near: Path, top: Path) -> File | None:
+        above = (near.joinpath(*[".."] * steps) for steps in range(_FOLDERS_ABOVE + 1))
+        for folder in (top, *above):
+            for ending in (suffix, ""):
+                path = os.path.normpath(folder / (name + ending))
+                is_latex = SYNTAXES.get(os.path.splitext(path)[1].lower()) == "latex"
+                if is_latex and os.path.isfile(path):
+                    return self.load(Path(path))
+        return None
+
+    def reach(self, root: File) -> list[File]:
+        """The file, and all that it includes directly or not."""
+        reached = [root]
+        seen = {root}
+        for file in reached:
+            for statement in file.statements():
+                other = isinstance(statement, Inclusion) and self.included(statement, file, root)
+                if other and other not in seen:
+                    seen.add(other)
+                    reached.append(other)
+        return reached
+
+    def roots_first(self, files: list[File]) -> list[File]:
+        """Files that another includes come last, so that they are met with its macros."""
+        included = {
+            self.included(statement, file, file)
+            for file in files
+            for statement in file.statements()
+            if isinstance(statement, Inclusion)
+        }
+        return sorted(files, key=lambda file: (not _is_main(file), file in included))
+
+
+def _is_main(file: File) -> bool:
+    """A file of the subfiles package has a class too, but the main file holds its preamble."""
+    classes = (s for s in file.statements() if isinstance(s, Inclusion) and s.suffix == ".cls")
+    return any(inclusion.name != "subfiles" for inclusion in classes)
+
+
+def display_aliases(files: list[File]) -> dict[str, str]:
+    r"""For each macro that opens a display, such as `\be`, the pattern of what closes it."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for statement in (statement for file in files for statement in file.statements()):
+        if isinstance(statement, Definition):
+            if match := _DISPLAY_DELIMITER.fullmatch(statement.macro.body or ""):
+                names.setdefault((match[1], match[2]), []).append(statement.name)
+    aliases = {}
+    for (role, environment), openers in names.items():
+        if role == "begin":
+            closers = [f"\\end{{{environment}}}", *names.get(("end", environment), ())]
+            pattern = f"(?:{'|'.join(map(re.escape, closers))})(?![A-Za-z])"
+            aliases.update(dict.fromkeys(openers, pattern))
+    return aliases

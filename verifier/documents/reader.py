@@ -1,0 +1,142 @@
+"""Reads one document from start to end, through its included files, as TeX would."""
+
+import heapq
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+
+from verifier.documents.claims import Finding, Problem, Report
+from verifier.documents.definitions import Definition, Inclusion
+from verifier.documents.formulas import Formula, find_formulas
+from verifier.documents.judging import Context
+from verifier.documents.limits import MAX_INCLUDE_DEPTH
+from verifier.documents.macros import Macros
+from verifier.documents.masking import Directive
+from verifier.documents.passages import Page, claims_in
+from verifier.documents.project import File, Part, Project, display_aliases
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
+
+# A file that is included again and again is read again for its macros, but only this often.
+_MOST_VISITS = 20
+
+
+class Reader:
+    """`take` says whether a file's claims are wanted. It is asked once for each visit."""
+
+    def __init__(
+        self,
+        root: File,
+        project: Project,
+        report: Report,
+        log_base: str | None,
+        take: Callable[[File], bool],
+    ) -> None:
+        self.root, self.project, self.report, self.take = root, project, report, take
+        files = project.reach(root)
+        directives = (d for file in files for part in file.parts for d in part.directives)
+        declares = any(_split(directive)[0] == "let" for directive in directives)
+        self.aliases = display_aliases(files)
+        self.macros = Macros()
+        self.context = Context(log_base or ("e" if declares else None), self.macros.is_uncertain)
+        self.open_files: list[File] = []
+        self.visits: dict[File, int] = {}
+
+    def read(self, file: File) -> None:
+        self.visits[file] = self.visits.get(file, 0) + 1
+        if file in self.open_files or self.visits[file] > _MOST_VISITS:
+            return
+        if len(self.open_files) >= MAX_INCLUDE_DEPTH:
+            message = f"it is included past the limit of {MAX_INCLUDE_DEPTH} levels"
+            self.report.errors.append(Problem(file.path.as_posix(), message))
+            return
+        wanted = self.take(file)
+        if wanted and file.error:
+            self.report.errors.append(Problem(file.path.as_posix(), file.error))
+        self.open_files.append(file)
+        markers: list[Problem] = []
+        for part in file.parts:
+            self._read_part(file, part, wanted, markers)
+        self.report.warnings += markers
+        self.open_files.pop()
+
+    def _read_part(self, file: File, part: Part, wanted: bool, markers: list[Problem]) -> None:
+        page = Page(part.source, part.preamble.text)
+        order = count()
+        events: list[tuple[int, int, object]] = [
+            (event.start, next(order), event)
+            for event in (*part.preamble.statements, *part.directives)
+        ]
+        if wanted:
+            passages = self._passages(page, part)
+            events += ((passage[0].end, next(order), passage) for passage in passages)
+        heapq.heapify(events)
+        while events:
+            match heapq.heappop(events)[2]:
+                case list() as passage:
+                    self._check(part, page, passage, markers)
+                case Definition() as definition:
+                    if undoing := self.macros.define(definition, part.preamble):
+                        # Of two that end together, the later definition is undone first.
+                        heapq.heappush(events, (undoing.start, -next(order), (undoing,)))
+                case (Definition() as undoing,):
+                    self.macros.restore(undoing)
+                case Inclusion() as inclusion:
+                    if other := self.project.included(inclusion, file, self.root):
+                        self.read(other)
+                case Directive() as directive:
+                    self._obey(directive, page, wanted, markers)
+
+    def _passages(self, page: Page, part: Part) -> list[list[Formula]]:
+        """The formulas, with those that continue one another together."""
+        passages: list[list[Formula]] = []
+        for formula in find_formulas(page.masked, page.source.syntax, self.aliases):
+            if passages and page.continues(passages[-1][-1], formula):
+                passages[-1].append(formula)
+            else:
+                passages.append([formula])
+        return passages + [
+            [Formula(start, end, start, end, fenced=True)] for start, end in part.fenced
+        ]
+
+    def _check(
+        self, part: Part, page: Page, passage: list[Formula], markers: list[Problem]
+    ) -> None:
+        if passage[0].fenced:
+            page = Page(page.source, page.source.text)
+        is_ignoring, is_used = bool(markers), False
+        for sign, claim in claims_in(page, passage, self.macros, self.context):
+            if is_ignoring and sign < passage[0].end and claim.verdict in ("wrong", "loose"):
+                claim = replace(claim, verdict="unchecked", reason="an ignore marker covers it")
+                claim.true_value = claim.expected = None
+                is_used = True
+            self.report.claims.append(claim)
+        self.report.warnings += markers[:-1] if is_used else markers
+        markers.clear()
+
+    def _obey(self, directive: Directive, page: Page, wanted: bool, markers: list[Problem]) -> None:
+        word, rest = _split(directive)
+        try:
+            if word == "ignore":
+                if wanted:
+                    unused = "this ignore marker is unused: the next formula is not wrong or loose"
+                    markers.append(_problem(page, directive, unused))
+            elif word == "let":
+                self._model().declare(rest)
+            elif word != "claim":
+                raise VerifierError(f"{shown(word)} is not a directive; use let, claim or ignore")
+            elif wanted:
+                self._check_claim(directive, rest, page, markers)
+        except VerifierError as error:
+            if wanted:
+                self.report.errors.append(_problem(page, directive, str(error)))
+
+
+def _split(directive: Directive) -> tuple[str, str]:
+    word, rest = [*directive.text.split(None, 1), "", ""][:2]
+    return word.lower().rstrip(":,"), rest.strip()
+
+
+def _problem(page: Page, directive: Directive, message: str) -> Problem:
+    source = page.source
+    return Problem(source.path, message, source.cell, *source.place(directive.start))

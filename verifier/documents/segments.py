@@ -1,0 +1,163 @@
+"""The layout of a display: its rows, and the separate statements in each row."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from verifier.notation.terminals import CLOSERS, OPENERS
+from verifier.notation.tokens import Token
+
+# One token, or a bracket with all that it holds.
+Piece = list[Token]
+
+_OPERATORS = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
+_BREAKS = frozenset(("ROW", "BEGIN", "END"))
+_SPACING = frozenset(("GAP", "COLUMN"))
+_SEPARATORS = frozenset(("COMMA", "STOP", "COLON", "ARROW", "AND", "OR"))
+_CONNECTIVES = (
+    "and|or|so|if|iff|for|where|when|with|then|thus|hence|therefore|since|because|but|while|whereas"
+    "|which|by|from|as|at|is|gives|giving|implies|otherwise|that|i\\.e|e\\.g|vs|versus|using|we"
+)
+_OPENS_CLAUSE = re.compile(rf"[\s~\\]*(?:[,;.(\[]|(?:{_CONNECTIVES})\b)", re.IGNORECASE)
+_ENDS_CLAUSE = re.compile(rf"(?:[,;:]|\b(?:{_CONNECTIVES}))[\s~\\]*$", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Segment:
+    """`separator` is the kind of what precedes it; `column` counts the & before its relation."""
+
+    separator: str
+    column: int
+    indented: bool
+    pieces: list[Piece] = field(default_factory=list)
+    has_relation: bool = False
+
+    @property
+    def is_comment(self) -> bool:
+        return not self.has_relation and self.pieces[0][0].kind == "WORDS"
+
+    @property
+    def has_number(self) -> bool:
+        return any(token.kind == "NUMBER" for piece in self.pieces for token in piece)
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it is an equation's number, such as (3), or a remark in brackets."""
+        kinds = [token.kind for token in self.pieces[0]]
+        numbered = kinds == ["OPEN", "NUMBER", "CLOSE"] and self.pieces[0][1].text[0] not in "0."
+        return len(self.pieces) == 1 and (numbered or (kinds[0] == "OPEN" and "WORDS" in kinds))
+
+
+def rows_of(tokens: list[Token]) -> Iterator[list[Piece]]:
+    ends = _closing_places(tokens)
+    row: list[Piece] = []
+    place = 0
+    while place < len(tokens):
+        token, end = tokens[place], ends.get(place, place)
+        if end > place:
+            row.append(_without_layout(tokens[place : end + 1]))
+        elif token.kind in _BREAKS:
+            if token.kind == "BEGIN" and "cases" in token.text:
+                row.append([replace(token, kind="UNKNOWN", text="cases")])
+            yield row
+            row = []
+        else:
+            row.append([token])
+        place = end + 1
+    yield row
+
+
+def _closing_places(tokens: list[Token]) -> dict[int, int]:
+    """Where each bracket closes. One that never does is left out, and so hides nothing."""
+    ends: dict[int, int] = {}
+    pending: list[int] = []
+    for place, token in enumerate(tokens):
+        kind = token.kind
+        if kind in OPENERS:
+            pending.append(place)
+        elif kind in CLOSERS:
+            is_fence = kind in ("CLOSE", "RIGHT")
+            while not is_fence and pending and tokens[pending[-1]].kind in ("OPEN", "LEFT"):
+                pending.pop()
+            if pending and is_fence == (tokens[pending[-1]].kind in ("OPEN", "LEFT")):
+                ends[pending.pop()] = place
+    return ends
+
+
+def _without_layout(group: Piece) -> Piece:
+    """A bracket may run over several rows."""
+    kinds = {token.kind for token in group}
+    if "MATRIX" in kinds or "BEGIN" in kinds or kinds.isdisjoint(("ROW", "COLUMN")):
+        return group
+    return [token for token in group if token.kind not in ("ROW", "COLUMN")]
+
+
+def segments_of(row: list[Piece]) -> list[Segment]:
+    segments = [Segment("ROW", 0, False)]
+    solid = [place for place, piece in enumerate(row) if piece[0].kind not in _SPACING]
+    columns = start = 0
+    for count, place in enumerate(solid):
+        piece, current = row[place], segments[-1]
+        token = piece[0]
+        if place > start:
+            spacing = [spacer[0].kind for spacer in row[start:place]]
+            columns += spacing.count("COLUMN")
+            if not current.pieces:
+                current.indented = True
+            elif _is_break(current, token, spacing):
+                current = Segment("COLUMN" if "COLUMN" in spacing else "GAP", columns, False)
+                segments.append(current)
+        start = place + 1
+        following = row[solid[count + 1]] if count + 1 < len(solid) else None
+        if token.kind == "RELATION" and token.text in "~∈∉":
+            token = replace(token, kind="ARROW")
+        elif token.text == "→" and _gives_interval(current, following):
+            token = replace(token, kind="RELATION", text="≈")
+            piece = [token]
+        if token.kind == "WORDS" and _is_clause(token, current, following):
+            if current.pieces and not _OPENS_CLAUSE.match(token.text):
+                current.pieces.append(piece)  # a unit, and then the clause
+            segments.append(Segment("WORDS", columns, False))
+        elif token.kind in _SEPARATORS and not _is_ratio(token, current, following):
+            segments.append(Segment(token.kind, columns, False))
+        else:
+            if token.kind == "RELATION" and not current.has_relation:
+                current.has_relation, current.column = True, (columns + 1) // 2
+            current.pieces.append(piece)
+    return [segment for segment in segments if segment.pieces]
+
+
+def _is_break(current: Segment, token: Token, spacing: list[str]) -> bool:
+    """Whether wide space or an & ends the statement, or only lines it up."""
+    if current.pieces[-1][0].kind in _OPERATORS:
+        return False
+    if token.kind == "RELATION":
+        return current.has_relation and spacing.count("COLUMN") > 1
+    if token.kind == "SIGN" and token.text != "+":
+        return current.has_relation
+    if token.kind == "WORDS" and spacing == ["GAP"]:  # it may be a unit
+        return len(token.text.split()) > 1 or current.pieces[-1][0].kind != "NUMBER"
+    return token.kind not in _OPERATORS and token.kind != "MODULUS"
+
+
+def _is_clause(words: Token, current: Segment, following: Piece | None) -> bool:
+    """Whether text joins two statements, rather than naming a quantity in one."""
+    if current.pieces and current.pieces[-1][0].kind in _OPERATORS:
+        return False
+    if following and following[0].kind in ("RELATION", "TIMES", "DIVIDE"):
+        return False
+    return bool(_OPENS_CLAUSE.match(words.text) or _ENDS_CLAUSE.search(words.text[-20:]))
+
+
+def _is_ratio(token: Token, current: Segment, following: Piece | None) -> bool:
+    """A colon between numbers, as in odds of 3:2."""
+    if token.kind != "COLON" or not current.pieces or following is None:
+        return False
+    return current.pieces[-1][-1].kind == following[0].kind == "NUMBER"
+
+
+def _gives_interval(current: Segment, following: Piece | None) -> bool:
+    """An arrow from `a ± b` to a pair works the interval out."""
+    if following is None or following[0].kind != "OPEN":
+        return False
+    return any(piece[0].text == "±" for piece in current.pieces[-40:])

@@ -1,0 +1,95 @@
+"""The text of a file or of a notebook's cells, and places in it."""
+
+import json
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from verifier.documents.claims import Excerpt
+from verifier.documents.limits import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
+from verifier.exact.errors import LimitExceeded, VerifierError
+
+Syntax = Literal["latex", "markdown", "text"]
+NOTEBOOK = ".ipynb"
+SYNTAXES: dict[str, Syntax] = {
+    ".tex": "latex",
+    ".ltx": "latex",
+    ".latex": "latex",
+    ".rnw": "latex",
+    ".sty": "latex",
+    ".cls": "latex",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".myst": "markdown",
+    ".rmd": "markdown",
+    ".qmd": "markdown",
+    NOTEBOOK: "markdown",
+    ".txt": "text",
+}
+# Characters of a long line shown on each side of a relation sign.
+_EXCERPT_REACH = 50
+
+
+@dataclass
+class Source:
+    path: str
+    text: str
+    syntax: Syntax
+    cell: int | None = None
+
+    def __post_init__(self) -> None:
+        self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text) + 1]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and column, from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def excerpt(self, line: int, start: int, end: int, sign: int) -> Excerpt:
+        first, last = self._line_starts[line - 1], self._line_starts[line] - 1
+        left = max(first, min(sign - _EXCERPT_REACH, last - 2 * _EXCERPT_REACH))
+        right = min(last, left + 2 * _EXCERPT_REACH)
+        text = "…" * (left > first) + self.text[left:right] + "…" * (right < last)
+        shift = left - (left > first)
+        return Excerpt(text, max(start, left) - shift, min(end, right) - shift, sign - shift)
+
+
+def read_sources(name: str, stream: BinaryIO) -> list[Source]:
+    """What a file holds. The ending of its name gives the format; any other is plain text."""
+    limit = MAX_NOTEBOOK_BYTES if _suffix(name) == NOTEBOOK else MAX_FILE_BYTES
+    content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise LimitExceeded(f"it is past the limit of {limit >> 20} MB; split it or exclude it")
+    return split_sources(name, content.decode(json.detect_encoding(content), errors="replace"))
+
+
+def split_sources(name: str, text: str) -> list[Source]:
+    if _suffix(name) != NOTEBOOK:
+        if text.startswith(("%PDF-", "PK\x03\x04")):
+            raise VerifierError("it is a PDF or Office file; check its LaTeX or Markdown source")
+        return [Source(name, text, SYNTAXES.get(_suffix(name), "text"))]
+    try:
+        return _cells(name, json.loads(text)["cells"]) if text.strip() else []
+    except (ValueError, RecursionError) as error:
+        raise VerifierError(f"it is not a notebook, because it is not JSON: {error}") from None
+    except (KeyError, TypeError):
+        raise VerifierError("it is not a notebook of format 4; save it again in Jupyter") from None
+
+
+def _cells(name: str, cells: Any) -> list[Source]:
+    return [
+        Source(name, "".join(cell["source"]), "markdown", number)
+        for number, cell in enumerate(cells, 1)
+        if cell["cell_type"] == "markdown"
+    ]
+
+
+def _suffix(name: str) -> str:
+    return Path(name).suffix.lower()

@@ -1,0 +1,169 @@
+"""The verdict on a relation between two real numbers."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from verifier.documents.allowances import (
+    Amount,
+    dotted_inputs,
+    grade_terms,
+    have_one_shape,
+    inputs_explain,
+    inputs_reconcile,
+    numerals,
+    spread,
+)
+from verifier.documents.claims import Finding
+from verifier.documents.printed import Grade, Printed, is_fraction, is_over, printed
+from verifier.exact.digits import significant
+from verifier.exact.functions import absolute
+from verifier.exact.real import Real
+from verifier.exact.signs import compare
+
+ORDERS = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
+_SHOWN_DIGITS = (10, 20, 40, 80)
+_NEGLIGIBLE = Fraction(1, 20)
+
+
+def judge_order(left: Amount, sign: str, right: Amount) -> Finding:
+    """Inequalities get no allowance."""
+    order = compare(left.value, right.value)
+    true, other = told_apart(left.value, right.value)
+    if order in ORDERS[sign]:
+        return Finding("exact", "true as written", true)
+    if (dotted_inputs(left) or dotted_inputs(right)) and _dots_explain(left, right):
+        return Finding("unchecked", "it turns on digits that are not printed")
+    if order == 0:
+        return Finding("wrong", f"both sides are {true}", true)
+    how = "less" if order < 0 else "greater"
+    return Finding("wrong", f"the left side is {true}, which is {how} than {other}", true)
+
+
+def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amount]) -> Finding:
+    """`earlier` holds the sides of the chain before the left one, which may be counterparts."""
+    if compare(left.value, right.value) == 0:
+        return Finding("exact", "true as written", decimal(left.value))
+    approximate = sign == "≈"
+    first, result = printed(left.tree), printed(right.tree)
+    if result is None:
+        return _judge_formula(left, right, earlier, approximate)
+    if not approximate and first and first.is_integer and result.is_integer:
+        return Finding("unchecked", "= between two bare integers is taken to be deliberate")
+    finding = _judge_result(left, result, earlier, approximate)
+    if finding.holds:
+        return finding
+    if first and not earlier and (approximate or first.unit < 1):
+        reverse = _judge_result(right, first, (), approximate)
+        if reverse.holds:
+            return reverse
+    if approximate and result.value == 0 and compare(absolute(left.value), _NEGLIGIBLE) < 0:
+        return Finding("unchecked", "≈ 0 does not say how small a value must be")
+    return finding
+
+
+def _judge_result(
+    formula: Amount, result: Printed, earlier: Sequence[Amount], approximate: bool
+) -> Finding:
+    """Hold a printed number against the formula that it is the value of."""
+    if approximate:
+        result = result.with_placeholders()
+    true = told_apart(formula.value, result.value)[0]
+    grade = result.grade(formula.value)
+    if grade == "rounded":
+        return Finding("rounded", "right to the digits printed", true)
+    earlier_grades = [result.grade(side.value) for side in earlier]
+    if "rounded" in earlier_grades:
+        return Finding("rounded", "it is the value of an earlier side, to the digits printed", true)
+    if slack := dotted_inputs(formula):
+        low, high = spread(formula, slack)
+        if (
+            compare(low, result.value + result.unit / 2)
+            <= 0
+            <= compare(high, result.value - result.unit / 2)
+        ):
+            return Finding("rounded", "right to the digits printed", true)
+    expected = result.show(formula.value)
+    if grade or "loose" in earlier_grades:
+        return Finding("loose", f"the value is {true}: the last digit is off", true, expected)
+    if inputs_explain(formula, result):
+        reason = f"as printed the value is {true}; rounded inputs can explain the gap"
+        return Finding("loose", reason, true, expected)
+    return Finding("wrong", f"the true value is {true}", true, expected)
+
+
+def _judge_formula(
+    left: Amount, right: Amount, earlier: Sequence[Amount], approximate: bool
+) -> Finding:
+    """The right side is not one printed number."""
+    true, other = told_apart(left.value, right.value)
+    if any(compare(side.value, right.value) == 0 for side in earlier):
+        return Finding("rounded", "it equals an earlier side, which the left side rounds", true)
+    first = printed(left.tree)
+    if first and (approximate or not earlier):
+        finding = _judge_result(right, first, (), approximate)
+        # A number may be approximated by a simple formula, as well as the other way round.
+        is_simple = all(number.places == 0 for number in numerals(right.tree))
+        is_far = is_over(absolute(left.value - right.value), left.value, Fraction(1, 10))
+        if finding.holds or not approximate or not (earlier or is_simple) or is_far:
+            return finding
+    if _dots_explain(left, right):
+        return Finding("rounded", "right to the digits printed", true)
+    grade = None if is_fraction(right.tree) else _grade_formula(left, right, earlier, approximate)
+    if grade == "rounded":
+        return Finding("rounded", "its terms are right to the digits printed", true)
+    if approximate:
+        return Finding("unchecked", "≈ between two formulas states no precision")
+    sides = f"the left side is {true} and the right side is {other}"
+    if grade:
+        return Finding("loose", f"{sides}; rounded terms can explain the gap", true)
+    return Finding(
+        "wrong", sides, true, _as_fraction(left.value) if is_fraction(right.tree) else None
+    )
+
+
+def _grade_formula(
+    left: Amount, right: Amount, earlier: Sequence[Amount], approximate: bool
+) -> Grade:
+    grades = []
+    for source in (left, *reversed(earlier)):
+        grades.append(grade_terms(source, right, approximate=approximate))
+        if grades[-1] == "rounded":
+            return "rounded"
+    if not earlier and any(number.places for number in numerals(left.tree)):
+        # The rounded numbers may be on the left, as in 0.33 × 6 = (1/3) × 6.
+        if all(not number.places for number in numerals(right.tree)):
+            grades.append(grade_terms(right, left, approximate=approximate))
+    if "rounded" in grades:
+        return "rounded"
+    if "loose" in grades:
+        return "loose"
+    unlike = not have_one_shape(left.tree, right.tree)
+    return "loose" if unlike and inputs_reconcile(left, right) else None
+
+
+def _dots_explain(left: Amount, right: Amount) -> bool:
+    """Whether the digits hidden by dots on the left can make the sides equal."""
+    if not (slack := dotted_inputs(left)):
+        return False
+    (low, high), (other_low, other_high) = spread(left, slack), spread(right, dotted_inputs(right))
+    return compare(low, other_high) <= 0 <= compare(high, other_low)
+
+
+def decimal(value: Real, digits: int = _SHOWN_DIGITS[0]) -> str:
+    """Certified digits. An integer of ordinary length is given in full."""
+    if isinstance(value, Fraction) and value.denominator == 1 and abs(value) < 10**30:
+        return str(value)
+    return significant(value, digits)
+
+
+def told_apart(left: Real, right: Real) -> tuple[str, str]:
+    """Both values, with enough digits to show that they differ."""
+    for digits in _SHOWN_DIGITS:
+        if significant(left, digits - 2) != significant(right, digits - 2):
+            return decimal(left, digits), decimal(right, digits)
+    return decimal(left), decimal(right)
+
+
+def _as_fraction(value: Real) -> str | None:
+    is_short = isinstance(value, Fraction) and max(map(abs, value.as_integer_ratio())) < 10**15
+    return str(value) if is_short else None
