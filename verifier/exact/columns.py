@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import lcm
 from operator import add, mul
 from typing import Any, NamedTuple
@@ -45,6 +45,20 @@ class Column(NamedTuple):
 
     def select(self, indices: Iterable[int]) -> Column:
         return Column(list(map(self.numerators.__getitem__, indices)), self.denominator)
+
+    def plus(self, other: Column) -> Column:
+        common = lcm(self.denominator, other.denominator)
+        left, right = (
+            map(mul, c.numerators, repeat(common // c.denominator)) for c in (self, other)
+        )
+        return Column(list(map(add, left, right)), common)
+
+    def times(self, other: Column) -> Column:
+        products = map(mul, self.numerators, other.numerators)
+        return Column(list(products), self.denominator * other.denominator)
+
+    def power(self, exponent: int) -> Column:
+        return Column([part**exponent for part in self.numerators], self.denominator**exponent)
 
     def symbols(self) -> frozenset[sympy.Symbol]:
         scalars = () if self.is_integral else (n for n in self.numerators if isinstance(n, Scalar))

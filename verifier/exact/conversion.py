@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
+from typing import Any
 
 import sympy
 
@@ -28,7 +29,7 @@ _TO_SYMPY: dict[str, Callable[..., sympy.Expr]] = {
     "normal_quantile": lambda a: sympy.sqrt(2) * sympy.erfinv(2 * a - 1),
 }
 
-_FROM_SYMPY: dict[type, Callable[..., Real]] = {
+_FROM_SYMPY: dict[type, Any] = {
     sympy.Add: lambda *terms: sum(terms, Fraction(0)),
     sympy.Mul: lambda *factors: reduce(operator.mul, factors),
     sympy.exp: functions.exp,

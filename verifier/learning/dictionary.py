@@ -6,10 +6,10 @@ from typing import Any
 
 import sympy
 
-from verifier.exact.columns import Column, read_list
+from verifier.exact.columns import read_list
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value
+from verifier.exact.scalar import Value, quotient
 from verifier.probability.continuous import Continuous
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.distribution import Distribution
@@ -34,21 +34,23 @@ class Dictionary:
     @cached_property
     def parameters(self) -> frozenset[sympy.Symbol]:
         """The symbols in the predictions."""
-        return frozenset().union(*(Column(values).symbols() for values in self.predictions))
+        return frozenset().union(*(column.symbols() for column in self.predictions))
 
     def risks(self) -> list[Value]:
-        return [self.law.risk_of(values, self.loss) for values in self.predictions]
+        rows = self.law.rows
+        return [quotient(self.loss.total(rows, column), rows.weight) for column in self.predictions]
 
     def losses(self) -> Iterator[list[Value]]:
         """For each row of the law, the loss of each candidate."""
-        for tally, *guesses in zip(self.law.tallies, *self.predictions, strict=True):
-            for y in tally.atoms.values():
-                yield [self.loss.at(y, guess) for guess in guesses]
+        rows = self.law.rows
+        guesses = list(zip(*(column.values() for column in self.predictions), strict=True))
+        for y, place in zip(rows.atoms.values(), rows.places, strict=True):
+            yield [self.loss.at(y, guess) for guess in guesses[place]]
 
     def constants(self) -> list[Value] | None:
         """The one prediction of each candidate, if none varies with the covariate."""
-        if all(value == values[0] for values in self.predictions for value in values):
-            return [values[0] for values in self.predictions]
+        if all(value == values[0] for values, _ in self.predictions for value in values):
+            return [quotient(values[0], unit) for values, unit in self.predictions]
         return None
 
     def extreme_losses(self) -> tuple[Value, Value]:

@@ -46,24 +46,21 @@ def inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts
     if isinstance(law, Continuous):
         return _from_moments(law, basis, target)
 
+    rows = law.rows
     if isinstance(law, Joint):
-        points, weights = law.points, law.group_sums(law.rows.weights)
+        points, weights = law.points, rows.group_weights
     else:
-        points, weights = Points([law.rows.atoms], is_tuple=False), law.rows.weights
-    if target is None and isinstance(law, Joint):
-        responses, scale = law.rows.atoms
-        sums = law.group_sums(law.rows.moments)
-        response_square = dot(law.rows.moments, responses)
-        is_noiseless = len(sums) == len(responses)
-        target_square = response_square if is_noiseless else _sum_of_quotients(sums, weights)
+        points, weights = Points([rows.atoms], is_tuple=False), rows.weights
+    if target is None:
+        sums, scale = rows.group_moments, rows.atoms.denominator
+        target_square, response_square = rows.mean_square_sum, rows.square_sum
     else:
-        values, scale = read_column(points.evaluate(target, "the target"))
+        values, scale = points.column(target, "the target")
         sums = list(map(mul, weights, values))
-        target_square = response_square = dot(sums, values)
+        target_square = response_square = quotient(dot(sums, values), scale**2)
     equations, scales = _on_points(points, weights, sums, basis)
-    unit = law.weight * scale**2
-    squares = quotient(target_square, unit), quotient(response_square, unit)
-    return InnerProducts(equations, scales, scale, law.weight, *squares, points, law.conditions)
+    squares = target_square / rows.weight, response_square / rows.weight
+    return InnerProducts(equations, scales, scale, rows.weight, *squares, points, law.conditions)
 
 
 def _on_points(
@@ -125,9 +122,3 @@ def _power_sums(weights: Sequence[int], xs: Sequence[int]) -> Iterator[int]:
     while True:
         yield sum(weights)
         weights = list(map(mul, weights, xs))
-
-
-def _sum_of_quotients(sums: Sequence[Any], weights: Sequence[Any]) -> Value:
-    return total(
-        [quotient(part * part, weight) for part, weight in zip(sums, weights, strict=True)]
-    )

@@ -64,7 +64,9 @@ class Projection:
         ):
             terms = (f if is_formula(f) else as_expression(f) for f in self.basis)
             return sympy.Add(*map(_term, self.coefficients, terms))
-        columns = [points.evaluate(function, "the basis function") for function in self.basis]
+        columns = [
+            points.column(function, "the basis function").values() for function in self.basis
+        ]
         rows = zip(*columns, strict=True)
         return Predictor(points, [express(dot(self._coefficients, row)) for row in rows])
 

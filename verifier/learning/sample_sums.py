@@ -19,7 +19,7 @@ from flint import fmpz, fmpz_poly
 from verifier.exact.columns import read_column
 from verifier.exact.scalar import Scalar, Value
 from verifier.learning.dictionary import least_indices
-from verifier.probability.tally import merge_repeats
+from verifier.probability.ranking import merge_repeats
 
 Vector = tuple[Any, ...]
 Winners = tuple[int, ...]

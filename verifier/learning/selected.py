@@ -121,6 +121,6 @@ def selection_law(
             "only the masses of a selection law may be symbolic"
         )
     weights = winner_weights(dictionary, size)
-    whole = read_value(dictionary.law.weight) ** size
+    whole = read_value(dictionary.law.rows.weight) ** size
     masses = {key: quotient(weights[key], whole) for key in sorted(weights) if weights[key] != 0}
     return SelectionLaw(size, ties, dictionary, masses)

@@ -47,7 +47,7 @@ class CustomLoss(Loss):
         except Undecided:
             return super().curve(tally, symbol)
         rows = [
-            (express(total, tally.weight()), _up_to(cell))
+            (express(total, tally.weight), _up_to(cell))
             for index, (cell, total) in enumerate(pieces)
             if not cell.is_point or _at(total, cell.low) != _at(pieces[index + 1][1], cell.low)
         ]
@@ -59,7 +59,7 @@ class CustomLoss(Loss):
         return sympy.Union(*(where for total, where in candidates if total == least))
 
     def least_total(self, tally: Tally) -> Value:
-        return min(total for total, _ in self._candidates(tally))
+        return sum(min(total for total, _ in self._candidates(group)) for group in tally.groups())
 
     def _candidates(self, tally: Tally) -> Iterator[tuple[Value, sympy.Set]]:
         """Values among which is the infimum, each with where it is attained."""

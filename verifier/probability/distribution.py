@@ -32,8 +32,6 @@ class Distribution(Law):
     (5, 4, 13)
     """
 
-    tally: Tally
-
     def __init__(self, masses: Mapping[Any, Any]) -> None:
         atoms, weights = read_masses(masses, '{0: "1/4", 3: "3/4"}')
         vars(self).update(vars(self.of_column(read_column(atoms), weights)))
@@ -66,8 +64,8 @@ class Distribution(Law):
 
     @classmethod
     def of_tally(cls, tally: Tally, conditions: Conditions) -> Distribution:
-        """From a tally over all of its rows."""
-        return cls._assemble(rows=tally.rows, tally=tally, tallies=(tally,), conditions=conditions)
+        """From a tally of one group."""
+        return cls._assemble(rows=tally, conditions=conditions)
 
     @property
     def atoms(self) -> tuple[sympy.Expr, ...]:
@@ -75,14 +73,14 @@ class Distribution(Law):
 
     @property
     def masses(self) -> tuple[sympy.Expr, ...]:
-        weight = self.weight
+        weight = self.rows.weight
         return tuple(express(part, weight) for part in self.rows.weights)
 
     def mean(self) -> sympy.Expr:
-        return express(self.tally.sum(), self.weight)
+        return express(self.rows.sum(), self.rows.weight)
 
     def variance(self) -> sympy.Expr:
-        return express(squared.least_total(self.tally), self.weight)
+        return express(squared.least_total(self.rows), self.rows.weight)
 
     def standard_deviation(self) -> sympy.Expr:
         return sympy.sqrt(self.variance())
@@ -106,19 +104,22 @@ class Distribution(Law):
     def quantile(self, level: Any) -> ClosedInterval:
         """Every q within the support with P(Y < q) ≤ level ≤ P(Y ≤ q)."""
         value = read_level(level)
-        return self.by_cases(
-            lambda: ClosedInterval(*map(express, self.tally.quantile(value))), gather=IntervalCases
-        )
+
+        def compute() -> ClosedInterval:
+            (low,), (high,) = map(Column.expressions, self.rows.quantiles(value))
+            return ClosedInterval(low, high)
+
+        return self.by_cases(compute, gather=IntervalCases)
 
     def minimizers(self, loss: Any) -> sympy.Set:
         """Every real prediction of least risk."""
-        return self.by_cases(lambda: read_loss(loss).minimizers(self.tally))
+        return self.by_cases(lambda: read_loss(loss).minimizers(self.rows))
 
     def risk_curve(self, symbol: sympy.Symbol, loss: Any) -> sympy.Expr:
         """The risk as a function of the prediction `symbol`."""
         if not isinstance(symbol, sympy.Symbol) or symbol in self.parameters:
             raise VerifierError(f"{shown(symbol)} is not a fresh sympy symbol; give one such as t")
-        return read_loss(loss).curve(self.tally, symbol)
+        return read_loss(loss).curve(self.rows, symbol)
 
     def given(self, event: Any) -> Distribution:
         """The conditional distribution on an event, such as `lambda y: y > 0` or `y > 0`."""
@@ -131,21 +132,23 @@ class Distribution(Law):
         values = read_column(self._values(function, "the function"))
         return self.of_column(values, Weights(self.rows.weights, self.conditions))
 
-    def predictions(self, predictor: Any) -> list[Value]:
+    def predictions(self, predictor: Any) -> Column:
         if isinstance(predictor, Mapping | ClosedInterval) or (
             callable(predictor) and not isinstance(predictor, sympy.Expr)
         ):
             if isinstance(predictor, ClosedInterval) and predictor.is_point:
-                return [read_value(predictor.low)]
+                return read_column([predictor.low])
             raise VerifierError(
                 f"{shown(predictor)} is not one number; without a covariate a prediction is a "
                 "number, such as an interval's .low; a function of x needs a Joint"
             )
-        return [read_value(predictor)]
+        return read_column([predictor])
 
     def _mass_up_to(self, point: Value, *, inclusive: bool) -> sympy.Expr:
         def compute() -> sympy.Expr:
-            return express(self.tally.weight_up_to(point, inclusive=inclusive), self.weight)
+            return express(
+                self.rows.weight_up_to(Column([point]), inclusive=inclusive), self.rows.weight
+            )
 
         return as_piecewise(self.by_cases(compute, as_expression(point).free_symbols))
 

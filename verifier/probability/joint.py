@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate, compress, pairwise, repeat
+from itertools import compress
 from typing import Any, Literal
 
 import sympy
@@ -18,10 +16,10 @@ from verifier.exact.scalar import Value, express, quotient, read_value
 from verifier.probability.calls import call_at, evaluate_at, is_formula
 from verifier.probability.distribution import Distribution
 from verifier.probability.law import Law
-from verifier.probability.losses import HALF, squared
+from verifier.probability.losses import HALF, read_level, squared
 from verifier.probability.points import Points, is_reserved, read_points
 from verifier.probability.predictor import Predictor
-from verifier.probability.tally import Tally, group_rows
+from verifier.probability.tally import Tally
 from verifier.probability.weights import Weights, read_masses, read_weights, require_equal_lengths
 
 _EXAMPLE = '{(0, 1): "1/4", (1, 2): "3/4"}'
@@ -38,8 +36,7 @@ class Joint(Law):
     """
 
     points: Points
-    bounds: Sequence[int]
-    """Point k has the rows from `bounds[k]` up to `bounds[k + 1]`."""
+    """The value of the covariate for each group of rows."""
 
     def __init__(self, masses: Mapping[tuple[Any, Any], Any]) -> None:
         pairs, weights = read_masses(masses, _EXAMPLE)
@@ -77,7 +74,7 @@ class Joint(Law):
         places, ys, products = [], [], []
         for place, given in enumerate(margin.points.look_up(conditionals, "the conditional law")):
             law = given if isinstance(given, Distribution) else Distribution(given)
-            share = quotient(margin.rows.weights[place], law.weight)
+            share = quotient(margin.rows.weights[place], law.rows.weight)
             places += [place] * len(law)
             ys += law.rows.atoms.values()
             products += [share * weight for weight in law.rows.weights]
@@ -92,20 +89,15 @@ class Joint(Law):
             places = list(compress(places, values))
             ys = Column(list(compress(ys.numerators, values)), ys.denominator)
             values = list(filter(None, values))
-        rows, sizes = group_rows(places, ys, values)
+        occupied = set(places)
+        if len(occupied) < len(points):
+            points = points.select(sorted(occupied))
+        rows = Tally.grouped(places, ys, values)
         for symbol in sorted(rows.symbols | points.symbols(), key=str):
             if is_reserved(symbol.name):
                 raise VerifierError(f"{symbol} names a variable; give the parameter another name")
-        return cls._assemble(
-            points=points if len(sizes) == len(points) else points.select(list(sizes)),
-            rows=rows,
-            bounds=list(accumulate(sizes.values(), initial=0)),
-            conditions=simplify_conditions(weights.conditions + points.distinctness()),
-        )
-
-    @cached_property
-    def tallies(self) -> Sequence[Tally]:  # type: ignore[override]
-        return list(map(Tally, repeat(self.rows), self.bounds, self.bounds[1:]))
+        conditions = simplify_conditions(weights.conditions + points.distinctness())
+        return cls._assemble(points=points, rows=rows, conditions=conditions)
 
     @property
     def parameters(self) -> frozenset[sympy.Symbol]:
@@ -119,13 +111,15 @@ class Joint(Law):
                 f"the covariate {shown(self.points.shown[0])} is not a number; use "
                 "covariate_masses, or map for one coordinate"
             )
-        weights = Weights(self.group_sums(self.rows.weights), self.conditions)
+        weights = Weights(self.rows.group_weights, self.conditions)
         return Distribution.of_column(self.points.columns[0], weights)
 
     @property
     def covariate_masses(self) -> Predictor:
         """P(X = x) for each x, whatever the covariate is."""
-        return Predictor(self.points, [express(t.weight(), self.weight) for t in self.tallies])
+        return Predictor(
+            self.points, [express(w, self.rows.weight) for w in self.rows.group_weights]
+        )
 
     @property
     def response(self) -> Distribution:
@@ -144,7 +138,7 @@ class Joint(Law):
                 f"x = {shown(condition)} has probability 0; "
                 f"condition on one of {shown(self.points.shown)}"
             )
-        return self._conditional(self.tallies[index])
+        return self._conditional(self.rows.group(index))
 
     def where(self, event: Any) -> Joint:
         """The joint law conditioned on an event, such as `lambda x, y: y > x` or `y > x`."""
@@ -159,7 +153,8 @@ class Joint(Law):
 
     def conditional_mean(self) -> Predictor:
         """m(x) = E[Y | X = x], the best predictor under squared loss."""
-        return Predictor(self.points, [express(t.sum(), t.weight()) for t in self.tallies])
+        weights = (weight * self.rows.atoms.denominator for weight in self.rows.group_weights)
+        return Predictor(self.points, list(map(express, self.rows.group_moments, weights)))
 
     def conditional_median(self, pick: Pick = "low") -> Predictor:
         """A best predictor under absolute loss. `pick` chooses within an interval of medians."""
@@ -168,30 +163,27 @@ class Joint(Law):
     def conditional_quantile(self, level: Any, pick: Pick = "low") -> Predictor:
         if pick not in ("low", "high", "midpoint"):
             raise VerifierError(f'pick={shown(pick)}: give "low", "high" or "midpoint"')
-        quantiles = (self._conditional(tally).quantile(level) for tally in self.tallies)
+        if not self.parameters and pick != "midpoint":
+            low, high = self.rows.quantiles(read_level(level))
+            return Predictor(self.points, (low if pick == "low" else high).expressions())
+        quantiles = (self._conditional(group).quantile(level) for group in self.rows.groups())
         return Predictor(self.points, [getattr(interval, pick) for interval in quantiles])
 
     def noise(self) -> sympy.Expr:
         """R(m) = E[Var(Y | X)], the squared risk that no predictor removes."""
         return self.bayes_risk(squared)
 
-    def predictions(self, predictor: Any) -> list[Value]:
-        return self.points.evaluate(predictor, "the predictor")
-
-    def group_sums(self, terms: Sequence[Any]) -> Sequence[Any]:
-        """One term for each row, added up for each value of the covariate."""
-        if len(self.points) == len(terms):
-            return terms
-        return [sum(terms[start:stop]) for start, stop in pairwise(self.bounds)]
+    def predictions(self, predictor: Any) -> Column:
+        return self.points.column(predictor, "the predictor")
 
     def _conditional(self, tally: Tally) -> Distribution:
-        return Distribution.of_tally(tally.alone(), self._conditions_given(tally.weight()))
+        return Distribution.of_tally(tally, self._conditions_given(tally.weight))
 
     def _places(self, rows: Iterable[int]) -> list[int]:
-        return [bisect_right(self.bounds, row) - 1 for row in rows]
+        return list(map(self.rows.places.__getitem__, rows))
 
     def _values(self, function: Any, role: str) -> list[Value]:
-        xs = map(self.points.coordinates.__getitem__, self._places(range(len(self))))
+        xs = map(self.points.coordinates.__getitem__, self.rows.places)
         pairs = zip(xs, self.rows.atoms.values(), strict=True)
         if is_formula(function):
             formula = self.points.compile(function, "y")
@@ -210,5 +202,5 @@ class Joint(Law):
         return list(zip(xs, self.rows.atoms.select(chosen).expressions(), strict=True))
 
     def _identity(self) -> Iterator[Any]:
-        yield self.bounds, self.points.is_tuple, self.points.coordinates
+        yield self.rows.bounds, self.points.is_tuple, self.points.coordinates
         yield from super()._identity()

@@ -10,29 +10,27 @@ import sympy
 from sympy.printing.latex import latex_escape
 
 from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simplify_conditions
-from verifier.exact.columns import dot, read_column, total
+from verifier.exact.columns import Column, dot, read_column, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, express, is_symbolic, quotient
+from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient
 from verifier.probability.custom_loss import read_loss
-from verifier.probability.losses import Loss
-from verifier.probability.tally import Rows, Tally
+from verifier.probability.tally import Tally
 
 _SHOWN_ENTRIES = 24
 
 
 class Law(ABC):
-    """An immutable finite law: a tally of responses for each value of the covariate, if any."""
+    """An immutable finite law: a group of rows for each value of the covariate, if any."""
 
-    rows: Rows
-    tallies: Sequence[Tally]
+    rows: Tally
     conditions: Conditions
     """What the parameters must satisfy for the masses to be valid."""
 
     @classmethod
     def _assemble(cls, **fields: Any) -> Self:
         law = object.__new__(cls)
-        vars(law).update(fields)
+        law.__dict__.update(fields)
         return law
 
     def __setattr__(self, name: str, value: object = None) -> None:
@@ -41,8 +39,8 @@ class Law(ABC):
     __delattr__ = __setattr__
 
     @abstractmethod
-    def predictions(self, predictor: Any) -> list[Value]:
-        """What the predictor says for each tally."""
+    def predictions(self, predictor: Any) -> Column:
+        """What the predictor says for each group."""
 
     @abstractmethod
     def _values(self, function: Any, role: str) -> list[Value]:
@@ -50,10 +48,6 @@ class Law(ABC):
 
     @abstractmethod
     def _outcomes(self, rows: Iterable[int]) -> list[Any]: ...
-
-    @property
-    def weight(self) -> Any:
-        return self.rows.weight_sums[len(self.rows.weights)]
 
     @property
     def parameters(self) -> frozenset[sympy.Symbol]:
@@ -71,13 +65,15 @@ class Law(ABC):
     def expect(self, function: Any) -> sympy.Expr:
         """The expectation of a callable or a sympy expression."""
         values, denominator = read_column(self._values(function, "the function"))
-        return express(dot(values, self.rows.weights), self.weight * denominator)
+        return express(dot(values, self.rows.weights), self.rows.weight * denominator)
 
     def probability(self, event: Any) -> sympy.Expr:
         """The probability of a callable's or a sympy condition's being true."""
 
         def compute() -> sympy.Expr:
-            return express(total([self.rows.weights[i] for i in self._rows_in(event)]), self.weight)
+            return express(
+                total([self.rows.weights[i] for i in self._rows_in(event)]), self.rows.weight
+            )
 
         in_event = event.free_symbols if isinstance(event, sympy.Basic) else ()
         others = [symbol for symbol in in_event if symbol.name not in self._variables(event)]
@@ -85,17 +81,13 @@ class Law(ABC):
 
     def risk(self, predictor: Any, loss: Any) -> sympy.Expr:
         """The expected loss of a predictor."""
-        return express(self.risk_of(self.predictions(predictor), read_loss(loss)))
-
-    def risk_of(self, predictions: Sequence[Value], loss: Loss) -> Value:
-        return quotient(total(list(map(loss.total, self.tallies, predictions))), self.weight)
+        summed = read_loss(loss).total(self.rows, self.predictions(predictor))
+        return express(summed, self.rows.weight)
 
     def bayes_risk(self, loss: Any) -> sympy.Expr:
         """The least risk of any predictor at all."""
         least = read_loss(loss).least_total
-        return as_piecewise(
-            self.by_cases(lambda: express(total(list(map(least, self.tallies))), self.weight))
-        )
+        return as_piecewise(self.by_cases(lambda: express(least(self.rows), self.rows.weight)))
 
     def by_cases(
         self,
@@ -139,14 +131,14 @@ class Law(ABC):
         return simplify_conditions((*self.conditions, sympy.Gt(express(weight), 0)))
 
     def _items(self, rows: Sequence[int]) -> list[tuple[Any, sympy.Expr]]:
-        weight = self.weight
+        weight = self.rows.weight
         masses = (express(self.rows.weights[row], weight) for row in rows)
         return list(zip(self._outcomes(rows), masses, strict=True))
 
     def _identity(self) -> Iterator[Any]:
         yield len(self)
         yield self.rows.atoms.values()
-        whole = self.weight
+        whole = self.rows.weight
         yield [quotient(weight, whole) for weight in self.rows.weights]
 
     def __eq__(self, other: object) -> bool:
@@ -155,7 +147,9 @@ class Law(ABC):
         return all(a == b for a, b in zip(self._identity(), other._identity(), strict=True))
 
     def __hash__(self) -> int:
-        return hash((len(self), self.rows.fingerprint()))
+        """From digits, because equal numbers can be written differently."""
+        rows = self.rows
+        return hash((len(self), "" if rows.symbols else decimal(rows.sum() / rows.weight, 12)))
 
     def _entries(self, write: Callable[[Any], str], gap: str) -> list[str]:
         rows = range(len(self))

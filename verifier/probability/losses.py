@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from operator import mul
 from typing import Any
 
 import sympy
 from flint import fmpq
 
-from verifier.exact.columns import dot
+from verifier.exact.columns import Column, dot, total
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import (
@@ -17,6 +18,7 @@ from verifier.exact.scalar import (
     Value,
     express,
     is_symbolic,
+    quotient,
     read_number,
     read_value,
     sign_of,
@@ -37,16 +39,19 @@ class Loss(ABC):
     def at(self, y: Value, prediction: Value) -> Value: ...
 
     @abstractmethod
-    def minimizers(self, tally: Tally) -> sympy.Set: ...
+    def minimizers(self, tally: Tally) -> sympy.Set:
+        """For a tally of one group, as is `curve`."""
 
     @abstractmethod
     def least_total(self, tally: Tally) -> Value: ...
 
-    def total(self, tally: Tally, prediction: Value) -> Value:
-        return dot((self.at(y, prediction) for y in tally.atoms.values()), tally.weights)
+    def total(self, tally: Tally, predictions: Column) -> Value:
+        """The weighted sum of the losses, with one prediction for each group."""
+        losses = map(self.at, tally.atoms.values(), tally.spread(predictions.values()))
+        return dot(losses, tally.weights)
 
     def curve(self, tally: Tally, symbol: sympy.Symbol) -> sympy.Expr:
-        return express(self.total(tally, Scalar(symbol)), tally.weight())
+        return express(self.total(tally, Column([Scalar(symbol)])), tally.weight)
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,14 +59,17 @@ class Squared(Loss):
     def at(self, y: Value, prediction: Value) -> Value:
         return (y - prediction) ** 2
 
-    def total(self, tally: Tally, prediction: Value) -> Value:
-        return tally.square_sum() + prediction * (prediction * tally.weight() - 2 * tally.sum())
+    def total(self, tally: Tally, predictions: Column) -> Value:
+        guesses, unit = predictions
+        cross = quotient(dot(guesses, tally.group_moments), unit * tally.atoms.denominator)
+        squares = quotient(dot(map(mul, guesses, guesses), tally.group_weights), unit**2)
+        return tally.square_sum - 2 * cross + squares
 
     def minimizers(self, tally: Tally) -> sympy.Set:
-        return sympy.FiniteSet(express(tally.mean()))
+        return sympy.FiniteSet(express(tally.sum(), tally.weight))
 
     def least_total(self, tally: Tally) -> Value:
-        return tally.square_sum() - tally.sum() ** 2 / tally.weight()
+        return tally.square_sum - tally.mean_square_sum
 
     def __repr__(self) -> str:
         return "squared"
@@ -77,27 +85,27 @@ class Pinball(Loss):
     def at(self, y: Value, prediction: Value) -> Value:
         return self._mix(abs(y - prediction), y - prediction)
 
-    def total(self, tally: Tally, prediction: Value) -> Value:
+    def total(self, tally: Tally, predictions: Column) -> Value:
         try:
-            distance = tally.distance_sum(prediction)
+            distance = tally.distance_sum(predictions)
         except Undecided:  # a parameter hides the order, so the answer keeps its absolute values
-            return super().total(tally, prediction)
-        if self is absolute:
-            return distance
-        return self._mix(distance, tally.sum() - prediction * tally.weight())
+            return super().total(tally, predictions)
+        return (
+            distance if self is absolute else self._mix(distance, tally.residual_sum(predictions))
+        )
 
     def minimizers(self, tally: Tally) -> sympy.Set:
-        low, high = map(express, tally.quantile(self.level))
+        (low,), (high,) = map(Column.expressions, tally.quantiles(self.level))
         ends = (-sympy.oo if self.level == 0 else low), (sympy.oo if self.level == 1 else high)
         return ClosedInterval(*ends).as_set()
 
     def least_total(self, tally: Tally) -> Value:
-        return self.total(tally, tally.quantile(self.level)[0])
+        return self.total(tally, tally.quantiles(self.level)[0])
 
     def curve(self, tally: Tally, symbol: sympy.Symbol) -> sympy.Expr:
-        if not tally.rows.is_ordered:
+        if not tally.is_ordered:
             return super().curve(tally, symbol)
-        weight, atoms = tally.weight(), tally.atoms.values()
+        weight, atoms = tally.weight, tally.atoms.values()
         slope = -self.scale * self.level * weight
         intercept = self.scale * self.level * tally.sum()
         lines = [express(slope, weight) * symbol + express(intercept, weight)]
@@ -125,28 +133,32 @@ class ZeroOne(Loss):
         except Undecided:
             if not is_symbolic(y - prediction):
                 raise
-            return Scalar(
-                sympy.Piecewise((0, sympy.Eq(express(y), express(prediction))), (1, True))
-            )
+            is_hit = sympy.Eq(express(y), express(prediction))
+            return Scalar(sympy.Piecewise((0, is_hit), (1, True)))
 
-    def total(self, tally: Tally, prediction: Value) -> Value:
+    def total(self, tally: Tally, predictions: Column) -> Value:
         try:
-            below, up_to = (tally.weight_up_to(prediction, inclusive=i) for i in (False, True))
+            below, up_to = (tally.weight_up_to(predictions, inclusive=i) for i in (False, True))
         except Undecided:
-            return super().total(tally, prediction)
-        return read_value(tally.weight() - up_to + below)
+            return super().total(tally, predictions)
+        return tally.weight - up_to + below
 
     def minimizers(self, tally: Tally) -> sympy.Set:
-        return sympy.FiniteSet(*map(express, tally.modes()))
+        tally = tally.in_order()
+        most = max(tally.weights)
+        modes = (row for row, weight in enumerate(tally.weights) if weight >= most)
+        return sympy.FiniteSet(*tally.atoms.select(modes).expressions())
 
     def least_total(self, tally: Tally) -> Value:
-        return self.total(tally, tally.modes()[0])
+        tally = tally.in_order()
+        groups = map(slice, tally.bounds, tally.bounds[1:])
+        return tally.weight - total([max(tally.weights[group]) for group in groups])
 
     def curve(self, tally: Tally, symbol: sympy.Symbol) -> sympy.Expr:
-        if not tally.rows.is_ordered:
+        if not tally.is_ordered:
             return super().curve(tally, symbol)
         dips = (
-            (express(tally.weight() - weight, tally.weight()), sympy.Eq(symbol, atom))
+            (express(tally.weight - weight, tally.weight), sympy.Eq(symbol, atom))
             for atom, weight in zip(tally.atoms.expressions(), tally.weights, strict=True)
         )
         return sympy.Piecewise(*dips, (1, True), evaluate=False)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import combinations, repeat
-from operator import mul
+from functools import cached_property, reduce
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -18,9 +17,9 @@ from verifier.exact.columns import Column, read_column
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import is_numeral, shown
-from verifier.exact.scalar import Value, as_expression, express, is_symbolic, read_value
+from verifier.exact.scalar import as_expression, express, is_symbolic, read_value
 from verifier.probability.calls import call_at, evaluate_at, is_formula
-from verifier.probability.tally import rank
+from verifier.probability.ranking import rank
 
 
 def is_reserved(name: str) -> bool:
@@ -61,6 +60,13 @@ class Points:
         return list(zip(*parts, strict=True)) if self.is_tuple else parts[0]
 
     @cached_property
+    def _plain(self) -> Sequence[Any]:
+        """`shown`, but with integers as Python's, which compare faster."""
+        column = self.columns[0]
+        is_whole = not self.is_tuple and column.is_integral and column.denominator == 1
+        return list(column.numerators) if is_whole else self.shown
+
+    @cached_property
     def has_labels(self) -> bool:
         return any(not c.is_integral and str in map(type, c.numerators) for c in self.columns)
 
@@ -93,43 +99,46 @@ class Points:
     def _is_rational(self) -> bool:
         return all(c.is_integral or all(map(_is_rational, c.numerators)) for c in self.columns)
 
-    def evaluate(self, function: Any, role: str) -> list[Value]:
+    def column(self, function: Any, role: str) -> Column:
         """A number, an expression in the covariate, a mapping or a callable, at every point."""
         if isinstance(function, Mapping):
-            entries = iter(self.look_up(function, role))
-            return evaluate_at(lambda _: next(entries), self.coordinates, role)
+            entries = self.look_up(function, role)
+            try:
+                return read_column(entries)
+            except VerifierError:  # they may be truth values; if not, this names the point
+                remaining = iter(entries)
+                return read_column(evaluate_at(lambda _: next(remaining), self.coordinates, role))
         if is_formula(function):
-            return evaluate_at(self.compile(function), self.coordinates, f"{role} {function}")
+            return self._polynomial_column(function) or read_column(
+                evaluate_at(self.compile(function), self.coordinates, f"{role} {function}")
+            )
         if callable(function):
             spread = not self.is_tuple or _takes(function, len(self.columns))
-            return call_at(function, self.coordinates if spread else zip(self.coordinates), role)
+            arguments = self.coordinates if spread else zip(self.coordinates)
+            return read_column(call_at(function, arguments, role))
         if isinstance(function, Iterable) and not isinstance(function, str):
             raise VerifierError(
                 f"{role} {shown(function)} does not say which value goes with which x; "
                 "give a mapping such as {0: 1, 1: 4}"
             )
-        return [read_value(function)] * len(self)
+        return read_column([function]).select([0] * len(self))
 
-    def column(self, function: Any, role: str) -> Column:
-        """`evaluate` over one denominator. A monomial never leaves the integers."""
-        factors = function.as_powers_dict() if isinstance(function, sympy.Expr) else {}
-        by_name = {
-            name: c for name, c in zip(self.names, self.columns, strict=True) if c.is_integral
-        }
-        if not factors or not all(
-            base.is_Symbol and base.name in by_name and sympy.S(power).is_Integer and power > 0
-            for base, power in factors.items()
-        ):
-            return read_column(self.evaluate(function, role))
-        product = Column([1] * len(self))
-        for base, power in factors.items():
-            numerators, denominator = by_name[base.name]
-            powers = map(pow, numerators, repeat(int(power)))
-            product = Column(
-                list(map(mul, product.numerators, powers)),
-                product.denominator * denominator ** int(power),
-            )
-        return product
+    def _polynomial_column(self, node: sympy.Basic) -> Column | None:
+        """A polynomial with rational coefficients, without leaving the integers. Else None."""
+        if node.is_Rational:
+            return Column([node.p] * len(self), node.q)
+        if node.is_Symbol and node.name in self.names:
+            column = self.columns[self.names.index(node.name)]
+            return column if column.is_integral else None
+        if node.is_Pow and node.exp.is_Integer and node.exp > 0:
+            base = self._polynomial_column(node.base)
+            return base and base.power(int(node.exp))
+        if not (node.is_Add or node.is_Mul):
+            return None
+        parts = [part for part in map(self._polynomial_column, node.args) if part]
+        if len(parts) < len(node.args):
+            return None
+        return reduce(Column.plus if node.is_Add else Column.times, parts)
 
     def compile(self, expression: sympy.Basic, *others: str) -> Callable[[Sequence[Any]], Any]:
         """A function of a point's coordinates, followed by the values of the other names."""
@@ -148,7 +157,7 @@ class Points:
             raise VerifierError(
                 f"{role} is {shown(table)}; give a mapping with an entry for each x"
             )
-        if list(table) == self.shown:
+        if list(table) == self._plain:
             return list(table.values())
         found: dict[int | None, Any] = {}
         for point, entry in table.items():
