@@ -138,6 +138,21 @@ def have_one_shape(left: Node, right: Node) -> bool:
     return True
 
 
+def only_difference(left: Amount, right: Amount) -> tuple[Real, Printed] | None:
+    """The true value of a number on the right, if the sides agree in every other part."""
+    if number := printed(right.tree):
+        return left.value, number
+    if not have_one_shape(left.tree, right.tree):
+        return None
+    pairs = zip(children(unwrapped(left.tree)), children(unwrapped(right.tree)), strict=True)
+    try:
+        parts = [(left.part(first), right.part(second)) for first, second in pairs]
+        differing = [pair for pair in parts if _grade_parts(*pair, False) != "rounded"]
+    except VerifierError:
+        return None
+    return only_difference(*differing[0]) if len(differing) == 1 else None
+
+
 def _grade_parts(left: Amount, right: Amount, approximate: bool) -> Grade:
     if _agree(left.value, right.value):
         return "rounded"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from verifier.documents.segments import Piece, Segment, rows_of, segments_of
-from verifier.notation.tokens import Token
+from verifier.notation.scanner import Token
 
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
 _UNCLEAR_START = "it is not clear where the left side starts"

@@ -9,23 +9,25 @@ from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse_tokens
 from verifier.notation.readings import Reading
 from verifier.notation.symbols import GREEK
-from verifier.notation.tree import Call, Name, Node, Power, walk
+from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, walk
 
 _ALGEBRA = frozenset(
     ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "OPEN", "CLOSE", "LBRACE", "RBRACE")
 ) | {"CARET", "FRACTION"}
-# Capitals and bold letters may be matrices or operators, and d and δ may be differentials.
+# Capitals and bold letters may be matrices or operators, f and g functions, d and δ differentials.
 _GREEK = "|".join(name for name in set(GREEK.values()) if name.islower() and name != "delta")
-_SCALAR = re.compile(rf"(?:\\(?:hat|bar|tilde)\{{)?(?:[a-ce-z]|{_GREEK})\}}?\*?(?:_.*)?")
+_SCALAR = re.compile(rf"(?:\\(?:hat|bar|tilde)\{{)?(?:[a-ceh-z]|{_GREEK})\}}?\*?(?:_.*)?")
 
 
 def is_identity(left: Expression, right: Expression) -> bool:
     """Whether the sides are equal whatever numbers their letters stand for."""
+    if not (left.tokens and right.tokens and _could_be_equal(left, right)):
+        return False
     tokens = left.tokens + right.tokens
+    letters = {token.text for token in tokens if token.kind == "NAME"}
     if left.units or right.units or not all(token.kind in _ALGEBRA for token in tokens):
         return False
-    letters = {token.text for token in tokens if token.kind == "NAME"}
-    if not all(map(_SCALAR.fullmatch, letters)) or not _could_be_equal(left, right):
+    if not letters or not all(map(_SCALAR.fullmatch, letters)):
         return False
     reading = Reading()
     try:
@@ -45,7 +47,9 @@ def _could_be_equal(left: Expression, right: Expression) -> bool:
         [token.text for token in side.tokens if token.kind == "NAME"] for side in (left, right)
     ]
     lonely = set(names[0]) ^ set(names[1])
-    return len(lonely) < 13 and all((names[0] + names[1]).count(name) > 1 for name in lonely)
+    if len(lonely) > 12:
+        return False
+    return all(names[0].count(name) + names[1].count(name) > 1 for name in lonely)
 
 
 def _are_numbers(trees: list[Node]) -> bool:
@@ -53,6 +57,13 @@ def _are_numbers(trees: list[Node]) -> bool:
     for node in (node for tree in trees for node in walk(tree)):
         if isinstance(node, Call) and node.name not in walk(node.bracket):
             return False
-        if isinstance(node, Power) and isinstance(node.exponent, Name):
+        if isinstance(node, Product) and any(map(_may_be_applied, node.factors, node.factors[1:])):
             return False
     return True
+
+
+def _may_be_applied(factor: Node, following: Node) -> bool:
+    """Whether a power of a letter may be an inverse or iterated function of the next bracket."""
+    if not isinstance(factor, Power) or not isinstance(factor.base, Name):
+        return False
+    return isinstance(following, Bracket) and factor.base not in walk(following)

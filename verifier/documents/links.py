@@ -6,14 +6,27 @@ from fractions import Fraction
 
 from verifier.documents.allowances import Amount, numerals, part_values
 from verifier.documents.claims import Finding
-from verifier.documents.printed import is_fraction, printed
+from verifier.documents.printed import is_fraction, is_over, printed
 from verifier.documents.sides import Evaluate, Term
 from verifier.documents.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.exact.errors import Undecided
+from verifier.exact.functions import absolute
 from verifier.exact.real import Irrational, Real
 from verifier.exact.signs import compare
 from verifier.notation.matrices import Matrix
-from verifier.notation.tree import Bracket, Grid, Node, Number, Percent, Product, unwrapped, walk
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Grid,
+    Name,
+    Node,
+    Number,
+    Percent,
+    Product,
+    Quotient,
+    unwrapped,
+    walk,
+)
 
 _SEVERITY = ("exact", "rounded", "unchecked", "loose", "wrong")
 _CONVERSIONS = (8, 12, 24, 60, 3600, *(base**n for base in (1000, 1024) for n in (1, 2, 3, 4)))
@@ -42,7 +55,7 @@ def judge_link(
             sources = [amounts[place] for amounts in before]
             findings.append(_judge_entry(first, sign, second, sources, left.expression.has_names))
     finding = findings[0] if len(findings) == 1 else _combined(findings, sign)
-    return _qualified(finding, left, right, lefts[0], rights[0])
+    return _qualified(finding, left, sign, right, lefts[0], rights[0])
 
 
 def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
@@ -161,11 +174,18 @@ def _combined(findings: list[Finding], sign: str) -> Finding:
     return Finding(worst.verdict, where + worst.reason, true, worst.expected)
 
 
-def _qualified(finding: Finding, left: Term, right: Term, first: Amount, second: Amount) -> Finding:
+def _qualified(
+    finding: Finding, left: Term, sign: str, right: Term, first: Amount, second: Amount
+) -> Finding:
     """Withhold a verdict that rests on a guess about what the sides mean."""
     units, other_units = left.expression.units, right.expression.units
-    if len(units) == len(other_units) == 1 and units != other_units:
+    has_rate = any(isinstance(node, Quotient) for node in walk(first.tree)) if units else False
+    if len(units) == len(other_units) == 1 and units != other_units and not has_rate:
         return Finding("unchecked", "the sides are in different units")
+    if (name := left.constant_doubt or right.constant_doubt) and not _are_constants(
+        finding, first, sign, second
+    ):
+        return Finding("unchecked", name)
     if finding.holds or finding.verdict == "unchecked":
         return finding
     doubt = left.doubt or right.doubt
@@ -176,6 +196,16 @@ def _qualified(finding: Finding, left: Term, right: Term, first: Amount, second:
         if not is_result or _is_conversion(first, second):
             doubt = "it may hold once its units are taken into account"
     return Finding("unchecked", doubt) if doubt else finding
+
+
+def _are_constants(finding: Finding, left: Amount, sign: str, right: Amount) -> bool:
+    """Whether a link that may be about a name e or π fits the constant too well to be one."""
+    results = [number for side in (left, right) if (number := printed(side.tree))]
+    is_bare = any(isinstance(side.tree, Name | Call) for side in (left, right))
+    if sign in ORDERS or (is_bare and any(number.is_integer for number in results)):
+        return False
+    is_near = not is_over(absolute(left.value - right.value), left.value, Fraction(1, 10))
+    return finding.holds or (is_near and not is_bare)
 
 
 def _is_conversion(formula: Amount, result: Amount) -> bool:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from verifier.documents.attempt import Context
 from verifier.documents.chains import Chain, split_chains
 from verifier.documents.claims import Claim, Finding
 from verifier.documents.formulas import RELATION_SIGN, Formula
-from verifier.documents.judging import Context, judge_chain
+from verifier.documents.judging import judge_chain
 from verifier.documents.limits import MAX_FORMULA_CHARACTERS
 from verifier.documents.macros import Macros
 from verifier.documents.sides import SCALES
 from verifier.documents.sources import Source
 from verifier.exact.errors import LimitExceeded
-from verifier.notation.tokens import Token, tokenize
+from verifier.notation.scanner import Token
+from verifier.notation.tokens import tokenize
 
 _OPERATOR = r"(?:[-+=<>≈×]|\\(?:approx|times|cdot|[lg]eq?)(?![A-Za-z]))"
 _LAYOUT = r"(?:[\s&~]|\\(?:q?quad|[,; \\]|displaystyle|(?:begin|end)\{[a-z]+\*?\}))"
@@ -89,6 +91,8 @@ def claims_in(
         for link in judge_chain(chain, context):
             token = chain.signs[link.right - 1]
             first, last = chain.sides[link.left].tokens, chain.sides[link.right].tokens
+            if not first and not last:  # a sign by itself, as prose uses it
+                continue
             start, end = (first or [token])[0].start, (last or [token])[-1].end
             yield token.start, page.claim(start, token.start, end, link.finding)
 
@@ -121,10 +125,8 @@ def _without_markdown(text: str, before: str) -> str:
     """Blank what Markdown would take out before the formula is typeset."""
     if "#eq:" in text:
         text = _BOOKDOWN_LABEL.sub(_spaces, text)
-    if (
-        ">" in before
-        or "\n" in text
-        and all(line.lstrip()[:1] == ">" for line in text.split("\n")[1:])
+    if ">" in before or (
+        "\n" in text and all(line.lstrip()[:1] == ">" for line in text.split("\n")[1:])
     ):
         text = _QUOTE_MARKS.sub(_spaces, text)
     return _DOUBLED_BACKSLASH.sub(r" \\", text)

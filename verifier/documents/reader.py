@@ -2,20 +2,24 @@
 
 import heapq
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import count
+from typing import TYPE_CHECKING
 
-from verifier.documents.claims import Finding, Problem, Report
+from verifier.documents.attempt import Context
+from verifier.documents.claims import Claim, Problem, Report
 from verifier.documents.definitions import Definition, Inclusion
-from verifier.documents.formulas import Formula, find_formulas
-from verifier.documents.judging import Context
+from verifier.documents.formulas import RELATION_SIGN, Formula, find_formulas
 from verifier.documents.limits import MAX_INCLUDE_DEPTH
 from verifier.documents.macros import Macros
 from verifier.documents.masking import Directive
 from verifier.documents.passages import Page, claims_in
 from verifier.documents.project import File, Part, Project, display_aliases
+from verifier.documents.statements import judge_statement
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
+
+if TYPE_CHECKING:
+    from verifier.notation.model import Model
 
 # A file that is included again and again is read again for its macros, but only this often.
 _MOST_VISITS = 20
@@ -74,7 +78,7 @@ class Reader:
         while events:
             match heapq.heappop(events)[2]:
                 case list() as passage:
-                    self._check(part, page, passage, markers)
+                    self._check(page, passage, markers)
                 case Definition() as definition:
                     if undoing := self.macros.define(definition, part.preamble):
                         # Of two that end together, the later definition is undone first.
@@ -99,20 +103,40 @@ class Reader:
             [Formula(start, end, start, end, fenced=True)] for start, end in part.fenced
         ]
 
-    def _check(
-        self, part: Part, page: Page, passage: list[Formula], markers: list[Problem]
-    ) -> None:
+    def _check(self, page: Page, passage: list[Formula], markers: list[Problem]) -> None:
         if passage[0].fenced:
             page = Page(page.source, page.source.text)
-        is_ignoring, is_used = bool(markers), False
+        covered = []
         for sign, claim in claims_in(page, passage, self.macros, self.context):
-            if is_ignoring and sign < passage[0].end and claim.verdict in ("wrong", "loose"):
-                claim = replace(claim, verdict="unchecked", reason="an ignore marker covers it")
-                claim.true_value = claim.expected = None
-                is_used = True
             self.report.claims.append(claim)
-        self.report.warnings += markers[:-1] if is_used else markers
+            if sign < passage[0].end:
+                covered.append(claim)
+        if markers:
+            self._ignore(covered, markers)
+
+    def _ignore(self, claims: list[Claim], markers: list[Problem]) -> None:
+        """Use up the markers on the claims of the formula that follows them."""
+        failed = [claim for claim in claims if claim.verdict in ("wrong", "loose")]
+        for claim in failed:
+            claim.verdict, claim.reason = "unchecked", "an ignore marker covers it"
+            claim.true_value = claim.expected = None
+        self.report.warnings += markers[:-1] if failed else markers
         markers.clear()
+
+    def _model(self) -> "Model":
+        if self.context.model is None:
+            from verifier.notation.model import Model  # needs sympy, which is slow to load
+
+            self.context.model = Model(log_base=self.context.log_base or "e")
+        return self.context.model
+
+    def _check_claim(self, directive: Directive, statement: str, page: Page) -> None:
+        self._model()
+        start = page.source.text.find(statement, directive.start)
+        relation = RELATION_SIGN.search(statement)
+        sign = start + (relation.start() if relation else 0)
+        finding = judge_statement(statement, self.context)
+        self.report.claims.append(page.claim(start, sign, start + len(statement), finding))
 
     def _obey(self, directive: Directive, page: Page, wanted: bool, markers: list[Problem]) -> None:
         word, rest = _split(directive)
@@ -126,7 +150,7 @@ class Reader:
             elif word != "claim":
                 raise VerifierError(f"{shown(word)} is not a directive; use let, claim or ignore")
             elif wanted:
-                self._check_claim(directive, rest, page, markers)
+                self._check_claim(directive, rest, page)
         except VerifierError as error:
             if wanted:
                 self.report.errors.append(_problem(page, directive, str(error)))

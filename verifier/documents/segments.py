@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
-from verifier.notation.tokens import Token
 
 # One token, or a bracket with all that it holds.
 Piece = list[Token]

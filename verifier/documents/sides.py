@@ -7,14 +7,24 @@ from fractions import Fraction
 from typing import Any
 
 from verifier.documents.chains import Side
-from verifier.documents.constants import doubt_about_constants
+from verifier.documents.doubts import doubt_about_constants
 from verifier.documents.masking import CODE
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
 from verifier.notation.grammar import Unreadable, parse_tokens
 from verifier.notation.readings import Question, Reading
-from verifier.notation.tokens import Token
-from verifier.notation.tree import Node, Number, Percent, Power, Product, Signed, rewrite
+from verifier.notation.scanner import Token
+from verifier.notation.tree import (
+    Bracket,
+    Node,
+    Number,
+    Percent,
+    Power,
+    Product,
+    Quotient,
+    Signed,
+    rewrite,
+)
 
 Evaluate = Callable[[Node], Any]
 
@@ -54,6 +64,8 @@ class Term:
     trees: list[Node]
     values: list[Any]
     doubt: str | None
+    # Set when the value rests on e or π, and the letter may be a name.
+    constant_doubt: str | None
 
 
 def expression_of(side: Side, is_uncertain: Callable[[str], bool]) -> Expression:
@@ -66,6 +78,8 @@ def expression_of(side: Side, is_uncertain: Callable[[str], bool]) -> Expression
         expression.obstacle = _unknown(text, is_uncertain(text))
     elif "DOTS" in kinds:
         expression.obstacle = "dots stand for terms that are not on the page"
+    elif side.tokens[0].kind == "CLOSE":
+        expression.obstacle = "a side starts before the formula does"
     else:
         if "NUMBER" in kinds and not kinds.isdisjoint(("WORDS", "NAME", "POSTFIX", "COLON")):
             _take_labels(expression)
@@ -82,7 +96,7 @@ def _unknown(text: str, is_uncertain: bool) -> str:
         return f"the value of the macro {text} is uncertain here"
     if text.startswith("_"):
         return "a subscript on a number or a bracket is not read"
-    return f"{text[:40]} is not known notation"
+    return f"{text[:40]} is not arithmetic, nor a macro defined in the document"
 
 
 def _take_labels(expression: Expression) -> None:
@@ -109,7 +123,7 @@ def _take_labels(expression: Expression) -> None:
             expression.doubt = "a degree sign may be a label or a factor"
         elif token.kind == "COLON" and follows_value:
             expression.is_ratio = True
-            kept.append(replace(token, kind="DIVIDE", text="÷"))
+            kept.append(replace(token, kind="COMMA"))
         else:
             if token.kind == "NUMBER" and follows_value and kept[-1].text == "%":
                 expression.doubt = "% between numbers may be a remainder"
@@ -175,6 +189,8 @@ def read_term(expression: Expression, reading: Reading, evaluate: Evaluate) -> T
         tokens = tokens[:-1]  # a decimal has no factorial
     try:
         tree = _scaled(tokens, expression.scale, reading)
+        if expression.is_ratio:
+            tree = _as_quotients(tree)
         trees = [tree]
         if any(token.text in "±∓" for token in tokens if token.kind == "SIGN"):
             trees = [_with_sign(tree, {"±": "-", "∓": "+"}), _with_sign(tree, {"±": "+", "∓": "-"})]
@@ -183,7 +199,7 @@ def read_term(expression: Expression, reading: Reading, evaluate: Evaluate) -> T
         return SYMBOLIC if expression.has_names else f"a side cannot be read: {error}"
     except VerifierError as error:
         return str(error)
-    return Term(expression, trees, values, expression.doubt or doubt_about_constants(tokens, tree))
+    return Term(expression, trees, values, expression.doubt, doubt_about_constants(tokens, tree))
 
 
 def _scaled(tokens: list[Token], scale: int, reading: Reading) -> Node:
@@ -204,6 +220,14 @@ def _scaled(tokens: list[Token], scale: int, reading: Reading) -> Node:
         else:
             factors.append(token)
     return parse_tokens(factors, reading)
+
+
+def _as_quotients(ratio: Node) -> Node:
+    """a : b : c is the pair (a/c, b/c)."""
+    if not isinstance(ratio, Bracket) or ratio.fences:
+        raise Undecided("a colon inside brackets is not read")
+    *parts, last = ratio.items
+    return Bracket("()", tuple(Quotient(part, last) for part in parts))
 
 
 def _with_sign(tree: Node, signs: dict[str, str]) -> Node:

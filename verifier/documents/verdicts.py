@@ -11,6 +11,7 @@ from verifier.documents.allowances import (
     inputs_explain,
     inputs_reconcile,
     numerals,
+    only_difference,
     spread,
 )
 from verifier.documents.claims import Finding
@@ -67,28 +68,33 @@ def _judge_result(
     """Hold a printed number against the formula that it is the value of."""
     if approximate:
         result = result.with_placeholders()
-    true = told_apart(formula.value, result.value)[0]
     grade = result.grade(formula.value)
-    if grade == "rounded":
-        return Finding("rounded", "right to the digits printed", true)
+    if grade == "rounded" or _dots_allow(formula, result):
+        return Finding("rounded", "right to the digits printed", _beside(formula.value, result))
+    true = told_apart(formula.value, result.value)[0]
     earlier_grades = [result.grade(side.value) for side in earlier]
     if "rounded" in earlier_grades:
         return Finding("rounded", "it is the value of an earlier side, to the digits printed", true)
-    if slack := dotted_inputs(formula):
-        low, high = spread(formula, slack)
-        if (
-            compare(low, result.value + result.unit / 2)
-            <= 0
-            <= compare(high, result.value - result.unit / 2)
-        ):
-            return Finding("rounded", "right to the digits printed", true)
     expected = result.show(formula.value)
     if grade or "loose" in earlier_grades:
         return Finding("loose", f"the value is {true}: the last digit is off", true, expected)
-    if inputs_explain(formula, result):
+    # A number that only restates an earlier side has that side's inputs.
+    source = earlier[-1] if earlier and printed(formula.tree) else formula
+    if inputs_explain(formula, result) or (
+        source is not formula and inputs_explain(source, result)
+    ):
         reason = f"as printed the value is {true}; rounded inputs can explain the gap"
         return Finding("loose", reason, true, expected)
     return Finding("wrong", f"the true value is {true}", true, expected)
+
+
+def _dots_allow(formula: Amount, result: Printed) -> bool:
+    """Whether the digits hidden by dots in the formula can give the result."""
+    if not (slack := dotted_inputs(formula)):
+        return False
+    low, high = spread(formula, slack)
+    half = result.unit / 2
+    return compare(low, result.value + half) <= 0 <= compare(high, result.value - half)
 
 
 def _judge_formula(
@@ -116,9 +122,17 @@ def _judge_formula(
     sides = f"the left side is {true} and the right side is {other}"
     if grade:
         return Finding("loose", f"{sides}; rounded terms can explain the gap", true)
-    return Finding(
-        "wrong", sides, true, _as_fraction(left.value) if is_fraction(right.tree) else None
-    )
+    return Finding("wrong", sides, true, _correction(left, right))
+
+
+def _correction(left: Amount, right: Amount) -> str | None:
+    """What would mend the right side: one of its numbers, or the fraction that it is."""
+    if slip := only_difference(left, right):
+        true, number = slip
+        return f"{number.show(true)} in place of {number.show(number.value)}"
+    value = left.value
+    is_short = isinstance(value, Fraction) and max(map(abs, value.as_integer_ratio())) < 10**15
+    return str(value) if is_short and is_fraction(right.tree) else None
 
 
 def _grade_formula(
@@ -164,6 +178,6 @@ def told_apart(left: Real, right: Real) -> tuple[str, str]:
     return decimal(left), decimal(right)
 
 
-def _as_fraction(value: Real) -> str | None:
-    is_short = isinstance(value, Fraction) and max(map(abs, value.as_integer_ratio())) < 10**15
-    return str(value) if is_short else None
+def _beside(value: Real, result: Printed) -> str:
+    """The value with at least as many digits as the result that rounds it."""
+    return decimal(value, min(max(_SHOWN_DIGITS[0], result.places + 2), _SHOWN_DIGITS[-1]))

@@ -11,7 +11,7 @@ from verifier.notation import readings
 from verifier.notation.limits import MAX_NESTING
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
-from verifier.notation.tokens import Token
+from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
     Call,

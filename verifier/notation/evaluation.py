@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
-from verifier.exact.real import PI, E, Irrational
+from verifier.exact.real import PI, E, Irrational, Real
 from verifier.notation import polynomials
 from verifier.notation.arithmetic import calculate, integer
 from verifier.notation.limits import MAX_TERMS, MAX_WORK
@@ -35,6 +35,7 @@ from verifier.notation.tree import (
 CONSTANTS = {"e": E, "pi": PI}
 NAMED_FUNCTIONS = {"Phi": "normal_cdf", "Gamma": "gamma"}
 LOG_BASES = {"e": None, "2": Fraction(2), "10": Fraction(10)}
+_REALS = (Fraction, Irrational)
 _TRANSPOSES = (Name("T"), Name("⊤"), Name("t"))
 # Arithmetic on numbers of this many bits costs about as much as one step of the evaluator.
 _BITS_PER_STEP = 1500
@@ -68,6 +69,7 @@ class Evaluator:
         self.log_base = log_base
         self.reading = reading or Reading()
         self.work = self.terms = self._integrals = 0
+        self._irrationals: dict[tuple[object, ...], Real] = {}
 
     def name(self, node: Name) -> Any:
         """The value of a name that is not in `bindings`."""
@@ -93,18 +95,22 @@ class Evaluator:
     def operate(self, function: str, *operands: Any) -> Any:
         """Every operation passes through here. `arithmetic.OPERATIONS` lists their names."""
         self.spend(1)
-        if all(isinstance(operand, Fraction | Irrational) for operand in operands):
-            result = calculate(function, *operands)
-            if isinstance(result, Fraction):
-                size = result.numerator.bit_length() + result.denominator.bit_length()
-                self.work += (size // _BITS_PER_STEP) ** 2 // 4
-            else:
-                self.work += 10
-            return result
+        if all(isinstance(operand, _REALS) for operand in operands):
+            return self._calculate(function, operands)
         if any(isinstance(operand, Matrix) for operand in operands):
             return operate_on_matrices(self.operate, function, operands)
         self.work += 100
         return polynomials.operate_on_rationals(function, operands)
+
+    def _calculate(self, function: str, operands: tuple[Real, ...]) -> Real:
+        result = calculate(function, *operands)
+        if isinstance(result, Fraction):
+            size = result.numerator.bit_length() + result.denominator.bit_length()
+            self.work += (size // _BITS_PER_STEP) ** 2 // 4
+            return result
+        self.work += 10
+        # What is written twice is one object, so that their difference is seen to be zero.
+        return self._irrationals.setdefault((function, *operands), result)
 
     def spend(self, steps: int) -> None:
         self.work += steps
@@ -182,6 +188,8 @@ class Evaluator:
         base = self.evaluate(node.base)
         if isinstance(base, Matrix) and node.exponent in _TRANSPOSES:
             return base.transposed()
+        if base is E:
+            return self.operate("exp", self.evaluate(node.exponent))
         return self.operate("power", base, self.evaluate(node.exponent))
 
     def _operation(self, node: Operation) -> Any:

@@ -1,6 +1,7 @@
 """The one grammar, for LaTeX and for typed formulas."""
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
 from pathlib import Path
@@ -12,9 +13,11 @@ from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.notation.builder import build
 from verifier.notation.limits import MAX_TOKENS
+from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
+from verifier.notation.scanner import Token
 from verifier.notation.terminals import terminals
-from verifier.notation.tokens import Token, tokenize
+from verifier.notation.tokens import tokenize
 from verifier.notation.tree import Node
 
 # Conflicts are settled by shifting, so a sum's body and an exponent reach as far as they can.
@@ -84,6 +87,8 @@ def parse_tokens(tokens: Sequence[Token], reading: Reading) -> Node:
     """The tree of all the tokens, under one reading."""
     if len(tokens) > MAX_TOKENS:
         raise LimitExceeded(f"the expression is past the limit of {MAX_TOKENS:,} symbols")
+    if len(tokens) == 1 and tokens[0].kind == "NUMBER":  # half of all sides are one numeral
+        return read_numeral(tokens[0].text, reading, (tokens[0].start, tokens[0].end))
     stream: Any = terminals(tokens, reading)
     try:
         return build(_parser().parse(stream), reading)
@@ -107,4 +112,6 @@ class _Feeder(lark.lexer.Lexer):
 def _parser() -> lark.Lark:
     # The table is kept beside this module's bytecode, where only its owner can write.
     table = Path(cache_from_source(__file__)).with_suffix(".lalr")
+    with suppress(OSError):
+        table.parent.mkdir(exist_ok=True)
     return lark.Lark(GRAMMAR, parser="lalr", lexer=_Feeder, cache=str(table))

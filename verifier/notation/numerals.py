@@ -12,7 +12,7 @@ _THREE = r"[0-9]{3}(?![0-9])"
 _WHOLE = rf"""
     [1-9][0-9]{{0,2}} (?: (?: {_SPACE} | ,\\! | \{{,\}} | ,(?![0-9]{{4}}) | ,{_SPACE}(?=0) ) {_THREE} )+
     | [0-9]+"""
-_DIGITS = rf"(?: [0-9]{{3}} (?: \\, [0-9]{{3}} )* \\, [0-9]{{1,3}} (?![0-9.]) | [0-9]+ )"
+_DIGITS = r"(?: [0-9]{3} (?: \\, [0-9]{3} )* \\, [0-9]{1,3} (?![0-9.]) | [0-9]+ )"
 _REPEAT = r"(?: \\(?:overline|bar|dot) \s* (?: \{[0-9]+\} | [0-9] ) )"
 _DOTS = r"(?: \s* (?: \\[lc]?dots(?![A-Za-z]) | \.\.\.+ | … ) (?! \s* (?: [0-9(] | \.[0-9] ) ) )"
 _TAIL = rf"(?: {_DIGITS}? {_REPEAT} | {_DIGITS} {_DOTS}? )"
@@ -23,7 +23,7 @@ LATEX_NUMERAL = rf"""(?x:
 TYPED_NUMERAL = rf"""(?x:
     (?: [0-9]+ (?: \{{,\}} {_THREE} )* (?: \. {_TAIL} )? | \. {_TAIL} ) (?: [eE] [-+]? [0-9]+ )? )"""
 
-_PLAIN = re.compile(r"[0-9.]+")
+_PLAIN = re.compile(r"[0-9]*\.?[0-9]+")
 _LAYOUT = re.compile(rf"{_SPACE}|\\!|\s")
 _TRAILING_DOTS = re.compile(r"\\[lc]?dots|\.\.\.+")
 _REPEATING = re.compile(r"\\[a-z]+\{?([0-9]+)\}?")
@@ -33,7 +33,7 @@ _PARTS = re.compile(r"([0-9]*)\.?([0-9]*)(?:\(([0-9]+)\))?(…)?(?:e(.+))?")
 
 def normalised(numeral: str) -> str:
     """The numeral with `;` for a braced comma, `(6)` for repeating digits and `…` for dots."""
-    if _PLAIN.fullmatch(numeral) and ".." not in numeral:
+    if _PLAIN.fullmatch(numeral):
         return numeral
     numeral = _LAYOUT.sub("", numeral).replace("{,}", ";").replace("{.}", ".")
     return _REPEATING.sub(r"(\1)", _TRAILING_DOTS.sub("…", numeral)).lower()
@@ -46,6 +46,11 @@ def is_grouped(numeral: str) -> bool:
 
 def read_numeral(numeral: str, reading: Reading, span: tuple[int, int]) -> Number:
     """The number that a normalised numeral stands for."""
+    if len(numeral) < 20 and _PLAIN.fullmatch(numeral):
+        whole, _, decimals = numeral.partition(".")
+        return Number(
+            Fraction(int(whole + decimals), 10 ** len(decimals)), len(decimals), span=span
+        )
     commas = numeral.count(",") + numeral.count(";")
     if commas:
         grouped = _GROUPED.match(numeral)

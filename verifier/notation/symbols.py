@@ -26,8 +26,28 @@ GREEK = {
 
 # Words that are built-in functions, with the name of each.
 FUNCTIONS = {
-    **{name: name for name in "log ln exp sin cos tan arctan sqrt abs floor det max min".split()},
-    **{name: name for name in "sinh cosh tanh arcsin arccos gcd lcm factorial binom".split()},
+    **{
+        name: name
+        for name in [
+            "log",
+            "ln",
+            "exp",
+            "sin",
+            "cos",
+            "tan",
+            "arctan",
+            "sqrt",
+            "abs",
+            "floor",
+            "det",
+            "max",
+            "min",
+        ]
+    },
+    **{
+        name: name
+        for name in ["sinh", "cosh", "tanh", "arcsin", "arccos", "gcd", "lcm", "factorial", "binom"]
+    },
     "ceil": "ceiling",
     "ceiling": "ceiling",
     "choose": "binom",
@@ -42,7 +62,7 @@ SYMBOLS = {
     **_kinds("TIMES", {"*": r"* × · ⋅ ∙ ∗ \times \cdot \ast \centerdot \bullet \cdotp \*"}),
     **_kinds("DIVIDE", {"/": r"/ ⁄ ∕ \slash", "÷": r"÷ \div"}),
     **_kinds("MOD", {"mod": r"\bmod \mod"}),
-    **_kinds("POSTFIX", {"!": "!", "!!": "!!", "%": r"% \% \percent", "'": r"' ′", "°": "°"}),
+    **_kinds("POSTFIX", {"!": "!", "!!": "!!", "%": r"% \% \percent", "°": r"° \degree"}),
     **_kinds(
         "RELATION",
         {
@@ -108,19 +128,36 @@ KEYWORDS = {
 
 NAMES = {
     **GREEK,
-    **{r"\infty": "∞", "∞": "∞", r"\top": "⊤", r"\intercal": "⊤", r"\prime": "⊤"},
-    **{r"\Pr": "P", r"\ell": "ell", "µ": "mu", "ϵ": "epsilon", "ϕ": "phi", "𝔼": "E", "ℙ": "P"},
+    r"\infty": "∞",
+    "∞": "∞",
+    r"\top": "⊤",
+    r"\intercal": "⊤",
+    r"\prime": "⊤",
+    r"\Pr": "P",
+    r"\ell": "ell",
+    "µ": "mu",
+    "ϵ": "epsilon",
+    "ϕ": "phi",
+    "𝔼": "E",
+    "ℙ": "P",
 }
 BIG_OPERATORS = {
-    **{r"\sum": "sum", "∑": "sum", r"\prod": "prod", "∏": "prod", r"\int": "int", "∫": "int"},
+    r"\sum": "sum",
+    "∑": "sum",
+    r"\prod": "prod",
+    "∏": "prod",
+    r"\int": "int",
+    "∫": "int",
 }
 FRACTIONS = {
     **dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac"), "frac"),
     **dict.fromkeys(commands("binom dbinom tbinom"), "binom"),
 }
 ACCENTS = {
-    **{f"\\{name}": name for name in "hat bar tilde dot ddot vec check".split()},
-    **{r"\widehat": "hat", r"\overline": "bar", r"\widetilde": "tilde"},
+    **{f"\\{name}": name for name in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
+    r"\widehat": "hat",
+    r"\overline": "bar",
+    r"\widetilde": "tilde",
 }
 BOLD = commands("mathbf boldsymbol bm pmb mathbfit symbf")
 ALPHABETS = commands("mathbb mathcal mathscr mathfrak mathbbm mathds Bbb")
@@ -139,10 +176,10 @@ INVISIBLE = commands(
     mathstrut bf rm it sf tt cal boldmath small footnotesize scriptsize tiny normalsize large Large
     relax allowbreak nobreak displaybreak qedhere qed square blacksquare Box checkmark hline /
     boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn cancel bcancel
-    xspace protect noindent centering mathclap mathllap mathrlap"""
+    num numprint xspace protect noindent centering mathclap mathllap mathrlap"""
 )
 # Commands whose first argument is not part of the mathematics.
 ANNOTATIONS = commands(
     "label tag color textcolor colorbox phantom hphantom vphantom vspace index footnote eqref ref"
 )
-MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix".split())
+MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"])

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from verifier.notation.numerals import is_grouped
 from verifier.notation.readings import BRACKETED_COMMA, LETTER_E, LISTED_COMMA, Reading
+from verifier.notation.scanner import Token
 from verifier.notation.symbols import KEYWORDS
-from verifier.notation.tokens import Token
 
 OPENERS = frozenset(("OPEN", "LBRACE", "LEFT", "MATRIX"))
 CLOSERS = frozenset(("CLOSE", "RBRACE", "RIGHT", "ENDMATRIX"))
