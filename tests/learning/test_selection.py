@@ -2,7 +2,7 @@ from collections import Counter
 from fractions import Fraction as F
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import log, sqrt
 from sympy.abc import x
@@ -90,18 +90,14 @@ def test_the_law_of_predictors_agrees_with_every_sample(law, coefficients, pair,
     check_against_every_sample(law, candidates, pair[0], table, [row[2] for row in rows], n)
 
 
-@pytest.mark.parametrize("lattice_cost", [0, float("inf")], ids=["lattice", "enumeration"])
-@given(
-    rows=st.lists(st.tuples(*[st.integers(0, 4)] * 3), min_size=1, max_size=5),
-    width=st.integers(2, 3),
-    n=st.integers(1, 4),
-)
-def test_both_ways_of_counting(lattice_cost, rows, width, n):
-    table, weights = [row[:width] for row in rows], list(range(1, len(rows) + 1))
-    sums = SampleSums(table, weights, n)
-    sums._lattice_cost = lambda: lattice_cost
-    found = {winners: weight for winners, weight in sums.winners().items() if weight}
-    assert found == brute.winner_sets(table, weights, n)
+@settings(max_examples=200)
+@given(st.lists(st.tuples(*[st.integers(0, 6)] * 3), min_size=1, max_size=5), st.data())
+def test_every_way_of_counting(rows, data):
+    width, n = data.draw(st.integers(2, 3)), data.draw(st.integers(1, 4))
+    table, weights = [row[:width] for row in rows], list(range(2, len(rows) + 2))
+    for count in SampleSums(table, weights, n).methods():
+        found = {winners: weight for winners, weight in count().items() if weight}
+        assert found == brute.winner_sets(table, weights, n)
 
 
 def test_irrational_atoms():

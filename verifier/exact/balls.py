@@ -5,6 +5,7 @@ A comparison of balls is false when it is undecided, so none is ever negated.
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
@@ -55,6 +56,12 @@ def _apply(node: Irrational, *operands: arb) -> arb:
             return operands[0].root(node.parameter)
         case "polynomial_root":
             coefficients, index = node.parameter
-            # Real roots come first, in increasing order.
-            return fmpz_poly(list(coefficients)).complex_roots()[index][0].real
+            return _root_balls(coefficients, ctx.prec)[index]
     return _FUNCTIONS[node.operation](*operands)
+
+
+@lru_cache(maxsize=512)
+def _root_balls(coefficients: tuple[int, ...], precision: int) -> list[arb]:
+    """The real parts of the roots. The real roots come first, in increasing order."""
+    with ctx.workprec(precision):
+        return [root.real for root, _ in fmpz_poly(list(coefficients)).complex_roots()]

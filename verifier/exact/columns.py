@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, repeat
 from math import lcm
-from operator import add, mul
+from operator import add, floordiv, mul
 from typing import Any, NamedTuple
 
 import sympy
@@ -112,8 +112,8 @@ def _over_one_denominator(numerators: Sequence[int], denominators: Sequence[int]
         common = lcm(common, denominator)
         if common.bit_length() > most_bits:
             return Column(list(map(fmpq, numerators, denominators)))
-    factor = {denominator: common // denominator for denominator in distinct}
-    return Column(list(map(mul, numerators, map(factor.__getitem__, denominators))), common)
+    factors = map(floordiv, repeat(common), denominators)
+    return Column(list(map(mul, numerators, factors)), common)
 
 
 def total(terms: Sequence[Any]) -> Any:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from contextvars import ContextVar
+from fractions import Fraction
 from math import gcd
 from typing import Any, TypeAlias
 
@@ -18,6 +19,7 @@ from flint import fmpq, fmpz
 from verifier.exact.conversion import from_sympy
 from verifier.exact.digits import significant
 from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.normal_form import reduce_fraction
 from verifier.exact.reading import read_fraction, read_ratio, shown
 from verifier.exact.signs import sign
 
@@ -96,10 +98,10 @@ class Scalar:
 
 def read_value(given: Any) -> Value:
     """Any number that the library accepts, or a sympy formula in parameters."""
-    if type(given) is int:
-        return fmpq(given)
-    if isinstance(given, fmpq | Scalar):
+    if type(given) in (fmpq, Scalar):
         return given
+    if type(given) in (int, Fraction):
+        return fmpq(given.numerator, given.denominator)
     if isinstance(given, sympy.Expr) and not given.is_Rational:
         expression = without_floats(given)
         if expression.is_number:
@@ -135,10 +137,9 @@ def without_floats(expression: sympy.Basic) -> sympy.Basic:
 
 def as_expression(value: Any) -> sympy.Expr:
     """The value in sympy, in the form in which it is held."""
-    if type(value) is int:
-        return sympy.Integer(value)
-    value = read_value(value)
-    return value.expression if isinstance(value, Scalar) else _coprime(int(value.p), int(value.q))
+    if type(value) is not fmpq:
+        value = read_value(value)
+    return _coprime(int(value.p), int(value.q)) if type(value) is fmpq else value.expression
 
 
 def express(numerator: Any, denominator: Any = 1) -> sympy.Expr:
@@ -148,14 +149,18 @@ def express(numerator: Any, denominator: Any = 1) -> sympy.Expr:
         return _coprime(numerator // common, denominator // common)
     value = quotient(numerator, denominator)
     expression = as_expression(value)
-    if is_symbolic(value) and not expression.has(sympy.Abs, sympy.Piecewise):
+    if (
+        type(value) is not fmpq
+        and is_symbolic(value)
+        and not expression.has(sympy.Abs, sympy.Piecewise)
+    ):
         return min(expression, sympy.factor(expression), key=sympy.count_ops)
     return expression
 
 
 def quotient(numerator: Any, denominator: Any) -> Value:
     """Exact division, also of two Python integers."""
-    return (fmpq(numerator) if isinstance(numerator, int | fmpz) else numerator) / denominator
+    return (fmpq(numerator) if type(numerator) in (int, fmpz) else numerator) / denominator
 
 
 def is_symbolic(value: Any) -> bool:
@@ -190,11 +195,5 @@ def decimal(value: Any, digits: int = 6) -> str:
 
 def _normalise(expression: sympy.Expr) -> Value:
     """Expanded, over one denominator: most zeros are then zero on sight."""
-    if not (expression.is_Atom or (expression.is_Pow and expression.base.is_Rational)):
-        if any(p.exp.is_negative and not p.base.is_Rational for p in expression.atoms(sympy.Pow)):
-            tidy = sympy.radsimp if expression.is_number else sympy.cancel
-            expression = tidy(expression)
-            expression = sympy.expand_mul(expression) if expression.is_number else expression
-        else:
-            expression = expression.expand(log=False, power_exp=False, power_base=False)
+    expression = reduce_fraction(expression)
     return fmpq(expression.p, expression.q) if expression.is_Rational else Scalar(expression)

@@ -1,15 +1,15 @@
 """Who has the least summed loss over n independent draws, counted exactly.
 
-A draw adds one of a few loss vectors, each with a weight. Both methods here cut the possible sums
+A draw adds one of a few loss vectors, each with a weight. Two methods here cut the possible sums
 into straight lines. The sums with given winners are a convex set, so each line needs a bisection.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, product
+from itertools import accumulate, chain, product
 from math import comb, gcd, prod
 from operator import add, mul, sub
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from flint import fmpz, fmpz_poly
 from verifier.exact.columns import read_column
 from verifier.exact.scalar import Scalar, Value
 from verifier.learning.dictionary import least_indices
+from verifier.learning.sum_signs import SumSigns
 from verifier.probability.ranking import merge_repeats
 
 Vector = tuple[Any, ...]
@@ -28,6 +29,7 @@ Winners = tuple[int, ...]
 _STEPS_PER_LINE = 4
 _STEPS_PER_SYMBOLIC_OPERATION = 300
 _BITS_PER_STEP = 150
+_BITS_PER_OPERATION = 8_000
 
 
 class Line(NamedTuple):
@@ -51,18 +53,29 @@ class SampleSums:
 
     def cost(self) -> int:
         """An estimate of the steps that `winners` takes."""
-        return min(self._enumeration_cost(), self._lattice_cost())
+        return min(self.methods().values())
 
     def winners(self) -> dict[Winners, Any]:
         """The weight of each set of winners. They add up to the nth power of the total weight."""
+        costs = self.methods()
+        return min(costs, key=costs.__getitem__)()
+
+    def methods(self) -> dict[Callable[[], dict[Winners, Any]], int]:
+        """Each way of counting that applies, with its cost."""
         if len(self.vectors) == 1:
-            return {least_indices(self.vectors[0]): self.weights[0] ** self.n}
-        on_lattice = self._lattice_cost() < self._enumeration_cost()
-        found: dict[Winners, Any] = defaultdict(int)
-        for line in self._lattice_lines() if on_lattice else self._enumerated_lines():
-            for winners, weight in _split(line):
-                found[winners] += line.factor * weight
-        return found
+            return {lambda: {least_indices(self.vectors[0]): self.weights[0] ** self.n}: self.n}
+        costs = {lambda: _gather(self._enumerated_lines()): self._enumeration_cost()}
+        if self._has_lattice:
+            costs[lambda: _gather(self._lattice_lines())] = self._lattice_cost()
+        if self._has_lattice and len(self.vectors[0]) == 2:
+            signs = SumSigns([first for first, _ in self.vectors], self.weights, self.n)
+            costs[lambda: dict(zip([(0,), (0, 1), (1,)], signs.weights(), strict=True))] = (
+                signs.operations()
+                * (_BITS_PER_OPERATION + self._bits())
+                // (5 * _BITS_PER_OPERATION)
+                + signs.window() * self._storage_cost()
+            )
+        return costs
 
     def _enumerated_lines(self) -> Iterator[Line]:
         """Every count of each vector. The counts of the last two vary along the line."""
@@ -120,22 +133,26 @@ class SampleSums:
     def _line_cost(self) -> int:
         return _STEPS_PER_LINE * len(self.vectors[0]) + self._bits() // (4 * _BITS_PER_STEP)
 
-    def _lattice_cost(self) -> Any:
-        if not self._has_lattice:
-            return float("inf")
+    def _storage_cost(self) -> int:
+        return 1 + self._bits() // _BITS_PER_STEP
+
+    def _lattice_cost(self) -> int:
         sizes = self._lattice()[2]
-        return (
-            prod(sizes) * (1 + self._bits() // _BITS_PER_STEP) + prod(sizes[1:]) * self._line_cost()
-        )
+        return prod(sizes) * self._storage_cost() + prod(sizes[1:]) * self._line_cost()
 
     def _enumeration_cost(self) -> int:
-        kinds, n = len(self.vectors), self.n
-        lines = comb(n + max(kinds - 2, 0), n)
-        terms = n * min(lines, n) * (1 + self._bits() // (20 * _BITS_PER_STEP))
-        is_slow = any(isinstance(part, Scalar) for part in (*self.weights, *sum(self.vectors, ())))
-        return (lines * self._line_cost() + terms) * (
-            _STEPS_PER_SYMBOLIC_OPERATION if is_slow else 1
-        )
+        lines = comb(self.n + len(self.vectors) - 2, self.n)
+        steps = lines * self._line_cost() + self.n * min(lines, self.n) * self._storage_cost()
+        parts = chain(self.weights, *self.vectors)
+        return steps * (_STEPS_PER_SYMBOLIC_OPERATION if Scalar in map(type, parts) else 1)
+
+
+def _gather(lines: Iterator[Line]) -> dict[Winners, Any]:
+    found: dict[Winners, Any] = defaultdict(int)
+    for line in lines:
+        for winners, weight in _split(line):
+            found[winners] += line.factor * weight
+    return found
 
 
 def _binomial_terms(draws: int, first: Any, second: Any) -> list[Any]:

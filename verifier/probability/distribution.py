@@ -99,14 +99,15 @@ class Distribution(Law):
         >>> Distribution.from_sample([0, 0, 1, 3]).median()
         [0, 1]
         """
-        return self.quantile(HALF)
+        return self._quantile(HALF)
 
     def quantile(self, level: Any) -> ClosedInterval:
         """Every q within the support with P(Y < q) ≤ level ≤ P(Y ≤ q)."""
-        value = read_level(level)
+        return self._quantile(read_level(level))
 
+    def _quantile(self, level: Value) -> ClosedInterval:
         def compute() -> ClosedInterval:
-            (low,), (high,) = map(Column.expressions, self.rows.quantiles(value))
+            (low,), (high,) = map(Column.expressions, self.rows.quantiles(level))
             return ClosedInterval(low, high)
 
         return self.by_cases(compute, gather=IntervalCases)
@@ -133,11 +134,10 @@ class Distribution(Law):
         return self.of_column(values, Weights(self.rows.weights, self.conditions))
 
     def predictions(self, predictor: Any) -> Column:
-        if isinstance(predictor, Mapping | ClosedInterval) or (
-            callable(predictor) and not isinstance(predictor, sympy.Expr)
-        ):
-            if isinstance(predictor, ClosedInterval) and predictor.is_point:
-                return read_column([predictor.low])
+        if isinstance(predictor, ClosedInterval) and predictor.is_point:
+            predictor = predictor.low
+        is_function = callable(predictor) and not is_formula(predictor)
+        if is_function or isinstance(predictor, (dict, ClosedInterval)):
             raise VerifierError(
                 f"{shown(predictor)} is not one number; without a covariate a prediction is a "
                 "number, such as an interval's .low; a function of x needs a Joint"

@@ -52,8 +52,7 @@ class Law(ABC):
     @property
     def parameters(self) -> frozenset[sympy.Symbol]:
         """The symbols in the masses and the outcomes."""
-        in_conditions = (condition.free_symbols for condition in self.conditions)
-        return self.rows.symbols.union(*in_conditions)
+        return self.rows.symbols.union(*[condition.free_symbols for condition in self.conditions])
 
     def items(self) -> list[tuple[Any, sympy.Expr]]:
         """Each outcome of positive mass with that mass, in increasing order."""
@@ -96,7 +95,8 @@ class Law(ABC):
         gather: Callable[..., Any] = Cases,
     ) -> Any:
         """What `compute` gives, case by case if a parameter decides its comparisons."""
-        return by_cases(compute, self.parameters.union(other_parameters), self.conditions, gather)
+        parameters = self.parameters.union(other_parameters)
+        return by_cases(compute, parameters, self.conditions, gather)
 
     @abstractmethod
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:

@@ -35,5 +35,11 @@ class Predictor(Mapping[Any, sympy.Expr]):
     def __len__(self) -> int:
         return len(self._points)
 
+    def values(self) -> Any:
+        return self._predictions
+
+    def items(self) -> Any:
+        return list(zip(self, self._predictions, strict=True))
+
     def __repr__(self) -> str:
-        return repr(dict(zip(self, self._predictions, strict=True)))
+        return repr(dict(self.items()))

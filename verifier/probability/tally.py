@@ -9,10 +9,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, chain, repeat
 from operator import add, mul, sub
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import sympy
 from flint import fmpq
@@ -22,6 +21,21 @@ from verifier.exact.errors import Undecided
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, quotient
 from verifier.probability.ranking import merge_repeats, rank
+
+Result = TypeVar("Result")
+
+
+class _computed_once(Generic[Result]):
+    """`cached_property` without the lock that, on Python 3.11, is a fifth of a small job."""
+
+    def __init__(self, compute: Callable[[Tally], Result]) -> None:
+        self._compute = compute
+
+    def __get__(self, tally: Any, _: type) -> Result:
+        if tally is None:
+            raise AttributeError(self._compute.__name__)
+        value = tally.__dict__[self._compute.__name__] = self._compute(tally)
+        return value
 
 
 class Tally:
@@ -62,36 +76,38 @@ class Tally:
         """One item for each group, repeated for each of its rows."""
         return list(chain.from_iterable(map(repeat, items, map(sub, self.bounds[1:], self.bounds))))
 
-    @cached_property
+    @_computed_once
     def places(self) -> list[int]:
         """The group of each row."""
         return self.spread(range(len(self.bounds) - 1))
 
-    @cached_property
+    @_computed_once
     def symbols(self) -> frozenset[sympy.Symbol]:
+        if self.atoms.is_integral and type(self.weight) is int:
+            return frozenset()
         return self.atoms.symbols() | Column(self.weights).symbols()
 
-    @cached_property
+    @_computed_once
     def moments(self) -> list[Any]:
         """Each weight times its atom's numerator."""
         return list(map(mul, self.weights, self.atoms.numerators))
 
-    @cached_property
+    @_computed_once
     def group_weights(self) -> Sequence[Any]:
         return self._by_group(self.weights)
 
-    @cached_property
+    @_computed_once
     def group_moments(self) -> Sequence[Any]:
         return self._by_group(self.moments)
 
     def sum(self) -> Value:
         return quotient(total(self.group_moments), self.atoms.denominator)
 
-    @cached_property
+    @_computed_once
     def square_sum(self) -> Value:
         return quotient(dot(self.moments, self.atoms.numerators), self.atoms.denominator**2)
 
-    @cached_property
+    @_computed_once
     def mean_square_sum(self) -> Value:
         """`square_sum` with every atom moved to the mean of its group."""
         if len(self.bounds) > len(self.weights):
@@ -176,13 +192,13 @@ class Tally:
         search = bisect_right if inclusive else bisect_left
         return list(map(search, repeat(atoms), keys, self.bounds, self.bounds[1:]))
 
-    @cached_property
+    @_computed_once
     def _running_weights(self) -> tuple[Any, list[Any]]:
         """Prefix sums, and for each group the sum of those at its two ends."""
         sums = prefix_sums(self.weights)
         return sums, self._at_ends(sums)
 
-    @cached_property
+    @_computed_once
     def _running_moments(self) -> tuple[Any, Any]:
         sums = prefix_sums(self.moments)
         return sums, total(self._at_ends(sums))
@@ -192,6 +208,8 @@ class Tally:
         return list(map(add, at_bounds, at_bounds[1:]))
 
     def _by_group(self, terms: Sequence[Any]) -> Sequence[Any]:
+        if len(self.bounds) == 2:
+            return [total(terms)]
         if len(self.bounds) > len(terms):
             return terms
         return [total(terms[part]) for part in map(slice, self.bounds, self.bounds[1:])]
