@@ -47,6 +47,8 @@ def test_a_root_of_a_square_keeps_the_true_sign():
         (root(2 + sqrt(F(5)), 3) + root(2 - sqrt(F(5)), 3), F(1)),
         (log(F(12)), 2 * log(F(2)) + log(F(3))),
         (log(F(8), F(4)), F(3, 2)),
+        (2 * sqrt(2 * log(F(80)) / 200), sqrt(log(F(80))) / 5),
+        (power(sqrt(log(F(80, 3)) / 7), F(2)), log(F(80, 3)) / 7),
         (power(F(2), log(F(5), F(2))), F(5)),
         (normal_cdf(F(1)) + normal_cdf(F(-1)), F(1)),
         (normal_quantile(normal_cdf(F(1))), F(1)),

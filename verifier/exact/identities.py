@@ -1,5 +1,6 @@
 """Zeros that follow from the laws of logarithms, exponentials and the other functions."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from math import comb
 
@@ -17,22 +18,35 @@ def simplifies_to_zero(value: Real) -> bool:
     """True only if the value is zero. False says nothing."""
     if fold(value, lambda _: 1, _count_terms) > MAX_EXPANDED_TERMS:
         return False
-    stand_ins: dict[Hashable, sympy.Dummy] = {}
+    stand_ins: dict[Hashable, sympy.Dummy] = defaultdict(lambda: sympy.Dummy(real=True))
+    roots: dict[tuple[sympy.Expr, int], sympy.Dummy] = defaultdict(
+        lambda: sympy.Dummy(positive=True)
+    )
 
     def convert(node: Irrational, *operands: sympy.Expr) -> sympy.Expr:
         if _is_large_power(node):
-            return stand_ins.setdefault((*operands, node.parameter), sympy.Dummy(real=True))
+            return stand_ins[*operands, node.parameter]
         if node.operation in ("root", "log") and _may_be_missigned(operands[0]):
             # The operand was certified positive when the node was made.
-            operands = (stand_ins.setdefault(operands[0].expand(), sympy.Dummy(positive=True)),)
+            factor, rest = operands[0].expand().as_content_primitive()
+            if node.operation == "root":
+                return apply_in_sympy(node, factor) * roots[rest, node.parameter]
+            return _split_logarithms(sympy.log(factor)) + stand_ins[rest]
         result = apply_in_sympy(node, *operands)
         return _split_logarithms(result) if node.operation == "log" else result
 
-    numerator, _ = sympy.fraction(sympy.together(fold(value, rational_to_sympy, convert)))
-    expanded = numerator.expand()
+    expanded = _numerator(fold(value, rational_to_sympy, convert))
+    for (radicand, index), root in reversed(roots.items()):
+        powers = (p for p in expanded.atoms(sympy.Pow) if p.base == root and p.exp.is_Integer)
+        lowered = {p: radicand ** (p.exp // index) * root ** (p.exp % index) for p in powers}
+        expanded = _numerator(expanded.xreplace(lowered))
     if expanded.has(sympy.sin, sympy.cos):
         expanded = expanded.rewrite(sympy.exp).expand()
     return bool(expanded == 0)
+
+
+def _numerator(expression: sympy.Expr) -> sympy.Expr:
+    return sympy.fraction(sympy.together(expression))[0].expand()
 
 
 def _is_large_power(node: Irrational) -> bool:
