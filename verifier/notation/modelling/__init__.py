@@ -1,0 +1,1 @@
+"""What declarations and queries mean. `verifier.notation.model` is the way in."""

@@ -1,0 +1,178 @@
+"""Worked steps for expectations, probabilities, variances and quantiles."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
+from typing import Any
+
+from verifier.exact.errors import VerifierError
+from verifier.notation.modelling import moments
+from verifier.notation.modelling.observing import Observed, is_event, observe
+from verifier.notation.modelling.trees import (
+    call,
+    equation,
+    expected,
+    minus,
+    squared,
+    summed,
+    whole,
+)
+from verifier.notation.modelling.values import Known, Lookup, Span
+from verifier.notation.modelling.working import MAX_SHOWN_TERMS, NoWorking, Working
+from verifier.notation.tree import Call, Logic, Name, Node, Operation, Product, Quotient, Relation
+
+
+def _outcomes(work: Working, tree: Node, given: Sequence[Node]) -> tuple[Observed, Lookup]:
+    """The formula on the variables that it uses, and their law under the condition."""
+    if not all(is_event(work.context, item) for item in given):
+        raise NoWorking
+    observed = observe(work.context, [tree], given)
+    space = observed.space
+    if space.continuous or not space.columns or len(space) > MAX_SHOWN_TERMS**2:
+        raise NoWorking
+    rows = list(zip(*space.columns.values(), strict=True))
+    law = moments.masses(Observed(space, [list(zip(rows, observed.columns[0], strict=True))]))
+    if len(law.pairs) > MAX_SHOWN_TERMS:
+        raise NoWorking
+    return observed, law
+
+
+def _under(work: Working, given: Sequence[Node], sentence: str) -> tuple[Any, ...]:
+    """The sentence, opened by the condition and its probability if it has one."""
+    chance = call("P", *given)
+    try:
+        value = work.value(chance) if given else None
+    except VerifierError:
+        value = None
+    if value is None:
+        return (sentence,)
+    opening = "Keep the outcomes with {}, and divide their masses by {}. "
+    return opening + sentence, Logic("and", tuple(given)), equation(chance, work.number(value))
+
+
+def expectation_chain(work: Working, query: Call) -> Node:
+    """E[...] as a sum, with the outcomes put in, then with each term worked out."""
+    tree = work.expanded(query.bracket.items[0])
+    try:
+        observed, law = _outcomes(work, tree, query.bracket.given)
+    except NoWorking:
+        return work.chain(query)
+    space = observed.space
+
+    def at(row: Sequence[Any]) -> Node:
+        return work.at_outcome(tree, dict(zip(space.columns, map(work.number, row), strict=True)))
+
+    if 1 < len(space) <= MAX_SHOWN_TERMS and set(map(repr, space.weights)) == {"1"}:
+        terms = list(map(at, zip(*space.columns.values(), strict=True)))
+        values = [work.number(_as_number(cell)) for cell in observed.columns[0]]
+        sums: list[Node] = [Quotient(summed(parts), whole(len(space))) for parts in (terms, values)]
+        if len(space) > 5:
+            sums = sums[1:]
+    else:
+        masses = [work.number(mass) for _, mass in law.pairs]
+        terms = [at(row) for (row, _), _ in law.pairs]
+        values = [work.number(_as_number(value)) for (_, value), _ in law.pairs]
+        sums = [
+            summed([Product(pair) for pair in zip(masses, parts, strict=True)])
+            for parts in (terms, values)
+        ]
+    for term in terms:
+        work.explain(term)
+    return work.chain(query, *sums)
+
+
+def _as_number(cell: Any) -> Any:
+    return Fraction(cell) if isinstance(cell, bool) else cell
+
+
+def expectation(work: Working, query: Call) -> None:
+    chain = expectation_chain(work, query)
+    if not isinstance(chain, Relation) or len(chain.sides) <= 2:
+        raise NoWorking
+    work.say(*_under(work, query.bracket.given, "Weigh each value by its mass:"), show=[chain])
+
+
+def probability(work: Working, query: Call) -> None:
+    items, given = query.bracket.items, query.bracket.given
+    if given:
+        both, condition = call("P", *items, *given), call("P", *given)
+        ratio = Quotient(both, condition)
+        chain = work.chain(query, ratio, work.explain(ratio))
+        work.say("Divide by the probability of the condition:", show=[chain])
+        return
+    _, law = _outcomes(work, Logic("and", items), ())
+    masses = [work.number(mass) for (_, holds), mass in law.pairs if holds]
+    work.say(
+        "Add the masses of the outcomes in the event:", show=[work.chain(query, summed(masses))]
+    )
+
+
+def _by_formula(work: Working, query: Call, sentence: str, formula: Node) -> None:
+    work.value(formula)
+    values = work.explain(formula)
+    work.say(sentence, show=[work.chain(query, formula, values)])
+
+
+def variance(work: Working, query: Call) -> None:
+    (tree,), given = query.bracket.items, query.bracket.given
+    formula = minus(expected(squared(tree), given), squared(expected(tree, given)))
+    work.explain(expected(tree, given))
+    _by_formula(
+        work, query, "The variance is the mean square less the square of the mean:", formula
+    )
+
+
+def standard_deviation(work: Working, query: Call) -> None:
+    root = Operation("sqrt", (Call(Name("Var"), query.bracket),))
+    _by_formula(work, query, "The standard deviation is the root of the variance:", root)
+
+
+def covariance(work: Working, query: Call) -> None:
+    items, given = query.bracket.items, query.bracket.given
+    means = Product(tuple(expected(item, given) for item in items))
+    sentence = "The covariance is the mean product less the product of the means:"
+    _by_formula(work, query, sentence, minus(expected(Product(items), given), means))
+
+
+def correlation(work: Working, query: Call) -> None:
+    variances = tuple(call("Var", item, given=query.bracket.given) for item in query.bracket.items)
+    ratio = Quotient(Call(Name("Cov"), query.bracket), Operation("sqrt", (Product(variances),)))
+    _by_formula(work, query, "Divide the covariance by both standard deviations:", ratio)
+
+
+def median(work: Working, query: Call) -> None:
+    explain_quantile(work, query.bracket.items[0], Known(Fraction(1, 2)), query.bracket.given)
+
+
+def quantile(work: Working, query: Call) -> None:
+    tree, level = moments.arguments_of(query, "variable", moments.LEVEL)
+    explain_quantile(work, tree, work.shown(level), query.bracket.given)
+
+
+def explain_quantile(work: Working, tree: Node, level: Node, given: Sequence[Node]) -> None:
+    answer = work.value(call("quantile", tree, level, given=given))
+    law, wanted = work.value(call("law", tree, given=given)), work.value(level)
+    if not isinstance(answer, Fraction | Span) or not 0 < wanted < 1:
+        raise NoWorking
+    low, high = (answer.low, answer.high) if isinstance(answer, Span) else (answer, answer)
+    atoms, masses = zip(*law.pairs, strict=True)
+    if not all(isinstance(number, Fraction) for number in (*atoms, *masses)):
+        raise NoWorking
+    totals, reached = list(accumulate(masses)), atoms.index(low)
+    rows = []
+    for i in range(max(reached - 4, 0), reached + 1):
+        cumulative = call("P", Relation(("≤",), (tree, work.number(atoms[i]))), given=given)
+        terms = [totals[i - 1], masses[i]] if i else []
+        added = [summed(list(map(work.number, terms)))] if terms else []
+        rows.append(equation(cumulative, *added, work.number(totals[i])))
+    work.say(*_under(work, given, "Add up the masses from the smallest value:"), show=rows)
+    noun = "median" if wanted == Fraction(1, 2) else "quantile"
+    if low == high:
+        sentence = f"The total first passes {{}} at {{}}, so that is the only {noun}."
+        work.say(sentence, level, work.number(low))
+    else:
+        sentence = (
+            "The total is exactly {} at {}, and does not rise until {}, "
+            f"so every number from the one to the other is a {noun}."
+        )
+        work.say(sentence, level, work.number(low), work.number(high))

@@ -1,0 +1,70 @@
+"""One step of a worked answer, written as text, Markdown or LaTeX."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from verifier.notation.modelling.lettering import latex_text
+from verifier.notation.modelling.writing import SUM, Writer, write
+from verifier.notation.tree import Node, Relation, Sum
+
+# About the most characters of plain text that a row of a page holds.
+_ROW_WIDTH = 64
+
+
+@dataclass(frozen=True)
+class Step:
+    """A sentence, in which trees are inline formulas, and the formulas displayed below it."""
+
+    sentence: tuple[str | Node, ...]
+    formulas: tuple[Node, ...] = ()
+
+    def render(self, style: str) -> str:
+        """`style` is "text", "markdown" or "latex"."""
+        lines = ["".join(_inline(part, style) for part in self.sentence)]
+        if style == "text":
+            lines += [f"    {write(formula)}" for formula in self.formulas]
+        elif self.formulas:
+            rows = [row for formula in self.formulas for row in _rows(formula)]
+            body = rows[0].replace("&=", "=").removeprefix("&")
+            if rows[1:]:
+                body = "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+            lines.append(f"\n$$\n{body}\n$$" if style == "markdown" else f"\\[\n{body}\n\\]")
+        return "\n".join(lines).strip("\n")
+
+
+def _inline(part: str | Node, style: str) -> str:
+    if isinstance(part, Node):
+        return write(part) if style == "text" else f"${write(part, latex=True)}$"
+    if style == "markdown":
+        return re.sub(r"[\\`*_\[\]<>&$]", r"\\\g<0>", part)
+    return latex_text(part) if style == "latex" else part
+
+
+def _rows(formula: Node) -> Iterator[str]:
+    """Rows that are aligned at their first sign, and narrow enough for a page."""
+    writer = Writer(latex=True)
+    if not isinstance(formula, Relation) or formula.signs[0] != "=":
+        yield "&" + write(formula, latex=True)
+        return
+    row, width = writer.at(SUM, formula.sides[0]) + " &", 0
+    room = _ROW_WIDTH - min(_width(formula.sides[0]), _ROW_WIDTH // 3)
+    is_broken = False
+    for sign, side in zip(formula.signs, formula.sides[1:], strict=True):
+        if width and (is_broken or width + _width(side) > room):
+            yield row
+            row, width, is_broken = "&", 0, False
+        first, *rest = side.terms if isinstance(side, Sum) else (side,)
+        row += f"{' ' * bool(width)}{writer.sign(sign)} {writer.at(SUM, first)}"
+        width += _width(first)
+        for term in rest:
+            if width + _width(term) > room:
+                yield row
+                row, width, is_broken = r"&\quad", 0, True
+            row += " " + writer.term(term)
+            width += _width(term)
+    yield row
+
+
+def _width(tree: Node) -> int:
+    return len(write(tree)) + 2

@@ -1,0 +1,166 @@
+"""Numbers as people write them in tables, read exactly."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import read_fraction
+
+Cell = Fraction | str
+
+_MISSING = {"", "na", "n/a", "nan", "null", "nil", "inf", "-inf", "?", "-", "--", "—", "–", "."}
+_MARGINS = {"total", "totals", "sum", "all", "margin", "marginal", "overall", "grand total", "σ"}
+
+_NUMBER = re.compile(
+    r"(?P<sign>[-+]?) ?[$€£]? ?"
+    r"(?:(?:(?P<whole>\d+) )?(?P<ratio>\d+ ?/ ?\d+)"
+    r"|(?P<digits>\d(?:[\d.,' ]*[\d.])?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?)"
+    r" ?(?:(?P<percent>%)|[$€£])?"
+)
+# For each decimal mark, the digits that can be written with it: plain, or in groups of three.
+_DIGITS = {
+    mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?")
+    for mark, other in (".,", ",.")
+}
+_PLAIN = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40}))?")
+_VULGAR = re.compile("[¼-¾⅐-⅞]")
+_ASCII = str.maketrans("−–⁄’", "--/'")
+
+
+class BadCell(VerifierError):
+    """A cell that cannot be read. Whoever knows its place adds the row and column."""
+
+    def __init__(self, text: str, problem: str):
+        super().__init__(problem)
+        self.text = text
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().casefold() in _MISSING or bool(re.fullmatch(r"#[A-Z/0]+[!?]?", text))
+
+
+def is_margin(text: str) -> bool:
+    return text.strip().rstrip(":").casefold() in _MARGINS
+
+
+def is_number(text: str) -> bool:
+    match = _match(text)
+    return match is not None and (not match["digits"] or bool(_marks(match["digits"])))
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+class NumberReader:
+    """Reads the cells of one table, whose other cells may settle what `1,234` means."""
+
+    def __init__(self, cells: Iterable[str], separator: str, decimal: str | None):
+        self._cells = cells
+        self._separator = separator
+        self._stated = decimal
+        self._mark = decimal
+        self._looked = decimal is not None
+
+    def number(self, text: str) -> Fraction:
+        plain = _PLAIN.fullmatch(text)
+        if plain:
+            whole, places = plain.groups("")
+            if not places:
+                return Fraction(int(whole))
+            if self._mark == "." or (len(places) != 3 and self._stated is None):
+                return Fraction(int(whole + places), 10 ** len(places))
+        match = _match(text)
+        if match is None:
+            raise _not_a_number(text)
+        try:
+            value = self._unsigned(match, text)
+        except BadCell:
+            raise
+        except VerifierError as error:
+            raise BadCell(text, str(error)) from error
+        return (-value if match["sign"] == "-" else value) / (100 if match["percent"] else 1)
+
+    def _unsigned(self, match: re.Match[str], text: str) -> Fraction:
+        if match["ratio"]:
+            ratio = match["ratio"].replace(" ", "")
+            return read_fraction(match["whole"] or 0) + read_fraction(ratio)
+        digits = match["digits"]
+        marks = [mark for mark in _marks(digits) if self._stated in (None, mark)]
+        if not marks:
+            raise _not_a_number(text)
+        mark = marks[0]
+        if len(marks) > 1 and (written := re.search("[.,]", digits)):
+            mark = written[0] if match["exponent"] else self._settle(text, written[0])
+        plain = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
+        return read_fraction(plain + (match["exponent"] or ""))
+
+    def _settle(self, text: str, written: str) -> str:
+        """The decimal mark, for a cell whose mark could also stand between thousands."""
+        if not self._looked:
+            self._looked = True
+            self._mark = self._shown_mark()
+        if self._mark is None and written == "." and self._separator != ";":
+            return "."
+        if self._mark is None:
+            raise BadCell(
+                text,
+                f"in {quoted(text)}, {written!r} may mark decimals or thousands; "
+                "pass --decimal point or --decimal comma",
+            )
+        return self._mark
+
+    def _shown_mark(self) -> str | None:
+        shown = set()
+        for cell in self._cells:
+            if "," not in cell and ("." not in cell or ("." in shown and cell.count(".") == 1)):
+                continue
+            match = _match(cell)
+            if match and match["digits"] and len(marks := _marks(match["digits"])) == 1:
+                shown.add(marks[0])
+        return shown.pop() if len(shown) == 1 else None
+
+    def numbers_or_labels(self, texts: list[str]) -> list[Cell]:
+        """Labels if no cell is a number. In a mixture, the text is taken for a slip."""
+        distinct = dict.fromkeys(texts)
+        if any(map(is_number, distinct)):
+            return list(self.numbers(texts))
+        for text in distinct:
+            if not text.strip():
+                raise _not_a_number(text)
+        return [text.strip() for text in texts]
+
+    def numbers(self, texts: list[str]) -> list[Fraction]:
+        distinct = dict.fromkeys(texts)
+        if len(distinct) == len(texts):
+            return list(map(self.number, texts))
+        values = {text: self.number(text) for text in distinct}
+        return [values[text] for text in texts]
+
+    def weights(self, texts: list[str]) -> list[Fraction]:
+        weights = self.numbers(texts)
+        for text, weight in zip(texts, weights, strict=True):
+            if weight.numerator < 0:
+                raise BadCell(text, f"{quoted(text)} is negative, so it is no weight or mass")
+        return weights
+
+
+def _match(text: str) -> re.Match[str] | None:
+    if not text.isascii():
+        text = _VULGAR.sub(lambda found: " " + unicodedata.normalize("NFKC", found[0]), text)
+        text = " ".join(text.translate(_ASCII).split())
+    return _NUMBER.fullmatch(text.strip())
+
+
+def _marks(digits: str) -> list[str]:
+    return [mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits)]
+
+
+def _not_a_number(text: str) -> BadCell:
+    if not text.strip():
+        return BadCell(text, "the cell is empty; fill it in, or remove the row")
+    if text.startswith("="):
+        return BadCell(text, f"the formula {quoted(text)} has no saved result; write its value")
+    return BadCell(text, f"{quoted(text)} is not a number; write one such as 0.1, 1/3 or 25%")

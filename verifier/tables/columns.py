@@ -1,0 +1,165 @@
+"""A table with a variable in each column: observations, or values with weights."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import chain
+from operator import itemgetter, mul
+from typing import TypeVar
+
+from verifier.exact.errors import VerifierError
+from verifier.tables import headings
+from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
+from verifier.tables.grid import Row, padded
+from verifier.tables.layout import Layout
+from verifier.tables.roles import Roles, assign_roles
+from verifier.tables.table import Choices, Table, check_total
+
+T = TypeVar("T")
+
+
+class _Body:
+    """The distinct rows below the header, with how often each occurs."""
+
+    def __init__(self, layout: Layout, choices: Choices):
+        self.layout = layout
+        tally = layout.grid.tally(layout.start)
+        self.total_row = self._take_total_row(tally)
+        if not tally:
+            raise VerifierError(f"{layout.grid.name} has no rows of data")
+        self.rows, self.counts = list(tally), list(tally.values())
+        named = layout.header or self.rows[0]
+        self.width = max(column + 1 for column, cell in enumerate(named) if cell.strip())
+        self.first_row = padded(tuple(map(str.strip, self.rows[0])), len(named))
+        self.ragged = set(map(len, self.rows)) != {self.width}
+        if self.ragged:
+            self._refuse_extra_cells()
+        self.reader = NumberReader(
+            chain.from_iterable(self.rows), layout.grid.separator, choices.decimal_mark
+        )
+
+    @staticmethod
+    def _take_total_row(tally: dict[Row, int]) -> Row | None:
+        last = next(reversed(tally), ())
+        label = next((cell for cell in last if cell.strip()), "")
+        if is_margin(label) and any(map(is_number, last)) and tally[last] == 1:
+            del tally[last]
+            return last
+        return None
+
+    def _refuse_extra_cells(self) -> None:
+        for row in self.rows:
+            for column in range(self.width, len(row)):
+                if row[column].strip():
+                    raise self.refuse(
+                        row,
+                        column,
+                        f"{quoted(row[column])} is beyond the last column; remove it, "
+                        "or put quotation marks round a cell that holds the separator",
+                    )
+
+    def refuse(self, row: Row, column: int, problem: str) -> VerifierError:
+        grid = self.layout.grid
+        return grid.refuse(grid.find(row, self.layout.start), column, problem)
+
+    def read(self, column: int, convert: Callable[[list[str]], T]) -> T:
+        if self.ragged or column >= self.width:
+            texts = [row[column] if column < len(row) else "" for row in self.rows]
+        else:
+            texts = list(map(itemgetter(column), self.rows))
+        try:
+            return convert(texts)
+        except BadCell as error:
+            raise self.refuse(self.rows[texts.index(error.text)], column, str(error)) from None
+
+    def total(self, column: int) -> Fraction:
+        return sum(map(mul, self.read(column, self.reader.numbers), self.counts), Fraction())
+
+    def sums_to_one(self, column: int) -> bool:
+        if not is_number(self.first_row[column]):
+            return False
+        percent = headings.is_percentage(self.layout.header[column])
+        return self.total(column) in ((1, 100) if percent else (1,))
+
+    def check_total_row(self, row: Row) -> None:
+        for column, text in enumerate(row):
+            if is_number(text) and self.reader.number(text) != (total := self.total(column)):
+                raise self.refuse(
+                    row, column, f"the total is {quoted(text)}, but the column sums to {total}"
+                )
+
+
+def read_columns(layout: Layout, choices: Choices) -> Table:
+    body = _Body(layout, choices)
+    roles = assign_roles(layout, body.first_row, choices, body.sums_to_one)
+    names = _role_names(roles)
+    for column, heading in enumerate(layout.header):
+        name = headings.identifier(heading)
+        is_wanted = column in names or name in choices.mentioned
+        # `x` stays the argument of predictors; the column of that name is X.
+        if is_wanted and column != roles.weights and name and not headings.is_covariate(name):
+            names.setdefault(column, []).extend([name] if name.upper() != "Y" else [])
+
+    columns: dict[str, Sequence[Cell]] = {}
+    for column, aliases in names.items():
+        is_response = column == roles.response
+        values = body.read(
+            column, body.reader.numbers if is_response else body.reader.numbers_or_labels
+        )
+        columns |= dict.fromkeys(aliases, values)
+    weights = _weights(body, roles.weights, choices)
+    notes = _describe(body, roles, names)
+    if body.total_row:
+        body.check_total_row(body.total_row)
+        notes.append("the row of totals agrees with the rest")
+    covariates = tuple(names[column][0] for column in roles.covariates)
+    return Table(columns, weights, covariates, tuple(notes))
+
+
+def _role_names(roles: Roles) -> dict[int, list[str]]:
+    several = len(roles.covariates) > 1
+    names = {
+        column: [f"X{place}" if several else "X"]
+        for place, column in enumerate(roles.covariates, start=1)
+    }
+    return names if roles.response is None else names | {roles.response: ["Y"]}
+
+
+def _weights(body: _Body, column: int | None, choices: Choices) -> Sequence[Fraction | int]:
+    if column is None:
+        return body.counts
+    weights = body.read(column, body.reader.weights)
+    weights = [
+        w if count == 1 else w * count for w, count in zip(weights, body.counts, strict=True)
+    ]
+    heading = _heading(body.layout, column)
+    named_mass = not choices.weights and headings.is_mass(body.layout.header[column])
+    if not (named_mass and body.sums_to_one(column)):
+        check_total(
+            body.total(column) if named_mass else int(any(weights)),
+            masses=named_mass,
+            source=f"{body.layout.grid.name}: the {'masses' if named_mass else 'weights'} "
+            f"in {heading}",
+            remedy=f"correct them, or pass --weights {heading} to normalise them",
+        )
+    return weights
+
+
+def _heading(layout: Layout, column: int) -> str:
+    named = layout.header and layout.header[column]
+    return quoted(named) if named else f"column {column + 1}"
+
+
+def _describe(body: _Body, roles: Roles, names: dict[int, list[str]]) -> list[str]:
+    layout = body.layout
+    parts = [f"{names[column][0]} is {_heading(layout, column)}" for column in names]
+    if roles.weights is not None:
+        parts.append(f"weighted by {_heading(layout, roles.weights)}")
+    rows = sum(body.counts)
+    notes = [f"{rows:,} row{'s' * (rows != 1)}" + (": " if parts else "") + ", ".join(parts)]
+    unused = [
+        _heading(layout, column)
+        for column, cell in enumerate(body.first_row)
+        if (cell or padded(layout.header, column + 1)[column])
+        and column not in (*names, roles.weights)
+    ]
+    return [*notes, f"not used: {', '.join(unused)}"] if unused else notes

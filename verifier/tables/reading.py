@@ -1,0 +1,45 @@
+"""From a file to a table, or to the law that it describes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from verifier.probability.distribution import Distribution
+from verifier.probability.joint import Joint
+from verifier.tables.cells import quoted
+from verifier.tables.columns import read_columns
+from verifier.tables.grid import read_grid
+from verifier.tables.layout import find_layout
+from verifier.tables.table import Choices, Table
+from verifier.tables.two_way import read_two_way
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    y: str | None = None,
+    x: str | Sequence[str] = (),
+    weights: str | Literal[False] | None = None,
+    layout: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Distribution | Joint:
+    """The law in a CSV, TSV or xlsx file: a `Joint` if it has covariates, else a `Distribution`.
+
+    `y`, `x` and `weights` choose columns by heading; `weights=False` says that none holds weights.
+    `layout` is "columns" or "two-way", and `decimal` is "point" or "comma".
+    """
+    choices = Choices(y, [x] if isinstance(x, str) else x, weights, layout, decimal, sheet)
+    return load_table(Path(path), choices).law()
+
+
+def load_table(path: Path, choices: Choices) -> Table:
+    layout = find_layout(read_grid(path, choices.sheet), choices)
+    table = (read_two_way if layout.two_way else read_columns)(layout, choices)
+    titles = [
+        f"row {index + 1} is a title: {quoted(' '.join(filter(None, row)))}"
+        for index, row in layout.titles
+    ]
+    return replace(table, notes=(*table.notes, *titles))

@@ -1,0 +1,135 @@
+"""A two-way table of masses or counts, with or without its margins."""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from itertools import chain
+from typing import TypeVar
+
+from verifier.exact.errors import VerifierError
+from verifier.tables import headings
+from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, quoted
+from verifier.tables.grid import Grid, padded
+from verifier.tables.layout import Layout
+from verifier.tables.table import Choices, Table, check_total
+
+T = TypeVar("T")
+Place = tuple[int, int]
+
+
+class _Cells:
+    """The cells from the header down, by their row and column in the file."""
+
+    def __init__(self, layout: Layout, choices: Choices):
+        self.grid: Grid = layout.grid
+        records = dict(self.grid.filled_rows(layout.start - 1))
+        self.width = max(i + 1 for row in records.values() for i, cell in enumerate(row) if cell)
+        self.rows = {index: padded(row, self.width) for index, row in records.items()}
+        self.reader = NumberReader(
+            chain.from_iterable(records.values()), self.grid.separator, choices.decimal_mark
+        )
+
+    def text(self, place: Place) -> str:
+        return self.rows[place[0]][place[1]]
+
+    def read(self, places: list[Place], convert: Callable[[list[str]], T]) -> T:
+        texts = [headings.split_label(self.text(place))[1] for place in places]
+        try:
+            return convert(texts)
+        except BadCell as error:
+            raise self.grid.refuse(*places[texts.index(error.text)], str(error)) from None
+
+    def values(self, places: list[Place]) -> list[Cell]:
+        values = self.read(places, self.reader.numbers_or_labels)
+        seen = set()
+        for place, value in zip(places, values, strict=True):
+            if value in seen:
+                raise self.grid.refuse(
+                    *place,
+                    f"{quoted(self.text(place))} heads a second row or column of a two-way table; "
+                    "if each column is a variable, give each a heading",
+                )
+            seen.add(value)
+        return values
+
+    def is_margin(self, place: Place) -> bool:
+        text = self.text(place)
+        return not text or is_margin(text) or headings.is_surely_weight(text)
+
+    def check_margin(self, place: Place, total: Fraction) -> None:
+        if self.text(place) and self.read([place], self.reader.numbers) != [total]:
+            raise self.grid.refuse(
+                *place, f"the margin is {quoted(self.text(place))}, but its cells sum to {total}"
+            )
+
+
+def read_two_way(layout: Layout, choices: Choices) -> Table:
+    cells = _Cells(layout, choices)
+    top, *rows = cells.rows
+    if not rows:
+        raise VerifierError(f"{layout.grid.name} has no rows below its header")
+    stub = next(column for column, cell in enumerate(cells.rows[rows[0]]) if cell)
+    columns = list(range(stub + 1, cells.width))
+    if not columns:
+        raise VerifierError(f"{layout.grid.name} has one column, so it is not a two-way table")
+    margin_row = rows.pop() if rows[1:] and cells.is_margin((rows[-1], stub)) else None
+    margin_column = columns.pop() if columns[1:] and cells.is_margin((top, columns[-1])) else None
+
+    row_values = cells.values([(row, stub) for row in rows])
+    column_values = cells.values([(top, column) for column in columns])
+    weights = cells.read([(r, c) for r in rows for c in columns], cells.reader.weights)
+    total = sum(weights, Fraction())
+    step = len(columns)
+    if margin_column is not None:
+        for i, row in enumerate(rows):
+            in_row = weights[i * step : (i + 1) * step]
+            cells.check_margin((row, margin_column), sum(in_row, Fraction()))
+    if margin_row is not None:
+        for i, column in enumerate(columns):
+            cells.check_margin((margin_row, column), sum(weights[i::step], Fraction()))
+        if margin_column is not None:
+            cells.check_margin((margin_row, margin_column), total)
+    counts = all(weight.denominator == 1 for weight in weights)
+    check_total(
+        total,
+        masses=not counts,
+        source=f"{layout.grid.name}: the cells of the two-way table",
+        remedy="write masses that sum to 1, or whole counts",
+    )
+
+    down = [value for value in row_values for _ in columns]
+    across = column_values * len(rows)
+    corner = cells.text((top, stub))
+    names = headings.split_corner(corner) or (
+        headings.split_label(cells.text((rows[0], stub)))[0] or corner,
+        headings.split_label(cells.text((top, columns[0])))[0],
+    )
+    y_down = _y_runs_down(names, choices, isinstance(down[0], str), isinstance(across[0], str))
+    named: dict[str, Sequence[Cell]] = (
+        {"X": across, "Y": down} if y_down else {"X": down, "Y": across}
+    )
+    for name, values in zip(names, (down, across), strict=True):
+        if headings.key(name) not in ("", "x", "y"):
+            named[headings.identifier(name)] = values
+    notes = [
+        f"a two-way table of {'counts' if counts else 'masses'}: "
+        + ("Y down, X across" if y_down else "X down, Y across")
+    ]
+    if (margin_row, margin_column) != (None, None):
+        notes.append("the margins agree with the cells")
+    return Table(named, weights, ("X",), tuple(notes))
+
+
+def _y_runs_down(
+    names: tuple[str, str], choices: Choices, labels_down: bool, labels_across: bool
+) -> bool:
+    down, across = map(headings.key, names)
+    y, x = headings.key(choices.y or "y"), headings.key(choices.x[0] if choices.x else "x")
+    for name in choices.headings:
+        if headings.key(name) not in (down, across):
+            raise VerifierError(
+                f"the two-way table has no variable {quoted(name)}; "
+                r"name its variables in the corner cell, as in X\Y"
+            )
+    if y in (down, across) or x in (down, across):
+        return down == y or across == x
+    return labels_across and not labels_down

@@ -1,0 +1,99 @@
+"""One sheet of an xlsx workbook as rows of text."""
+
+import io
+import warnings
+import zipfile
+import zlib
+from fractions import Fraction
+from typing import Any
+
+from verifier.exact.errors import LimitExceeded, VerifierError, import_extra
+
+MAX_UNPACKED_BYTES = 500_000_000
+# The digits that a spreadsheet keeps; those after them are the noise of its binary arithmetic.
+_SHEET_DIGITS = 15
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, SyntaxError, TypeError)
+
+
+def read_sheet(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
+    try:
+        with warnings.catch_warnings():
+            # openpyxl warns of styles and extensions that it would lose on saving.
+            warnings.simplefilter("ignore")
+            return _read(data, name, sheet)
+    except VerifierError:
+        raise
+    except (*_DAMAGE, ValueError) as error:
+        raise VerifierError(
+            f"{name} is not a readable xlsx workbook ({error}); save it as xlsx or CSV"
+        ) from error
+
+
+def _read(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
+    openpyxl = import_extra("openpyxl", extra="xlsx", purpose="reading a workbook")
+    if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).filelist) > (
+        MAX_UNPACKED_BYTES
+    ):
+        raise LimitExceeded(
+            f"{name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB; save the sheet as CSV"
+        )
+    chosen = _choose(openpyxl.load_workbook(io.BytesIO(data), read_only=True), name, sheet)
+    rows = [tuple(map(_text, row)) for row in _cells(chosen)]
+    if not any(cell.startswith("=") for row in rows for cell in row):
+        return rows
+    # A formula that was never computed keeps its text, so it is refused and not taken as empty.
+    computed = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    return [
+        tuple(
+            _text(cell, computed=True) if text.startswith("=") and _has_result(cell) else text
+            for text, cell in zip(row, cells, strict=True)
+        )
+        for row, cells in zip(rows, _cells(computed[chosen.title]), strict=True)
+    ]
+
+
+def _cells(sheet: Any) -> Any:
+    # Some programs record a wrong size, which would cut rows off.
+    sheet.reset_dimensions()
+    return sheet.iter_rows()
+
+
+def _has_result(cell: Any) -> bool:
+    return cell.value is not None or cell.data_type == "str"
+
+
+def _choose(book: Any, name: str, wanted: str | None) -> Any:
+    sheets = book.worksheets
+    if wanted is not None:
+        found = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
+        problem = f"has no sheet {wanted!r}"
+    else:
+        visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+        found = list(filter(_holds_digits, visible)) or visible[:1]
+        problem = "has numbers on several sheets"
+    if len(found) != 1:
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise VerifierError(f"{name} {problem}; choose one of {titles} with --sheet")
+    return found[0]
+
+
+def _holds_digits(sheet: Any) -> bool:
+    return any(_text(cell).lstrip("-.")[:1].isdigit() for row in _cells(sheet) for cell in row)
+
+
+def _text(cell: Any, computed: bool = False) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if cell.data_type == "f" and not isinstance(value, str):
+        return "=(array formula)"
+    if not isinstance(value, float):
+        return str(value)
+    kept = f"{value:.{_SHEET_DIGITS}g}"
+    if "?/" in cell.number_format:
+        shown = Fraction(value).limit_denominator(999)
+        if f"{float(shown):.{_SHEET_DIGITS}g}" == kept:
+            return str(shown)
+    # The exponent keeps 1.234 from looking like a number with its thousands marked.
+    digits = kept if computed else repr(value)
+    return digits if "e" in digits or digits[-4:-3] != "." else digits + "e0"
