@@ -162,12 +162,14 @@ def _grade_parts(left: Amount, right: Amount, approximate: bool) -> Grade:
     aligned: Grade = None
     if have_one_shape(left.tree, right.tree):
         pairs = zip(children(unwrapped(left.tree)), children(unwrapped(right.tree)), strict=True)
-        grades = {
-            _attempt(lambda a, b: _grade_parts(left.part(a), right.part(b), approximate), *pair)
-            for pair in pairs
-        }
+        grades = {_grade_pair(left, right, pair, approximate) for pair in pairs}
         aligned = None if None in grades else "loose" if "loose" in grades else "rounded"
     return aligned if aligned == "rounded" else _search_counterparts(left, right) or aligned
+
+
+def _grade_pair(left: Amount, right: Amount, pair: tuple[Node, Node], approximate: bool) -> Grade:
+    first, second = _attempt(left.part, pair[0]), _attempt(right.part, pair[1])
+    return _grade_parts(first, second, approximate) if first and second else None
 
 
 def _search_counterparts(left: Amount, right: Amount) -> Grade:

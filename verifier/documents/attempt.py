@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from verifier.documents.chains import Chain
@@ -11,7 +11,8 @@ from verifier.documents.claims import Finding
 from verifier.documents.doubts import may_be_two_sides, missing_braces
 from verifier.documents.identities import is_identity
 from verifier.documents.links import judge_congruence, judge_link
-from verifier.documents.sides import SYMBOLIC, Expression, Term, read_term
+from verifier.documents.sides import SYMBOLIC, Expression
+from verifier.documents.terms import Term, read_term
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import Evaluator, UnknownName
 from verifier.notation.grammar import parse_tokens
@@ -35,6 +36,8 @@ class Context:
     log_base: str | None
     is_uncertain: Callable[[str], bool]
     model: Model | None = None
+    # Names that still have their old meaning, because the declaration to replace it was refused.
+    stale: set[str] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -52,7 +55,7 @@ class Attempt:
     ) -> None:
         self.chain = chain
         self.expressions = expressions
-        self.model = context.model
+        self.model = None if context.stale else context.model
         self.reading = reading
         self.evaluator = Evaluator(log_base=context.log_base, reading=reading)
         self.signs = [token.text for token in chain.signs]
@@ -117,8 +120,8 @@ class Attempt:
         left = right - 1
         if self.signs[left] == "=" and is_identity(self.expressions[left], self.expressions[right]):
             return Link(left, right, Finding("exact", "an identity, for all values of its letters"))
-        reason = self.obstacles[left] or self.obstacles[right]
-        reason = reason or self._term(right if self._has_value(left) else left)
+        obstacle = self.obstacles[left] or self.obstacles[right]
+        reason = obstacle or self._term(right if self._has_value(left) else left)
         return Link(left, right, Finding("unchecked", str(reason)))
 
     def _judge(self, equal: list[int], right: int) -> Finding:
@@ -130,7 +133,7 @@ class Attempt:
             return Finding("unchecked", "the next row takes this equality back")
         for place in range(left + 1, right):
             between = self.expressions[place]
-            if between.obstacle or between.doubt or may_be_two_sides(between.tokens):
+            if between.doubt or may_be_two_sides(between.tokens):
                 return Finding("unchecked", "what stands between the numbers may end the chain")
             if set(self.signs[place - 1 : place + 1]) != {"="}:
                 return Finding("unchecked", "≈ through a symbolic side states no precision")

@@ -31,6 +31,8 @@ class Chain:
     column: int = 0
     # Whether the next row states an inequation, which takes back what this one supposed.
     withdrawn: bool = False
+    # Whether words introduce it, as in "since p = 0.85".
+    is_aside: bool = False
 
     def last_token(self) -> Token | None:
         tokens = self.sides[-1].tokens or self.signs
@@ -56,7 +58,9 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         for place, segment in enumerate(segments):
             chain = _continued(segment, above, is_first=not current)
             if chain is None:
-                chain = Chain([Side()], column=segment.column)
+                chain = Chain(
+                    [Side()], column=segment.column, is_aside=segment.separator == "WORDS"
+                )
                 chain.extend(segment.pieces)
                 chains.append(chain)
                 if current:
@@ -85,7 +89,10 @@ def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain
     elif first.kind == "RELATION" and (is_first or segment.separator == "COLUMN"):
         candidates = [chain for chain in above if chain.column == segment.column] or above
         chain = candidates[0]
-        if len(candidates) > 1:
+        # A lined-up equation goes on, though a remark beside it holds a relation too.
+        if len(candidates) > 1 and not (
+            chain.column == segment.column > 0 and candidates[1].is_aside
+        ):
             doubt = "it is not clear which equation this row continues"
     elif not is_first or first.kind not in ("SIGN", "TIMES", "DIVIDE", "POSTFIX"):
         return None

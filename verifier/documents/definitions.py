@@ -23,7 +23,7 @@ UNCERTAIN = Macro(None)
 
 @dataclass
 class Definition:
-    r"""`provide` keeps an earlier meaning, `copy` is \let, and `volatile` may change at any time."""
+    r"""`provide` keeps an earlier meaning, `copy` is \let, and `volatile` can change at will."""
 
     start: int
     name: str
@@ -51,14 +51,16 @@ _DEFINERS = rf"""
       (?P<command>(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator)
         \*?\s*\{{?\s*(?P<name>{_NAME})\s*\}}?
         (?:\s*\[(?P<count>[0-9])\](?:\s*\[(?P<default>[^\]]{{0,200}})\])?)?
-    | (?P<primitive>(?:global\s*\\)?[gex]?def)\s*(?P<defined>{_NAME})(?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
+    | (?P<primitive>(?:global\s*\\)?[gex]?def)\s*(?P<defined>{_NAME})
+        (?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
     | let\s*(?P<copy>{_NAME})\s*=?\s*(?P<original>{_NAME}|[^\s\\])
     | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
         \s*\{{?\s*(?P<computed>{_NAME})\s*\}}?"""
 _DEFINITION = re.compile(rf"\\(?:{_DEFINERS})", re.VERBOSE)
 _STATEMENT = re.compile(
     rf"""\\(?=[nrpDdgexlFRNius])(?:{_DEFINERS}
-    | (?P<environment>(?:re)?newenvironment)\*?\s*\{{[^{{}}]{{0,80}}\}}(?:\s*\[[^\]]{{0,200}}\]){{0,2}}
+    | (?P<environment>(?:re)?newenvironment)\*?\s*\{{[^{{}}]{{0,80}}\}}
+        (?:\s*\[[^\]]{{0,200}}\]){{0,2}}
     | (?P<loader>input|include|subfile|usepackage|RequirePackage|documentclass|(?:sub)?import)
         (?![A-Za-z])\*?\s*(?:\[[^\]]{{0,400}}\]\s*)?
         (?:\{{(?P<file>[^{{}}]{{1,400}})\}}(?:\{{(?P<imported>[^{{}}]{{1,400}})\}})?|(?P<bare>[\w./-]+)))
@@ -93,7 +95,8 @@ class Preamble:
         self.statements: list[Definition | Inclusion] = []
         self._original = text
         self._unclosed = 0
-        pieces, position, copied = [], 0, 0
+        pieces: list[str] = []
+        position = copied = 0
         while match := _STATEMENT.search(text, position):
             position = match.end()
             if match["loader"]:

@@ -6,14 +6,23 @@ from verifier.documents.attempt import EQUALITIES, Attempt, Context, Link
 from verifier.documents.chains import Chain
 from verifier.documents.limits import MAX_READINGS
 from verifier.documents.sides import Expression, expression_of
-from verifier.notation.readings import BRACKETED_COMMA, COMMA, LISTED_COMMA, Question, Reading
+from verifier.documents.terms import REMARK
+from verifier.notation.readings import (
+    BRACKETED_COMMA,
+    COLUMN,
+    COMMA,
+    LISTED_COMMA,
+    Question,
+    Reading,
+)
 
 Answers = dict[Question, int]
-_TOO_PLAIN_TO_NAME = (COMMA, BRACKETED_COMMA, LISTED_COMMA)
+_TOO_PLAIN_TO_NAME = (COMMA, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMARK)
 
 
 def judge_chain(chain: Chain, context: Context) -> list[Link]:
-    expressions = [expression_of(side, context.is_uncertain) for side in chain.sides]
+    last = chain.sides[-1]
+    expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
     _doubt_events(chain, expressions)
     attempts: list[tuple[tuple[int, int], list[Link], Reading]] = []
     pending: list[Answers] = [{}]

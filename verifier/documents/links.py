@@ -7,12 +7,13 @@ from fractions import Fraction
 from verifier.documents.allowances import Amount, numerals, part_values
 from verifier.documents.claims import Finding
 from verifier.documents.printed import is_fraction, is_over, printed
-from verifier.documents.sides import Evaluate, Term
+from verifier.documents.terms import Evaluate, Term
 from verifier.documents.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.exact.errors import Undecided
 from verifier.exact.functions import absolute
 from verifier.exact.real import Irrational, Real
 from verifier.exact.signs import compare
+from verifier.notation.arithmetic import integer
 from verifier.notation.matrices import Matrix
 from verifier.notation.tree import (
     Bracket,
@@ -59,17 +60,16 @@ def judge_link(
 
 
 def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
-    values = [*left.values, *right.values, modulus]
-    if len(values) > 3 or not modulus or not all(map(_is_integer, values)):
+    if len(left.values + right.values) > 2 or modulus == 0:
         raise Undecided("a congruence is checked only between integers")
-    residue, other = (decimal(value % abs(values[2])) for value in values[:2])
-    if (values[0] - values[1]) % values[2] == 0:
+    first, second, size = (
+        integer(value, "each part of a congruence")
+        for value in (*left.values, *right.values, modulus)
+    )
+    residue, other = (decimal(Fraction(value % abs(size))) for value in (first, second))
+    if (first - second) % size == 0:
         return Finding("exact", "true as written", residue)
     return Finding("wrong", f"the remainders are {residue} and {other}", residue, residue)
-
-
-def _is_integer(value: object) -> bool:
-    return isinstance(value, Fraction) and value.denominator == 1
 
 
 def _are_alike(left: Term, right: Term) -> bool:
@@ -192,7 +192,8 @@ def _qualified(
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = "a colon may be a ratio, a time or a label"
     elif set(units) != set(other_units):
-        is_result = not units and printed(second.tree) and not printed(first.tree)
+        are_labels = not units or not (other_units or left.expression.has_close_word)
+        is_result = are_labels and printed(second.tree) and not printed(first.tree)
         if not is_result or _is_conversion(first, second):
             doubt = "it may hold once its units are taken into account"
     return Finding("unchecked", doubt) if doubt else finding

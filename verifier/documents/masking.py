@@ -61,7 +61,8 @@ _LET = re.compile(r"\\let\s*\\[A-Za-z@]+\s*=?\s*$")
 _MARKDOWN = re.compile(
     r"""\n(?: [ \t>]*(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)
         | (?P<remark>[ ]{0,3}%[ ].*|%+verifier:.*)
-        | [ \t]*+\n(?P<indented>(?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )
+        | [ \t]*+\n(?P<indented>
+            (?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )
     | `(?P<ticks>`*+) | <(?: (?P<comment>!--) | (?P<tag>pre|code|script|style)[\s>] ) | \\[\\`]""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -74,6 +75,8 @@ _PROSE_FENCE = re.compile(
     re.VERBOSE,
 )
 _MATH_FENCE = re.compile(r"\s*(?:math\s*$|\{math\})")
+# The inside of $`...`$, unless it is inline R or Python.
+_GITHUB_MATH = re.compile(r"`(?!r |\{)[^`]*`\$")
 _OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*")
 _CONTAINER = re.compile(
     r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|:::|\[\^|<|\\|\$\$)", re.M
@@ -141,8 +144,8 @@ class Mask:
             elif match["off"] and not _LET.search(text, max(0, start - 60), start):
                 position = self._blank(start, self._end_of_false_branch(position), BLANK)
             elif match["last"] and text[start - 1] == "\n":
-                if not self._finder.next(r"\\begin\{document\}", position):
-                    position = self._blank(position, len(text), "\n")
+                is_over = not self._finder.next(r"\\begin\{document\}", position)
+                position = self._blank(position, len(text), "\n") if is_over else position
 
     def _end_of_false_branch(self, position: int) -> int:
         depth, first_end = 1, None
@@ -210,8 +213,7 @@ class Mask:
         end = closer.end()
         if self._text.endswith("{math}", 0, start):
             self.fenced.append((position - 1, closer.start() - 1))
-        elif self._text[start - 1] == "$" == self._text[end : end + 1]:
-            if not re.match(r"r |\{", self._text[position : position + 2]):  # GitHub's $`...`$
-                self._blank(start, position, " ")
-                return self._blank(closer.start(), end, " ")
+        elif self._text[start - 1] == "$" and _GITHUB_MATH.match(self._text, start, end + 1):
+            self._blank(start, position, " ")
+            return self._blank(closer.start(), end, " ")
         return self._blank(start, end, CODE)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from verifier.exact.digits import fixed, magnitude
+from verifier.exact.digits import fixed, magnitude, rounded
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
 from verifier.exact.signs import compare, sign
@@ -77,9 +77,8 @@ class Printed:
         digits, places = true / _TEN**exponent, max(self.places, 0)
         if self.style == "scientific" and self.digits:
             places = max(0, self.places + magnitude(self.digits))
-        elif magnitude(digits) < -places or (places == 0 and magnitude(digits) == 0):
-            if not (isinstance(digits, Fraction) and digits.denominator == 1):
-                places = 1 - magnitude(digits)
+        elif magnitude(digits) < 1 - places and digits != rounded(digits, places):
+            places = 1 - magnitude(digits)  # two significant digits at least
         if abs(magnitude(digits)) > 30:
             return Printed(Fraction(1), 2, style="scientific").show(true)
         ending = {"plain": "", "percent": "%", "scientific": f" × 10^{exponent}"}[self.style]

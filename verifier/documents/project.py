@@ -105,9 +105,9 @@ def display_aliases(files: list[File]) -> dict[str, str]:
     r"""For each macro that opens a display, such as `\be`, the pattern of what closes it."""
     names: dict[tuple[str, str], list[str]] = {}
     for statement in (statement for file in files for statement in file.statements()):
-        if isinstance(statement, Definition):
-            if match := _DISPLAY_DELIMITER.fullmatch(statement.macro.body or ""):
-                names.setdefault((match[1], match[2]), []).append(statement.name)
+        body = statement.macro.body if isinstance(statement, Definition) else None
+        if match := _DISPLAY_DELIMITER.fullmatch(body or ""):
+            names.setdefault((match[1], match[2]), []).append(statement.name)
     aliases = {}
     for (role, environment), openers in names.items():
         if role == "begin":

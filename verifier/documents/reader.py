@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING
 
 from verifier.documents.attempt import Context
 from verifier.documents.claims import Claim, Problem, Report
@@ -14,12 +13,9 @@ from verifier.documents.macros import Macros
 from verifier.documents.masking import Directive
 from verifier.documents.passages import Page, claims_in
 from verifier.documents.project import File, Part, Project, display_aliases
-from verifier.documents.statements import judge_statement
+from verifier.documents.statements import declare, judge_statement
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-
-if TYPE_CHECKING:
-    from verifier.notation.model import Model
 
 # A file that is included again and again is read again for its macros, but only this often.
 _MOST_VISITS = 20
@@ -123,15 +119,7 @@ class Reader:
         self.report.warnings += markers[:-1] if failed else markers
         markers.clear()
 
-    def _model(self) -> "Model":
-        if self.context.model is None:
-            from verifier.notation.model import Model  # needs sympy, which is slow to load
-
-            self.context.model = Model(log_base=self.context.log_base or "e")
-        return self.context.model
-
     def _check_claim(self, directive: Directive, statement: str, page: Page) -> None:
-        self._model()
         start = page.source.text.find(statement, directive.start)
         relation = RELATION_SIGN.search(statement)
         sign = start + (relation.start() if relation else 0)
@@ -146,7 +134,7 @@ class Reader:
                     unused = "this ignore marker is unused: the next formula is not wrong or loose"
                     markers.append(_problem(page, directive, unused))
             elif word == "let":
-                self._model().declare(rest)
+                declare(rest, self.context)
             elif word != "claim":
                 raise VerifierError(f"{shown(word)} is not a directive; use let, claim or ignore")
             elif wanted:

@@ -1,40 +1,21 @@
-"""Reads one side of a link: its units and scale, its tree and its value."""
+"""Sorts the tokens of one side into arithmetic and labels: units, scale, modulus, remark."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Any
 
 from verifier.documents.chains import Side
-from verifier.documents.doubts import doubt_about_constants
+from verifier.documents.idioms import with_idioms, without_dots
 from verifier.documents.masking import CODE
-from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
-from verifier.notation.grammar import Unreadable, parse_tokens
-from verifier.notation.readings import Question, Reading
 from verifier.notation.scanner import Token
-from verifier.notation.tree import (
-    Bracket,
-    Node,
-    Number,
-    Percent,
-    Power,
-    Product,
-    Quotient,
-    Signed,
-    rewrite,
-)
-
-Evaluate = Callable[[Node], Any]
 
 SYMBOLIC = "it has symbols with no value on the page"
-EXCLAMATION = Question("a last !", ("a factorial", "punctuation"))
-SCALE = Question("a word of scale", ("a factor", "a label"))
 SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}
 
 _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL | re.IGNORECASE)
 _KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
+_REWRITTEN = frozenset(("x", " x ", "C", "{"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _ITALIC_UNITS = re.compile(
     r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|"
@@ -54,39 +35,57 @@ class Expression:
     scale: int = 0
     modulus: list[Token] = field(default_factory=list)
     is_ratio: bool = False
+    # Whether a word taken for a unit touches its number, as a variable would.
+    has_close_word: bool = False
+    # Where a last bracket starts that may be a remark on the result, as in `0.25 (25%)`.
+    remark: int = 0
 
 
-@dataclass(slots=True)
-class Term:
-    """A side that has a value: one tree, or two when it holds ±, the lower sign first."""
-
-    expression: Expression
-    trees: list[Node]
-    values: list[Any]
-    doubt: str | None
-    # Set when the value rests on e or π, and the letter may be a name.
-    constant_doubt: str | None
-
-
-def expression_of(side: Side, is_uncertain: Callable[[str], bool]) -> Expression:
+def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]) -> Expression:
     expression = Expression(side.tokens, side.doubt)
-    kinds = {token.kind for token in side.tokens}
+    if is_last and side.tokens and side.tokens[-1].kind == "CLOSE":
+        _take_remark(expression)
+    tokens = expression.tokens
+    kinds = {token.kind for token in tokens}
     if not kinds:
         expression.obstacle = "a side is missing, or stands outside the formula"
     elif "UNKNOWN" in kinds:
-        text = next(token.text for token in side.tokens if token.kind == "UNKNOWN")
+        text = next(token.text for token in tokens if token.kind == "UNKNOWN")
         expression.obstacle = _unknown(text, is_uncertain(text))
-    elif "DOTS" in kinds:
-        expression.obstacle = "dots stand for terms that are not on the page"
-    elif side.tokens[0].kind == "CLOSE":
+    elif tokens[0].kind == "CLOSE":
         expression.obstacle = "a side starts before the formula does"
-    else:
-        if "NUMBER" in kinds and not kinds.isdisjoint(("WORDS", "NAME", "POSTFIX", "COLON")):
-            _take_labels(expression)
-        if "MOD" in kinds or "MODULUS" in kinds:
-            _take_modulus(expression)
-        expression.has_names = _has_free_names(expression.tokens)
+    elif "DOTS" in kinds:
+        if filled := without_dots(tokens):
+            expression.tokens, expression.doubt = filled
+        else:
+            expression.obstacle = "dots stand for terms that are not on the page"
+    if expression.obstacle:
+        return expression
+    if "NUMBER" in kinds and not kinds.isdisjoint(("WORDS", "NAME", "POSTFIX", "COLON", "OPEN")):
+        if not _REWRITTEN.isdisjoint(token.text for token in tokens):
+            expression.tokens, doubt = with_idioms(expression.tokens)
+            expression.doubt = expression.doubt or doubt
+        _take_labels(expression)
+    if "MOD" in kinds or "MODULUS" in kinds:
+        _take_modulus(expression)
+    expression.has_names = _has_free_names(expression.tokens)
     return expression
+
+
+def _take_remark(expression: Expression) -> None:
+    tokens = expression.tokens
+    fences = [place for place, token in enumerate(tokens) if token.kind in ("OPEN", "CLOSE")]
+    start = fences[0]
+    if len(fences) != 2 or not start or tokens[start - 1].end == tokens[start].start:
+        return
+    if Side(tokens[:start]).is_numeral:
+        inside = [token.kind for token in tokens[start + 1 : -1]]
+        if inside == ["WORDS"] or "RELATION" in inside:
+            expression.tokens = tokens[:start]
+            if inside == ["WORDS"]:
+                expression.doubt = "the words in brackets may be a factor"
+        elif Side(tokens[start + 1 : -1]).is_numeral:
+            expression.remark = start
 
 
 def _unknown(text: str, is_uncertain: bool) -> str:
@@ -102,6 +101,8 @@ def _unknown(text: str, is_uncertain: bool) -> str:
 def _take_labels(expression: Expression) -> None:
     """Set aside units, words of scale and degree signs, and read a ratio as a quotient."""
     tokens = _with_italic_unit(expression.tokens)
+    if not any(token.kind in ("WORDS", "POSTFIX", "COLON") for token in tokens):
+        return
     kept: list[Token] = []
     after_unit = False
     for place, token in enumerate(tokens):
@@ -119,7 +120,7 @@ def _take_labels(expression: Expression) -> None:
             expression.units.append("per " + _unit(token.text))
             continue
         after_unit = after_unit and token.text == "/"
-        if token.text == "°" and not any(one.kind == "FUNCTION" for one in kept[-200:]):
+        if token.text == "°" and not any(one.kind == "FUNCTION" for one in kept[-20:]):
             expression.doubt = "a degree sign may be a label or a factor"
         elif token.kind == "COLON" and follows_value:
             expression.is_ratio = True
@@ -128,6 +129,8 @@ def _take_labels(expression: Expression) -> None:
             if token.kind == "NUMBER" and follows_value and kept[-1].text == "%":
                 expression.doubt = "% between numbers may be a remainder"
             kept.append(token)
+    if len(kept) != len(expression.tokens):
+        expression.remark = 0
     expression.tokens = kept
 
 
@@ -140,6 +143,7 @@ def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
         kept.append(replace(words, kind="SCALE", text=str(expression.scale)))
     if unit := _unit(text):
         expression.units.append(unit)
+        expression.has_close_word |= text[0].isalpha() and words.start == kept[-1].end
 
 
 def _unit(text: str) -> str:
@@ -178,64 +182,3 @@ def _has_free_names(tokens: list[Token]) -> bool:
                 if token.kind == "BELOW" or name == "T":
                     names.discard(name)
     return bool(names)
-
-
-def read_term(expression: Expression, reading: Reading, evaluate: Evaluate) -> Term | str:
-    """The side's value under a reading, or the reason that it has none."""
-    tokens = expression.tokens
-    if len(tokens) == 2 and tokens[1].text == "!" and reading.choose(EXCLAMATION):
-        tokens = tokens[:1]
-    elif tokens and tokens[-1].text == "!" and tokens[-2:-1] and "." in tokens[-2].text:
-        tokens = tokens[:-1]  # a decimal has no factorial
-    try:
-        tree = _scaled(tokens, expression.scale, reading)
-        if expression.is_ratio:
-            tree = _as_quotients(tree)
-        trees = [tree]
-        if any(token.text in "±∓" for token in tokens if token.kind == "SIGN"):
-            trees = [_with_sign(tree, {"±": "-", "∓": "+"}), _with_sign(tree, {"±": "+", "∓": "-"})]
-        values = [evaluate(tree) for tree in trees]
-    except Unreadable as error:
-        return SYMBOLIC if expression.has_names else f"a side cannot be read: {error}"
-    except VerifierError as error:
-        return str(error)
-    return Term(expression, trees, values, expression.doubt, doubt_about_constants(tokens, tree))
-
-
-def _scaled(tokens: list[Token], scale: int, reading: Reading) -> Node:
-    if not scale:
-        return parse_tokens(tokens, reading)
-    plain = [token for token in tokens if token.kind != "SCALE"]
-    if reading.choose(SCALE):
-        return parse_tokens(plain, reading)
-    if len(plain) == len(tokens) - 1 and tokens[-1].kind == "SCALE" and len(plain) <= 3:
-        tree = parse_tokens(plain, reading)
-        if scale == SCALES["percent"]:
-            return Percent(tree)
-        return Product((tree, Power(Number(Fraction(10)), Number(Fraction(scale)))))
-    factors: list[Token] = []
-    for token in tokens:
-        if token.kind == "SCALE" and factors[-1].kind == "NUMBER":
-            factors[-1] = replace(factors[-1], text=f"{factors[-1].text}e{token.text}")
-        else:
-            factors.append(token)
-    return parse_tokens(factors, reading)
-
-
-def _as_quotients(ratio: Node) -> Node:
-    """a : b : c is the pair (a/c, b/c)."""
-    if not isinstance(ratio, Bracket) or ratio.fences:
-        raise Undecided("a colon inside brackets is not read")
-    *parts, last = ratio.items
-    return Bracket("()", tuple(Quotient(part, last) for part in parts))
-
-
-def _with_sign(tree: Node, signs: dict[str, str]) -> Node:
-    def choose(node: Node) -> Node:
-        return (
-            replace(node, sign=signs.get(node.sign, node.sign))
-            if isinstance(node, Signed)
-            else node
-        )
-
-    return rewrite(tree, choose)

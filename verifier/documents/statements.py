@@ -1,4 +1,7 @@
-"""The verdict on a `claim` comment, which a declared model decides."""
+"""The comments `let` and `claim`, which build a model and ask it to decide."""
+
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from verifier.documents.attempt import Context
 from verifier.documents.chains import split_chains
@@ -7,21 +10,49 @@ from verifier.documents.judging import judge_chain
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize
 
+if TYPE_CHECKING:
+    from verifier.notation.model import Model
+
+
+def declare(text: str, context: Context) -> None:
+    model = _model(context)
+    first, *rest = [token.text for token in tokenize(text, typed=True)] or [""]
+    names = {first, *takewhile(lambda word: word not in ("=", "~", "(", "|"), rest)}
+    # If it is refused, nothing may be called wrong by the meaning that it was to replace.
+    context.stale |= names & model.scope.definitions.keys()
+    model.declare(text)
+    context.stale -= names
+
 
 def judge_statement(text: str, context: Context) -> Finding:
     """A statement must be true as written, except that a decimal in it may be rounded."""
-    assert context.model is not None
+    model = _model(context)
+    if context.stale:
+        return Finding("unchecked", f"the last declaration of {min(context.stale)} was refused")
     as_link = _as_one_link(text, context)
     if as_link and as_link.verdict in ("rounded", "loose"):
         return as_link
     try:
-        holds, explanation = context.model.decide(text)
+        holds, explanation = model.decide(text)
     except (Undecided, LimitExceeded) as error:
         return as_link or Finding("unchecked", str(error))
     true_value = as_link.true_value if as_link else None
     if holds:
-        return Finding("exact", explanation, true_value)
-    return Finding("wrong", explanation, true_value, as_link.expected if as_link else None)
+        return Finding("exact", explanation or "true as written", true_value)
+    return Finding(
+        "wrong",
+        f"the claim is false: {explanation}".rstrip(": "),
+        true_value,
+        as_link.expected if as_link else None,
+    )
+
+
+def _model(context: Context) -> "Model":
+    if context.model is None:
+        from verifier.notation.model import Model  # needs sympy, which is slow to load
+
+        context.model = Model(log_base=context.log_base or "e")
+    return context.model
 
 
 def _as_one_link(text: str, context: Context) -> Finding | None:

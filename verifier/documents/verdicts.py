@@ -108,7 +108,7 @@ def _judge_formula(
     if first and (approximate or not earlier):
         finding = _judge_result(right, first, (), approximate)
         # A number may be approximated by a simple formula, as well as the other way round.
-        is_simple = all(number.places == 0 for number in numerals(right.tree))
+        is_simple = not _has_decimals(right)
         is_far = is_over(absolute(left.value - right.value), left.value, Fraction(1, 10))
         if finding.holds or not approximate or not (earlier or is_simple) or is_far:
             return finding
@@ -143,16 +143,19 @@ def _grade_formula(
         grades.append(grade_terms(source, right, approximate=approximate))
         if grades[-1] == "rounded":
             return "rounded"
-    if not earlier and any(number.places for number in numerals(left.tree)):
-        # The rounded numbers may be on the left, as in 0.33 × 6 = (1/3) × 6.
-        if all(not number.places for number in numerals(right.tree)):
-            grades.append(grade_terms(right, left, approximate=approximate))
+    # The rounded numbers may be on the left, as in 0.33 × 6 = (1/3) × 6.
+    if not earlier and _has_decimals(left) and not _has_decimals(right):
+        grades.append(grade_terms(right, left, approximate=approximate))
     if "rounded" in grades:
         return "rounded"
     if "loose" in grades:
         return "loose"
     unlike = not have_one_shape(left.tree, right.tree)
     return "loose" if unlike and inputs_reconcile(left, right) else None
+
+
+def _has_decimals(side: Amount) -> bool:
+    return any(number.places for number in numerals(side.tree))
 
 
 def _dots_explain(left: Amount, right: Amount) -> bool:

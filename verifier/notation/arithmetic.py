@@ -34,6 +34,12 @@ def _double_factorial(value: Real) -> Real:
     return real.factorial(2 * half) / even if count % 2 else even
 
 
+def _multinomial(total: Real, *parts: Real) -> Real:
+    if sum(integer(part, "each part of a multinomial coefficient") for part in parts) != total:
+        raise Undefined("the parts of a multinomial coefficient must add up to its top")
+    return real.factorial(total) / math.prod(real.factorial(part) for part in parts)
+
+
 def _gamma(value: Real) -> Real:
     twice = integer(2 * value, "twice the argument of the gamma function")
     if twice % 2 == 0:
@@ -72,6 +78,7 @@ OPERATIONS: dict[str, tuple[Callable[..., Real], int, float]] = {
     "factorial": (real.factorial, 1, 1),
     "double_factorial": (_double_factorial, 1, 1),
     "binom": (real.binomial, 2, 2),
+    "multinomial": (_multinomial, 3, 50),
     "gamma": (_gamma, 1, 1),
     "normal_cdf": (real.normal_cdf, 1, 1),
     "normal_quantile": (real.normal_quantile, 1, 1),

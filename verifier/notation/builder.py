@@ -166,10 +166,13 @@ class _Builder:
                 done[-1] = _with_core(following, call)
             elif following and self._is_mixed_number(factor, following):
                 done[-1] = Sum((factor, following))
+            elif isinstance(following, Percent) and self._is_mixed_number(
+                factor, following.operand
+            ):
+                done[-1] = Percent(Sum((factor, following.operand)))
+            elif isinstance(factor, Number) and isinstance(core, Number) and _collide(factor, core):
+                raise VerifierError("two numbers stand side by side; put a sign between them")
             else:
-                if isinstance(factor, Number) and isinstance(core, Number):
-                    if not (factor.places and core.places):
-                        raise VerifierError("two numbers stand side by side; put a sign between")
                 done.append(factor)
                 free += 1
         run = _Run(reversed(done))
@@ -231,6 +234,8 @@ class _Builder:
     def fraction(self, token: Token, top: Node, bottom: Node) -> Node:
         if token.text == "frac":
             return Quotient(top, bottom, span=_span(token))
+        if isinstance(bottom, Bracket) and not bottom.fences:
+            return Operation("multinomial", (top, *bottom.items), span=_span(token))
         return Operation("binom", (top, bottom), span=_span(token))
 
     def root(self, token: Token, _: Token | None, index: Node | None, operand: Node) -> Node:
@@ -246,6 +251,9 @@ class _Builder:
         if len(set(map(len, rows))) > 1:
             raise VerifierError("the rows of a matrix differ in length")
         grid = Grid(len(rows[0]), tuple(entry for row in rows for entry in row))
+        is_short_column = list(map(len, rows)) == [1, 1] and token.text[0] in "pam"
+        if is_short_column and self.reading.choose(readings.COLUMN):
+            return Operation("binom", grid.entries)
         return Operation("det", (grid,)) if token.text == "vmatrix" else grid
 
     def bracket(self, left: Token, items: Any, given: Any, right: Token) -> Node:
@@ -253,12 +261,19 @@ class _Builder:
             left.text + right.text, items or (), given or (), span=(left.start, right.end)
         )
 
-    def group(self, content: Node, infix: Token | None, second: Node | None) -> Node:
-        return self.fraction(infix, content, second) if infix and second else content
+    def group(self, first: tuple[Node, ...], infix: Token | None, second: tuple[Node, ...]) -> Node:
+        content = self.start(first, None)
+        return self.fraction(infix, content, self.start(second, None)) if infix else content
 
 
 def _span(token: Token) -> tuple[int, int]:
     return token.start, token.end
+
+
+def _collide(first: Number, second: Number) -> bool:
+    """Whether two numerals may be one. Decimals with a space between them are a product."""
+    touch = first.span and second.span and first.span[1] == second.span[0]
+    return bool(touch) or not (first.places and second.places)
 
 
 def _as_run(operand: Node | _Run) -> _Run:

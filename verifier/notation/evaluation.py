@@ -204,9 +204,9 @@ class Evaluator:
             choice = self.log_base or list(LOG_BASES)[self.reading.choose(LOG_BASE)]
             if base := LOG_BASES[choice]:
                 values.append(base)
-        elif function in ("sin", "cos", "tan") and isinstance(values[0], Fraction):
-            if self.reading.choose(ANGLES):
-                values[0] = self.operate("degrees", values[0])
+        is_angle = function in ("sin", "cos", "tan") and list(map(type, values)) == [Fraction]
+        if is_angle and self.reading.choose(ANGLES):
+            values[0] = self.operate("degrees", values[0])
         return self.operate(function, *values)
 
     def _matrix(self, width: int, entries: Iterable[Node], *, is_tuple: bool) -> Matrix:

@@ -45,7 +45,7 @@ indexed: BIG limits term
     | INTEGRAL limits [sum] _DIFFERENTIAL NAME -> integral
     | MATRIX cells (_ROW cells)* _ENDMATRIX -> matrix
 bracket: OPEN [items [_GIVEN items]] CLOSE
-group: _LBRACE relation [INFIX sum] _RBRACE
+group: _LBRACE items [INFIX items] _RBRACE
 limits: ((BELOW | ABOVE) group)*
 cells: sum (_COLUMN sum)*
 %declare NUMBER NAME LABEL FUNCTION FRACTION ROOT BIG INTEGRAL MATRIX INFIX RELATION SIGN TIMES

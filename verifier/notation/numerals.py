@@ -9,19 +9,21 @@ from verifier.notation.tree import Number
 
 _SPACE = r"(?:\\[,;: ]|[ ~\u00a0\u2009\u202f])"
 _THREE = r"[0-9]{3}(?![0-9])"
-_WHOLE = rf"""
-    [1-9][0-9]{{0,2}} (?: (?: {_SPACE} | ,\\! | \{{,\}} | ,(?![0-9]{{4}}) | ,{_SPACE}(?=0) ) {_THREE} )+
-    | [0-9]+"""
+_SEPARATOR = rf"(?: {_SPACE} | ,\\! | \{{,\}} | , | ,{_SPACE}(?=0) )"
+_WHOLE = rf"(?: [1-9][0-9]{{0,2}} (?: {_SEPARATOR} {_THREE} )+ | [0-9]+ )"
+# A bare comma is a decimal comma only if the digits around it are not part of a longer list.
+_POINT = r"(?: \. | \{[.,]\} | (?<![0-9],[0-9]) , (?= [0-9]+ (?! [0-9] | [.,][0-9] ) ) )"
 _DIGITS = r"(?: [0-9]{3} (?: \\, [0-9]{3} )* \\, [0-9]{1,3} (?![0-9.]) | [0-9]+ )"
 _REPEAT = r"(?: \\(?:overline|bar|dot) \s* (?: \{[0-9]+\} | [0-9] ) )"
 _DOTS = r"(?: \s* (?: \\[lc]?dots(?![A-Za-z]) | \.\.\.+ | … ) (?! \s* (?: [0-9(] | \.[0-9] ) ) )"
 _TAIL = rf"(?: {_DIGITS}? {_REPEAT} | {_DIGITS} {_DOTS}? )"
 
 LATEX_NUMERAL = rf"""(?x:
-    (?: (?:{_WHOLE}) (?: (?: \. | \{{[.,]\}} | ,(?=[0-9]+(?![0-9]|[.,][0-9])) ) {_TAIL} )? | \. {_TAIL} )
+    (?: {_WHOLE} (?: {_POINT} {_TAIL} )? | \. {_TAIL} )
     (?: [eE] [-+]? [0-9]{{1,4}} (?![0-9]|\.[0-9]) )? )"""
 TYPED_NUMERAL = rf"""(?x:
-    (?: [0-9]+ (?: \{{,\}} {_THREE} )* (?: \. {_TAIL} )? | \. {_TAIL} ) (?: [eE] [-+]? [0-9]+ )? )"""
+    (?: [0-9]+ (?: \{{,\}} {_THREE} )* (?: \. {_TAIL} )? | \. {_TAIL} )
+    (?: [eE] [-+]? [0-9]+ )? )"""
 
 _PLAIN = re.compile(r"[0-9]*\.?[0-9]+")
 _LAYOUT = re.compile(rf"{_SPACE}|\\!|\s")

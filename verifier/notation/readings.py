@@ -18,6 +18,7 @@ SLASH_CHAIN = Question("a/b/c/d", ("((a/b)/c)/d", "(a/b)/(c/d)"))
 FUNCTION_POWER = Question("log(a)^b", ("(log a)^b", "log(a^b)"))
 FUNCTION_SLASH = Question("log a/b", ("(log a)/b", "log(a/b)"))
 FUNCTION_REACH = Question("log ab", ("log(ab)", "(log a)b"))
+COLUMN = Question("a column of two", ("a vector", "a binomial coefficient"))
 ANGLES = Question("an angle", ("radians", "degrees"))
 LETTER_E = Question("1e-3", ("a power of ten", "a multiple of e"))
 COMMA = Question("a comma between digits", ("a thousands separator", "a decimal comma"))
@@ -36,6 +37,3 @@ class Reading:
         """The position of the answer: 0 is the usual one."""
         answer = self.asked[question] = self._answers.get(question, 0)
         return answer
-
-    def __str__(self) -> str:
-        return ", ".join(f"{q.topic} as {q.answers[answer]}" for q, answer in self.asked.items())

@@ -25,29 +25,10 @@ GREEK = {
 }
 
 # Words that are built-in functions, with the name of each.
+_OWN_NAMES = """log ln exp sin cos tan arctan sqrt abs floor det max min sinh cosh tanh arcsin
+    arccos gcd lcm factorial binom"""
 FUNCTIONS = {
-    **{
-        name: name
-        for name in [
-            "log",
-            "ln",
-            "exp",
-            "sin",
-            "cos",
-            "tan",
-            "arctan",
-            "sqrt",
-            "abs",
-            "floor",
-            "det",
-            "max",
-            "min",
-        ]
-    },
-    **{
-        name: name
-        for name in ["sinh", "cosh", "tanh", "arcsin", "arccos", "gcd", "lcm", "factorial", "binom"]
-    },
+    **{name: name for name in _OWN_NAMES.split()},
     "ceil": "ceiling",
     "ceiling": "ceiling",
     "choose": "binom",
@@ -109,7 +90,7 @@ SYMBOLS = {
     **_kinds("FUNCTION", {"sqrt": "√"}),
     **_kinds("COMMA", {",": ","}),
     **_kinds("COLON", {":": r": \colon"}),
-    **_kinds("STOP", {".": ".", ";": ";"}),
+    **_kinds("STOP", {".": ".", ";": r"; \eqno \leqno"}),
     **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \vdots \ddots"}),
     **_kinds("COLUMN", {"&": "& &amp;"}),
     **_kinds("GAP", {" ": r"\quad \qquad \hfill"}),
@@ -176,7 +157,8 @@ INVISIBLE = commands(
     mathstrut bf rm it sf tt cal boldmath small footnotesize scriptsize tiny normalsize large Large
     relax allowbreak nobreak displaybreak qedhere qed square blacksquare Box checkmark hline /
     boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn cancel bcancel
-    num numprint xspace protect noindent centering mathclap mathllap mathrlap"""
+    eqalign displaylines num numprint
+    xspace protect noindent centering mathclap mathllap mathrlap"""
 )
 # Commands whose first argument is not part of the mathematics.
 ANNOTATIONS = commands(

@@ -30,6 +30,8 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
             in_list.pop()
         elif kind == "BAR":
             bars[-1].append(len(settled))
+        elif token.text == ";" and kind == "STOP" and in_list[-1] is not None:
+            token = replace(token, kind="COMMA")
         elif kind == "WORDS":
             word = token.text.strip()
             token = Token(*KEYWORDS.get(word, ("NAME", word)), token.start, token.end)

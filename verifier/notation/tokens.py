@@ -79,7 +79,7 @@ def _superscript(scanner: Scanner, _: str) -> None:
         scanner.emit("CARET", "^")
         if not scanner.typed or scanner.text.startswith(("{", "\\"), scanner.position):
             scanner.argument()
-            scanner.scripted = name and (name, len(scanner.tokens))
+            scanner.scripted = (name, len(scanner.tokens)) if name else None
 
 
 def _subscript(scanner: Scanner, _: str) -> None:
@@ -255,6 +255,24 @@ def _end(scanner: Scanner, _: str) -> None:
     scanner.emit("ENDMATRIX" if is_matrix else "END", name)
 
 
+def _plain_matrix(scanner: Scanner, command: str) -> None:
+    """Plain TeX's matrices, whose rows are an argument."""
+    scanner.emit("MATRIX", command[1:])
+    if scanner.take(_BRACE):
+        scanner.nested(scanner.group_content)
+    if scanner.follows("ROW"):
+        scanner.tokens.pop()
+    scanner.emit("ENDMATRIX", command[1:])
+
+
+def _quantity(scanner: Scanner, _: str) -> None:
+    """A number and its unit, as the siunitx package takes them."""
+    scanner.take(_OPTION)
+    scanner.nested(lambda: scanner.emit_all(scanner.raw_argument()))
+    unit = scanner.raw_argument().strip()
+    scanner.emit(*(("POSTFIX", "%") if unit in ("\\percent", "\\%") else ("WORDS", " " + unit)))
+
+
 def _not_equal(scanner: Scanner, _: str) -> None:
     scanner.emit("RELATION", "≠")
 
@@ -270,6 +288,9 @@ _HANDLERS: dict[str, Handler] = {
     "\\sqrt": _root,
     "\\not": _negation,
     "\\pmod": _modulus,
+    "\\pmatrix": _plain_matrix,
+    "\\matrix": _plain_matrix,
+    "\\SI": _quantity,
     "\\begin": _begin,
     "\\end": _end,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
