@@ -1,0 +1,114 @@
+"""`verifier exercises`."""
+
+import sys
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from verifier.cli.output import force_option, format_option, print_json, printable, save
+from verifier.exact.errors import VerifierError
+from verifier.exercises import export, generate_exercises
+from verifier.exercises.exports import DEFAULT_TITLE
+from verifier.exercises.kind import BUILT_IN, path_of
+
+SUFFIXES = {
+    "markdown": ".md",
+    "latex": ".tex",
+    "html": ".html",
+    "json": ".json",
+    "moodle": ".xml",
+    "qti": ".zip",
+}
+
+
+@click.command(
+    epilog="\b\nKinds:\n"
+    + "\n".join(f"  {name:15}{topic}" for name, topic in BUILT_IN.items())
+    + """
+
+\b
+Examples:
+  verifier exercises --count 30 --seed 1 --output week3.tex
+  verifier exercises projection nested --level 1 --format moodle --output bank.xml
+  verifier exercises penalty --source > mine.md; verifier exercises mine.md
+"""
+)
+@click.argument("kinds", metavar="[KIND]...", nargs=-1)
+@click.option("--count", default=10, show_default=True, help="Exercises in all.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same bytes.")
+@click.option("--level", type=click.IntRange(1, 3), help="One difficulty.  [default: each in turn]")
+@click.option("--title", default=DEFAULT_TITLE, show_default=True, help="Of the sheet or quiz.")
+@format_option(*SUFFIXES)
+@click.option(
+    "--output",
+    type=click.Path(),
+    help="A file or a folder. A file's ending sets the format unless --format does. "
+    "LaTeX is written as NAME.tex and NAME-key.tex.",
+)
+@force_option
+@click.option("--source", is_flag=True, help="Print the file of a built-in kind, to start from.")
+@click.pass_context
+def exercises(
+    ctx: click.Context,
+    kinds: tuple[str, ...],
+    count: int,
+    seed: int,
+    level: int | None,
+    title: str,
+    output_format: str,
+    output: str | None,
+    force: bool,
+    source: bool,
+) -> None:
+    """Write exercises with exact keys and worked solutions.
+
+    A KIND is a built-in one, or your own Markdown or LaTeX file. With none, all the built-in kinds
+    take turns.
+    """
+    if source:
+        _emit(_source(kinds), output, force)
+        return
+    if output and ctx.get_parameter_source("output_format") is ParameterSource.DEFAULT:
+        by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
+        output_format = by_suffix.get(Path(output).suffix.lower(), output_format)
+    if not output and output_format == "qti" and sys.stdout.isatty():
+        raise VerifierError("a QTI package is a zip file; add --output quiz.zip")
+    files = _files(output, output_format) if output else {}
+    for path in files:
+        if any(path.resolve() == path_of(kind).resolve() for kind in kinds):
+            raise VerifierError(f"{path} is the exercise file itself; choose another --output")
+    made = generate_exercises(kinds, count=count, seed=seed, level=level)
+    if not files:
+        click.echo(export(made, output_format, title=title), nl=False)
+        return
+    save({path: export(made, form, title=title) for path, form in files.items()}, force=force)
+    if output_format == "json":
+        print_json({"count": count, "files": list(map(str, files))})
+    else:
+        names = " and ".join(map(str, files))
+        click.echo(printable(f"Wrote {count:,} exercise{'s' * (count > 1)} to {names}"))
+
+
+def _files(output: str, output_format: str) -> dict[Path, str]:
+    """Each file to write, and what `export` calls its format."""
+    path = Path(output)
+    if path.is_dir() or output.endswith(("/", "\\")):
+        path /= f"exercises{SUFFIXES[output_format]}"
+    if output_format != "latex":
+        return {path: output_format}
+    sheet = path if path.suffix else path.with_suffix(".tex")
+    return {sheet: "latex-sheet", sheet.with_stem(f"{sheet.stem}-key"): "latex-key"}
+
+
+def _source(kinds: tuple[str, ...]) -> bytes:
+    if len(kinds) != 1 or kinds[0] not in BUILT_IN:
+        raise VerifierError(f"--source takes one of {', '.join(BUILT_IN)}")
+    return path_of(kinds[0]).read_bytes()
+
+
+def _emit(content: bytes, output: str | None, force: bool) -> None:
+    if output:
+        save({Path(output): content}, force=force)
+    else:
+        click.echo(content, nl=False)

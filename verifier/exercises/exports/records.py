@@ -1,0 +1,36 @@
+"""Exercises as JSON."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from verifier.exercises.exercise import Exercise, Key, Part
+
+
+def as_json(exercises: Sequence[Exercise], title: str) -> str:
+    return json.dumps({"title": title, "exercises": list(map(_exercise, exercises))}) + "\n"
+
+
+def _exercise(exercise: Exercise) -> dict[str, Any]:
+    return {
+        "kind": exercise.kind,
+        "title": exercise.title,
+        "level": exercise.level,
+        "statement": exercise.statement,
+        "declarations": exercise.declarations,
+        "solution": exercise.solution,
+        "parts": list(map(_part, exercise.parts)),
+    }
+
+
+def _part(part: Part) -> dict[str, Any]:
+    return {
+        "label": part.label,
+        "question": part.question,
+        **_key(part.key),
+        "mistakes": [{**_key(m.key), "feedback": m.feedback} for m in part.mistakes],
+    }
+
+
+def _key(key: Key) -> dict[str, Any]:
+    return {"query": key.query, "exact": key.exact, "decimal": key.decimal, "latex": key.latex}

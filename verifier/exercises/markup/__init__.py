@@ -1,0 +1,1 @@
+"""Text with formulas: read from Markdown or LaTeX, kept as Markdown, written as HTML or LaTeX."""

@@ -1,0 +1,111 @@
+"""Finding the formulas in a text, and keeping them to mathematics."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from latex2mathml import commands
+from latex2mathml.symbols_parser import SYMBOLS
+
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.reading import shown
+from verifier.exercises.limits import MAX_NESTING
+
+# Stands for a formula while the text around it is converted.
+HOLE = "\ue000"
+
+_BRACKETED = r"""
+      \$\$ (?P<dollars> (?:\\.|[^$\\])+ ) \$\$
+    | \\\[ (?P<brackets> (?:\\[^][]|[^\\])+ ) \\\]
+    | \\\( (?P<inline> (?:\\[^()]|[^\\])+ ) \\\)
+    | \\begin\{ (?P<environment> equation|align|gather|displaymath ) \*?\}
+        (?P<rows> (?: (?!\\begin\{(?P=environment)\*?\}) . )+? ) \\end\{ (?P=environment) \*?\}
+"""
+# As in Pandoc, a dollar sign next to a space on its inner side, or before a digit, is money.
+MARKDOWN = re.compile(
+    rf"{_BRACKETED} | \$ (?!\s) (?P<dollar> (?:\\.|[^$\\])+ ) (?<!\s) \$ (?!\d)"
+    r"| \\. | (?<!`) (?P<ticks>`++) [^`]+ (?P=ticks)",
+    re.VERBOSE | re.DOTALL,
+)
+LATEX = re.compile(
+    rf"{_BRACKETED} | \$ (?P<dollar> (?:\\.|[^$\\])+ ) \$ | \\.", re.VERBOSE | re.DOTALL
+)
+
+_ROWS = {"align": "aligned", "gather": "gathered"}
+_ENVIRONMENTS = "aligned gathered array cases matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix"
+# The converter to MathML knows these too, but they define, link or style rather than typeset.
+_NOT_MATHEMATICS = r"""\def \newcommand \newenvironment \DeclareMathOperator \href \class \style
+    \unicode \verb \begin \end \color \textcolor \colorbox \fcolorbox \tag"""
+_PIECE = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]*\}|\\[A-Za-z]+|\\.?|\^\^|<(?=\S)|[%#&{}]", re.S)
+_NUMBERING = re.compile(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b")
+
+
+class Formula(NamedTuple):
+    latex: str
+    is_display: bool
+
+    def __str__(self) -> str:
+        return f"$$\n{self.latex}\n$$" if self.is_display else f"${self.latex}$"
+
+
+def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, list[Formula]]:
+    """The text with a `HOLE` for each formula, and the formulas."""
+    formulas = []
+
+    def take(match: re.Match[str]) -> str:
+        inline = match["inline"] or match["dollar"]
+        latex = inline or match["dollars"] or match["brackets"] or match["rows"]
+        if not latex:
+            return match[0]
+        if rows := _ROWS.get(match["environment"]):
+            latex = rf"\begin{{{rows}}}{latex}\end{{{rows}}}"
+        formulas.append(Formula(" ".join(latex.split()), not inline))
+        return HOLE
+
+    return syntax.sub(take, text), formulas
+
+
+def put_formulas(text: str, formulas: list[Formula], write: Callable[[Formula], str]) -> str:
+    first, *rest = text.split(HOLE)
+    return first + "".join(write(f) + after for f, after in zip(formulas, rest, strict=True))
+
+
+def guarded(formula: Formula) -> Formula:
+    """An author's formula, unable to reach outside itself in TeX, a browser or Markdown."""
+    latex = _NUMBERING.sub("", formula.latex).strip()
+    opened: list[str] = []
+
+    def guard(match: re.Match[str]) -> str:
+        piece = match[0]
+        command, _, name = piece.rstrip("}").replace(" ", "").partition("{")
+        if piece == "{" or (command == r"\begin" and name in _ENVIRONMENTS.split()):
+            opened.append(name)
+            if len(opened) > MAX_NESTING:
+                raise LimitExceeded(f"{shown(latex)} is nested more than {MAX_NESTING} deep")
+        elif piece == "}" or command == r"\end":
+            if not opened or opened.pop() != name:
+                raise VerifierError(f"{piece} closes nothing in {shown(latex)}; remove or match it")
+        elif piece in ("%", "#") or (piece == "&" and not (opened and opened[-1])):
+            return "\\" + piece
+        elif piece == "<":
+            return "< "  # so that no Markdown reader takes it for a tag
+        elif piece != "&" and piece not in _known_commands():
+            raise VerifierError(
+                f"{piece} in {shown(latex)} cannot be shown in every format; "
+                "write the formula with standard LaTeX and amsmath commands"
+            )
+        return piece
+
+    latex = _PIECE.sub(guard, latex)
+    if opened:
+        raise VerifierError(f"a brace or an environment is left open in {shown(latex)}; close it")
+    return formula._replace(latex=latex)
+
+
+@cache
+def _known_commands() -> frozenset[str]:
+    names = {*SYMBOLS, *commands.CONVERSION_MAP, *commands.FUNCTIONS}
+    names.update(value for value in vars(commands).values() if isinstance(value, str))
+    names.update("\\" + sign for sign in "%#&$_{}|\\ ")
+    return frozenset(names - {"\\", *_NOT_MATHEMATICS.split()})

@@ -1,0 +1,119 @@
+"""The text of a LaTeX exercise as Markdown. A command that has no counterpart is refused."""
+
+import re
+import unicodedata
+
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exercises.limits import MAX_NESTING
+from verifier.exercises.markup.formulas import LATEX, take_formulas
+from verifier.exercises.markup.markdown import assembled, escaped
+
+_TOKEN = re.compile(
+    r"""\\begin\{tabular\} \s* \{ (?: [^{}] | \{[^{}]*\} )* \} | \\(?:begin|end) \{[A-Za-z*]+\}
+    | \\(?:label|[vh]space\*?) \{[^{}]*\} | \\['`^"~] (?: [A-Za-z] | \{[A-Za-z]\} )
+    | \\[A-Za-z]+\*? [ ]* \n? | \\. | \s+ | ---? | `` | '' | .""",
+    re.VERBOSE | re.DOTALL,
+)
+_SILENT = r"""\noindent \centering \hline \toprule \midrule \bottomrule \maketitle \smallskip
+    \medskip \bigskip \label \vspace \hspace \/ \-"""
+_SPELLINGS = {
+    **dict.fromkeys(_SILENT.split(), ""),
+    **{"\\" + sign: escaped(sign) for sign in "#$%&_{} "},
+    "~": "\u00a0",
+    "--": "–",
+    "---": "—",
+    "``": "“",
+    "''": "”",
+    "`": "‘",
+    r"\,": " ",
+    r"\ldots": "…",
+    r"\dots": "…",
+    r"\quad": " ",
+    r"\qquad": " ",
+    r"\par": "\n\n",
+    r"\\": "\\\n",
+    r"\newline": "\\\n",
+    r"\textbackslash": "\\\\",
+    r"\textless": "&lt;",
+    r"\textgreater": ">",
+}
+_ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
+_STYLES = {
+    **dict.fromkeys((r"\emph", r"\textit"), "*{}*"),
+    **dict.fromkeys((r"\text", r"\textrm", r"\texttt", r"\textsc", r"\mbox"), "{}"),
+    **dict.fromkeys((r"\title", r"\section", r"\subsection", r"\paragraph"), "\n\n# {}\n\n"),
+    r"\textbf": "**{}**",
+}
+_BULLETS = {"itemize": "- ", "enumerate": "1. "}
+# These divide a table or a list, and are kept as characters that no text holds.
+_CELL, _ITEM = "\x00", "\x01"
+
+
+def from_latex(source: str) -> str:
+    text, formulas = take_formulas(source, LATEX)
+    tokens = _TOKEN.findall(text)[::-1]
+    markdown = _read_until(None, tokens, 0)
+    if _ITEM in markdown:
+        raise VerifierError(r"\item is outside a list; start each question with `exercise: ask`")
+    markdown = re.sub(r"[ ]*\n\s*\n[ ]*", "\n\n", markdown.replace(_CELL, "&"))
+    return assembled(markdown, formulas)
+
+
+def _read_until(end: str | None, tokens: list[str], depth: int) -> str:
+    """Take tokens from the back of the list, up to and including `end`."""
+    if depth > MAX_NESTING:
+        raise LimitExceeded(f"the text is nested more than {MAX_NESTING} deep")
+    pieces = []
+    while tokens and tokens[-1] != end:
+        pieces.append(_read_one(tokens, depth))
+    if end and not tokens:
+        raise VerifierError(f"{end} is missing; close each group within its question or solution")
+    del tokens[-1:]
+    return "".join(pieces)
+
+
+def _read_one(tokens: list[str], depth: int) -> str:
+    token = tokens.pop()
+    if token.isspace():
+        return "\n\n" if token.count("\n") > 1 else " "
+    if token == "{":
+        return _read_until("}", tokens, depth + 1)
+    if token == "&":
+        return _CELL
+    if not token.startswith("\\") or len(token) == 1:
+        return _SPELLINGS.get(token, escaped(token))
+    if len(token) > 2 and token[1] in _ACCENTS:
+        return unicodedata.normalize("NFC", token[2:].strip("{}") + _ACCENTS[token[1]])
+    command, *arguments = re.split(r"\*?\s*[{}]", token if len(token) > 2 else "")
+    command = command.rstrip("* \n") or token
+    if command in _SPELLINGS:
+        return _SPELLINGS[command]
+    if command == r"\item":
+        return _ITEM
+    if command in _STYLES and tokens[-1:] == ["{"]:
+        tokens.pop()
+        return _STYLES[command].format(_read_until("}", tokens, depth + 1).strip())
+    if command == r"\begin" and arguments[:1] in (
+        ["center"],
+        ["tabular"],
+        *([n] for n in _BULLETS),
+    ):
+        body = _read_until(rf"\end{{{arguments[0]}}}", tokens, depth + 1)
+        return f"\n\n{_laid_out(arguments[0], body)}\n\n"
+    raise VerifierError(
+        f"{token.strip()} cannot be shown in every format; keep to formulas, "
+        r"\emph, \textbf, itemize, enumerate, center and tabular"
+    )
+
+
+def _laid_out(environment: str, body: str) -> str:
+    if environment in _BULLETS:
+        items = body.split(_ITEM)[1:]
+        return "\n".join(_BULLETS[environment] + " ".join(item.split()) for item in items)
+    if environment == "tabular":
+        rows = [" ".join(row.split()).split(_CELL) for row in body.split("\\\n") if row.strip()]
+        width = max(map(len, rows), default=1)
+        rows = [row + [""] * (width - len(row)) for row in rows]
+        rows.insert(1, [":-:"] * width)
+        return "\n".join(f"| {' | '.join(cell.strip() for cell in row)} |" for row in rows)
+    return body.strip()

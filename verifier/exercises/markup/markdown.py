@@ -1,0 +1,54 @@
+"""The Markdown that exercises are kept in: no raw HTML, links or images, so text stays text."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from verifier.exercises.markup.formulas import (
+    HOLE,
+    Formula,
+    guarded,
+    put_formulas,
+    take_formulas,
+)
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_MARKUP = re.compile(r"[`*_|#]|&(?=#?\w+;)")
+# Code and escapes, which are left alone; then what other readers take for a tag or a formula.
+_ACTIVE = re.compile(
+    rf"(?<!`)(?P<ticks>`++)[^`]+(?P=ticks)|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<={HOLE})[0-9])"
+)
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows exactly this text."""
+    text = _MARKUP.sub(r"\\\g<0>", text.replace("\\", "\\\\"))
+    return text.replace("$", r"\$").replace("<", "&lt;")
+
+
+def from_markdown(source: str) -> str:
+    return assembled(*take_formulas(source))
+
+
+def assembled(text: str, formulas: list[Formula]) -> str:
+    """An author's Markdown and its formulas, in the form that every exporter expects."""
+    text = _ACTIVE.sub(_defused, text)
+    return put_formulas(text, formulas, lambda formula: str(guarded(formula))).strip()
+
+
+def _defused(match: re.Match[str]) -> str:
+    sign = match["sign"]
+    if sign is None:
+        return match[0]
+    return {"$": r"\$", "<": "&lt;"}.get(sign, f"&#{ord(sign)};")
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Markdown and JSON output start faster without it
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # These would drop or move the holes of formulas, or fetch from the network.
+    return markdown.disable(["link", "image", "autolink", "reference", "code", "fence"])

@@ -1,0 +1,77 @@
+"""Markdown to HTML, with formulas as MathML or left in TeX for a course system to typeset."""
+
+import html
+import re
+from functools import lru_cache
+from itertools import pairwise
+from xml.etree.ElementTree import Element, tostring
+
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
+from verifier.exercises.markup.formulas import Formula, put_formulas, take_formulas
+from verifier.exercises.markup.markdown import parser
+
+_CHARACTER = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
+_LONE_PARAGRAPH = re.compile(r"<p>((?:(?!<p>).)*)</p>", re.DOTALL)
+_CELL = re.compile(r"<(t[hd])\b[^>]*>")
+_RULED_CELL = r'<\1 style="border: 1px solid #999; padding: 4px 12px; text-align: center">'
+_BEFORE_SIGN = {"[", "(", *(f"&#x{ord(sign):05X};" for sign in "([,=≈≤≥")}
+# latex2mathml knows the AMS layouts under other names.
+_LAYOUTS = {"{aligned}": "{split}", "{gathered}": "{matrix}"}
+
+
+def for_page(markdown: str, *, inline: bool = False) -> str:
+    """With `inline`, a text of one paragraph loses its `<p>`."""
+    text, formulas = take_formulas(markdown)
+    return put_formulas(_rendered(text, inline), formulas, _mathml)
+
+
+def for_course_system(markdown: str, *, inline: bool = False) -> str:
+    """No style sheet goes with this, so its tables carry their own rules."""
+    text, formulas = take_formulas(markdown)
+    return put_formulas(_CELL.sub(_RULED_CELL, _rendered(text, inline)), formulas, _delimited)
+
+
+def _delimited(formula: Formula) -> str:
+    """The delimiters that MathJax looks for in both Moodle and Canvas."""
+    latex = html.escape(formula.latex, quote=False)
+    return f"$${latex}$$" if formula.is_display else rf"\({latex}\)"
+
+
+@lru_cache(maxsize=4096)
+def _mathml(formula: Formula) -> str:
+    from latex2mathml.converter import convert_to_element
+
+    latex = formula.latex
+    for name, known in _LAYOUTS.items():
+        latex = latex.replace(name, known)
+    try:
+        math = convert_to_element(latex, display="block" if formula.is_display else "inline")
+    except Exception as error:  # its errors share no base class
+        raise VerifierError(
+            f"{shown(formula.latex)} is not a complete formula; look for a missing argument"
+        ) from error
+    del math.attrib["xmlns"]
+    for element in math.iter():
+        _mend(element)
+    return tostring(math, encoding="unicode", method="html")
+
+
+def _mend(element: Element) -> None:
+    # The library's own writer unescapes all text to restore these, and so lets tags through.
+    if element.text and "&" in element.text:
+        element.text = _CHARACTER.sub(lambda match: chr(int(match[1], 16)), element.text)
+    # Browsers stretch every bracket; TeX, only those after \left and \right.
+    if element.tag == "mo" and element.text in ("[", "]", "|", "{", "}", "‖"):
+        element.attrib.setdefault("stretchy", element.get("fence", "false"))
+    # The rows are flat, so a browser would space the sign of (-2) as a subtraction.
+    for before, sign in pairwise(element):
+        if sign.text == "&#x02212;" and before.tag == "mo" and before.text in _BEFORE_SIGN:
+            sign.set("form", "prefix")
+
+
+@lru_cache(maxsize=4096)
+def _rendered(text: str, inline: bool) -> str:
+    rendered: str = parser().render(text).strip()
+    lone = _LONE_PARAGRAPH.fullmatch(rendered) if inline else None
+    return lone[1] if lone else rendered

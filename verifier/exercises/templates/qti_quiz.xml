@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+{% macro field(label, entry) %}
+<qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>
+{%- endmacro %}
+{% macro material(html) %}
+<material><mattext texttype="text/html">{{ html }}</mattext></material>
+{%- endmacro %}
+{% macro bounds(range) %}
+<vargte respident="response1">{{ range.low | numeral }}</vargte><varlte respident="response1">{{ range.high | numeral }}</varlte>
+{%- endmacro %}
+{% macro otherwise(feedback) %}
+<respcondition continue="Yes"><conditionvar><other/></conditionvar><displayfeedback feedbacktype="Response" linkrefid="{{ feedback }}"/></respcondition>
+{%- endmacro %}
+<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">
+  <assessment ident="{{ quiz }}" title="{{ title }}">
+    <qtimetadata>{{ field("cc_maxattempts", 1) }}</qtimetadata>
+    <section ident="root_section">
+      {% for item in items %}
+      <item ident="{{ quiz }}_{{ item.name }}" title="{{ item.title }}">
+        <itemmetadata>
+          <qtimetadata>
+            {{ field("question_type", "numerical_question") }}
+            {{ field("points_possible", 1) }}
+            {{ field("assessment_question_identifierref", quiz ~ "_bank_" ~ item.name) }}
+          </qtimetadata>
+        </itemmetadata>
+        <presentation>
+          {{ material(item.text) }}
+          <response_str ident="response1" rcardinality="Single">
+            <render_fib fibtype="Decimal"><response_label ident="answer1"/></render_fib>
+          </response_str>
+        </presentation>
+        <resprocessing>
+          <outcomes><decvar maxvalue="100" minvalue="0" varname="SCORE" vartype="Decimal"/></outcomes>
+          {{ otherwise("general_fb") }}
+          {% for range in item.accepted %}
+          <respcondition continue="No">
+            <conditionvar>{{ bounds(range) }}</conditionvar>
+            <setvar action="Set" varname="SCORE">100</setvar>
+          </respcondition>
+          {% endfor %}
+          {% if item.mistakes %}
+          {{ otherwise("general_incorrect_fb") }}
+          {% endif %}
+        </resprocessing>
+        <itemfeedback ident="general_fb"><flow_mat>{{ material(item.solution) }}</flow_mat></itemfeedback>
+        {% if item.mistakes %}
+        <itemfeedback ident="general_incorrect_fb"><flow_mat>{{ material(item.mistakes) }}</flow_mat></itemfeedback>
+        {% endif %}
+      </item>
+      {% endfor %}
+    </section>
+  </assessment>
+</questestinterop>
