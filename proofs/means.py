@@ -31,9 +31,12 @@ def mean_minimizes_squared_risk(proof: Proof) -> None:
         equal((Y - t) ** 2, (Y - mu) ** 2 + 2 * (mu - t) * (Y - mu) + (t - mu) ** 2),
         "Write Y − t as (Y − μ) + (μ − t), and square.",
     )
-    proof.have(equal(E(Y - mu), 0), "Expectation is linear.")
+    centred = proof.have(equal(E(Y - mu), 0), "Expectation is linear.")
     split = proof.have(
-        bias_and_variance, "Take expectations; the cross term is 0.", proof.expectation(square)
+        bias_and_variance,
+        "Take expectations; the cross term is 0.",
+        proof.expectation(square),
+        centred,
     )
     proof.have(mean_is_best, "A square is not negative.", split, squares=[t - mu])
 
@@ -49,13 +52,12 @@ noise_is_variance = equal(risk(m), E(Var(Y, given=X)))
 @theorem(noise_and_distance, noise_is_variance)
 def risk_decomposition(proof: Proof) -> None:
     """A predictor's squared risk is the noise plus its squared distance from E[Y | X]."""
-    proof.have(equal(E(Y - m, given=X), 0), "m is a function of X, and comes out.")
-    proof.have(
+    centred = proof.have(equal(E(Y - m, given=X), 0), "m is a function of X, and comes out.")
+    tower = proof.have(
         equal(E((Y - m) * (m - g)), E((m - g) * E(Y - m, given=X))),
         "By the tower law; m − g is a function of X, and comes out.",
     )
-    proof.have(equal(E((Y - m) * (m - g)), 0), "So the cross term is 0.")
-    proof.have(
-        noise_and_distance, "Write Y − g as (Y − m) + (m − g), square, and take expectations."
-    )
+    cross_term = proof.have(equal(E((Y - m) * (m - g)), 0), "The cross term is 0.", centred, tower)
+    reason = "Write Y − g as (Y − m) + (m − g), square, and take expectations."
+    proof.have(noise_and_distance, reason, cross_term)
     proof.have(noise_is_variance, "By the tower law, since Var(Y | X) is E[(Y − m)² | X].")

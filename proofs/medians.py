@@ -58,16 +58,16 @@ def take_a_median(model: Instance) -> None:
     model.assign(m, model.choose([medians.low, medians.high, medians.midpoint]))
 
 
-is_median = [P(m > Y) <= HALF, P(m >= Y) >= HALF]
+is_median = [P(Y < m) <= HALF, P(Y <= m) >= HALF]
 
 
 @theorem(q(m) <= q(t), assuming=is_median, instance=take_a_median)
 def median_minimizes_absolute_risk(proof: Proof) -> None:
     """Every median minimises the absolute risk."""
-    slopes = [2 * indicator(m > Y) - 1, 2 * indicator(m >= Y) - 1]
+    slopes = [2 * indicator(Y < m) - 1, 2 * indicator(Y <= m) - 1]
     left, right = tangents(proof, abs(Y - t) - abs(Y - m), t - m, slopes, None)
-    left = proof.have(q(t) - q(m) >= (t - m) * (2 * P(m > Y) - 1), "Take expectations.", left)
-    right = proof.have(q(t) - q(m) >= (t - m) * (2 * P(m >= Y) - 1), "Take expectations.", right)
+    left = proof.have(q(t) - q(m) >= (t - m) * (2 * P(Y < m) - 1), "Take expectations.", left)
+    right = proof.have(q(t) - q(m) >= (t - m) * (2 * P(Y <= m) - 1), "Take expectations.", right)
     reason = "If t ≤ m the first bound is not negative, and if t ≥ m the second is not."
     proof.have(q(m) <= q(t), reason, left, right, cases=[t - m])
 
@@ -80,22 +80,22 @@ def take_a_gap(model: Instance) -> None:
     model.assign(v, model.choose([ends[start + 1], (ends[start] + ends[start + 1]) / 2]))
 
 
-F_u = define("F", P(u >= Y), u)
+F_u = define("F", P(Y <= u), u)
 
 
 @theorem(
     equal(q(v) - q(u), (v - u) * (2 * F_u - 1)),
-    assuming=[u <= v, equal(P(u < Y, v > Y), 0)],
+    assuming=[u <= v, equal(P(u < Y, Y < v), 0)],
     instance=take_a_gap,
 )
 def absolute_risk_difference(proof: Proof) -> None:
     """Across a gap with no mass F is constant, and the risk changes by the integral of 2F − 1."""
-    inside = indicator(u < Y, v > Y)
+    inside = indicator(u < Y, Y < v)
     empty = proof.have(
         equal(inside, 0), "An event of probability 0 almost never happens.", proof.vanishes(inside)
     )
     change = proof.have(
-        equal(abs(Y - v) - abs(Y - u), (v - u) * (2 * indicator(u >= Y) - 1)),
+        equal(abs(Y - v) - abs(Y - u), (v - u) * (2 * indicator(Y <= u) - 1)),
         "The loss grows by v − u if Y ≤ u, and falls by v − u if Y ≥ v.",
         empty,
     )
@@ -201,16 +201,16 @@ def take_a_quantile(model: Instance) -> None:
 
 @theorem(
     E(pinball_loss(m)) <= E(pinball_loss(t)),
-    assuming=[P(m > Y) <= tau, P(m >= Y) >= tau],
+    assuming=[P(Y < m) <= tau, P(Y <= m) >= tau],
     instance=take_a_quantile,
 )
 def quantile_minimizes_pinball_risk(proof: Proof) -> None:
     """Every τ-quantile minimises the pinball risk at level τ."""
-    slopes = [indicator(m > Y) - tau, indicator(m >= Y) - tau]
+    slopes = [indicator(Y < m) - tau, indicator(Y <= m) - tau]
     left, right = tangents(proof, pinball_loss(t) - pinball_loss(m), t - m, slopes, None)
     excess = E(pinball_loss(t)) - E(pinball_loss(m))
-    left = proof.have(excess >= (t - m) * (P(m > Y) - tau), "Take expectations.", left)
-    right = proof.have(excess >= (t - m) * (P(m >= Y) - tau), "Take expectations.", right)
+    left = proof.have(excess >= (t - m) * (P(Y < m) - tau), "Take expectations.", left)
+    right = proof.have(excess >= (t - m) * (P(Y <= m) - tau), "Take expectations.", right)
     reason = "If t ≤ m the first bound is not negative, and if t ≥ m the second is not."
     proof.have(E(pinball_loss(m)) <= E(pinball_loss(t)), reason, left, right, cases=[t - m])
 
@@ -228,12 +228,12 @@ def take_conditional_medians(model: Instance) -> None:
 @theorem(
     best_given_x,
     best_overall,
-    assuming=[P(m_x > Y, given=X) <= HALF, P(m_x >= Y, given=X) >= HALF],
+    assuming=[P(Y < m_x, given=X) <= HALF, P(Y <= m_x, given=X) >= HALF],
     instance=take_conditional_medians,
 )
 def conditional_median_minimizes_risk(proof: Proof) -> None:
     """A conditional median has the least absolute risk of any predictor, at each X and overall."""
-    events = [m_x > Y, m_x >= Y]
+    events = [Y < m_x, Y <= m_x]
     slopes = [2 * indicator(event) - 1 for event in events]
     averaged = tangents(proof, abs(Y - f) - abs(Y - m_x), f - m_x, slopes, X)
     excess = E(abs(Y - f), given=X) - E(abs(Y - m_x), given=X)

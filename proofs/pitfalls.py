@@ -35,7 +35,7 @@ from .spaces import m as target
 HALF = Fraction(1, 2)
 Y = random_variable("Y")
 m, s, t = constant("m"), constant("s"), constant("t")
-is_the_only_median = [P(m > Y) < HALF, P(m >= Y) > HALF]
+is_the_only_median = [P(Y < m) < HALF, P(Y <= m) > HALF]
 
 mean_minimizes_absolute_risk = pitfall(
     E(abs(Y - E(Y))) <= E(abs(Y - m)),
@@ -67,8 +67,8 @@ f, median = Family(function_of_x("f", j)), function_of_x("m")
 oracle_attains_bayes_risk = pitfall(
     equal(Min(j, E(abs(Y - f[j]))), E(abs(Y - median))),
     assuming=[
-        P(median > Y, given=X) < HALF,
-        P(median >= Y, given=X) > HALF,
+        P(Y < median, given=X) < HALF,
+        P(Y <= median, given=X) > HALF,
         E(abs(Y - median)) > 0,
     ],
     title="The best candidate in a dictionary is as good as the conditional median.",

@@ -94,6 +94,10 @@ def normal_equations(proof: Proof) -> Step:
     )
 
 
+def orthogonality(proof: Proof) -> Step:
+    return space.residual_is_orthogonal(proof, normal_equations(proof))
+
+
 @theorem(
     forall(i, equal(E(phi[i] * (m - g_best)), 0)),
     assuming=is_projection,
@@ -101,7 +105,7 @@ def normal_equations(proof: Proof) -> Step:
 )
 def residual_orthogonal_to_basis(proof: Proof) -> None:
     """The residual of the projection is orthogonal to every basis function."""
-    space.residual_is_orthogonal(proof, normal_equations(proof))
+    orthogonality(proof)
 
 
 pythagoras = equal(
@@ -110,7 +114,7 @@ pythagoras = equal(
 
 
 def distance_splits(proof: Proof) -> Step:
-    orthogonal = space.residual_is_orthogonal(proof, normal_equations(proof))
+    orthogonal = proof.recall(orthogonality, "By residual_orthogonal_to_basis.")
     cross_term = space.orthogonal_to_member(proof, orthogonal, beta[i] - best[i], g - g_best)
     return proof.have(pythagoras, "Write m − g as (m − g*) − (g − g*), and square.", cross_term)
 
@@ -146,7 +150,7 @@ def projection_unique(proof: Proof) -> None:
     no_length = proof.have(
         E(space.combination(difference) ** 2) <= 0,
         "This is the mean square of g − g*, and g is no further from m than g* is.",
-        distance_splits(proof),
+        proof.recall(distance_splits, "By projection_minimizes_distance."),
     )
     zero = coefficients_vanish(proof, difference, no_length)
     proof.have(equal(beta[j], best[j]), "By the definition of δ.", zero)
@@ -162,7 +166,7 @@ explained = Sum(i, c[i] * inverse_times(G, c, i))
 )
 def gram_formula(proof: Proof) -> None:
     """The approximation error is E[m²] − cᵀG⁻¹c."""
-    orthogonal = space.residual_is_orthogonal(proof, normal_equations(proof))
+    orthogonal = proof.recall(orthogonality, "By residual_orthogonal_to_basis.")
     cross_term = space.orthogonal_to_member(proof, orthogonal, best[i], g_best)
     terms = proof.have(
         equal(c[i] * best[i], c[i] * inverse_times(G, c, i)), "Multiply by an entry of c."

@@ -194,7 +194,7 @@ guarantee = R[chosen] <= oracle_risk + B * root
     instance=take_a_bounded_problem,
 )
 def oracle_inequality(proof: Proof) -> None:
-    """With probability at least 1 − δ, an empirical risk minimiser is nearly as good as the oracle."""
+    """With probability at least 1 − δ, an empirical risk minimiser is close to the oracle."""
     t_positive, budget = choose_the_threshold(proof)
     tail = proof.have(
         P(deviation > t) <= 2 * exp(-2 * n * t**2 / B**2),

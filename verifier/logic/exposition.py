@@ -1,20 +1,32 @@
 """A result in words and formulas: its statement, its numbered steps, its counterexample."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from verifier.logic.claims import Claim
 from verifier.logic.kernel.algebra import monomials, normal
-from verifier.logic.kernel.terms import CONSTANT, OF_X, Term, family, real, rebuilt, subterms
-from verifier.logic.language import COVARIATE, E, index
+from verifier.logic.kernel.terms import (
+    CONSTANT,
+    GENERAL,
+    OF_X,
+    Term,
+    family,
+    real,
+    rebuilt,
+    subterms,
+)
+from verifier.logic.language import COVARIATE, E, index, size
 from verifier.logic.notations import TEXT, Notation
 from verifier.logic.printing import Printer, number
 from verifier.logic.results import Result
 from verifier.logic.search.steps import Step, arbitrary_indices
 
 _LONGEST_EXPANSION = 6
+_KINDS = {CONSTANT: "any real number", OF_X: "any function of X", GENERAL: "any random variable"}
+_MOMENTS = {1: "a finite mean", 2: "a finite variance"}
 
 
 class Style(NamedTuple):
@@ -39,6 +51,10 @@ class Exposition:
     @cached_property
     def _claim(self) -> Claim | None:
         return self.result.claim if isinstance(self.result.claim, Claim) else None
+
+    @property
+    def _facts(self) -> tuple[Term, ...]:
+        return self._claim.facts if self._claim else ()
 
     @cached_property
     def _printer(self) -> Printer:
@@ -71,34 +87,39 @@ class Exposition:
         """What each name ranges over. Finite moments are hypotheses too, and are stated here."""
         if not self._claim:
             return []
-        write, math = self.style.notation, self.style.math
-        sizes = [
-            f"{math(write.name(name))} is any whole number from 1 up" for name in self._claim.ranges
-        ]
-        return sizes + [self._declaration(self._general(name)) for name in self._claim.names]
+        kinds: dict[str, list[str]] = defaultdict(list)
+        for name in self._claim.ranges:
+            kinds[self._size_kind(name)].append(self._math(size(name)))
+        for variable in map(self._general, self._claim.names):
+            kinds[self._kind(variable)].append(self._math(variable))
+        return [f"{', '.join(names)}: {kind}" for kind, names in kinds.items()]
+
+    def _size_kind(self, name: str) -> str:
+        terms = (t for fact in self._facts for t in subterms(fact))
+        if any(term.op == "average" and term.data == (name,) for term in terms):
+            return "any number of independent observations, over which the mean is taken"
+        return "any whole number from 1 up"
 
     def _general(self, name: Term) -> Term:
         """A variable with letters for whatever subscripts it has."""
         letters = self._printer.letters(name.args[0].range if name.args else "")
         return rebuilt(name, (index(next(letters), arg.range) for arg in name.args))
 
-    def _declaration(self, name: Term) -> str:
-        write, shown = self.style.notation, self._math(name)
+    def _kind(self, name: Term) -> str:
         if name.op == "index":
-            kind = "any index" if name.level == CONSTANT else "any index, which may be random,"
-            return f"{shown} is {kind} up to {self.style.math(write.name(name.range))}"
-        if name.level == CONSTANT:
-            return f"{shown} is any real number"
-        kind = "any function of X" if name.level == OF_X else "any random variable"
-        kind = "the covariate," if name.data[0] == COVARIATE else kind
-        if not (order := name.data[2]):
-            return f"{shown} is {kind}".rstrip(",")
-        moment = E((abs(name) if order % 2 else name) ** order)
-        return f"{shown} is {kind} with {self.style.math(write('finite', self._printer(moment)))}"
+            kind = f"any index up to {self._math(size(name.range))}"
+            return kind if name.level == CONSTANT else f"{kind}, which may be random"
+        kind = "the covariate" if name.data[0] == COVARIATE else _KINDS[name.level]
+        if name.level != CONSTANT and (order := name.data[2]):
+            kind += f" with {_MOMENTS.get(order, f'a finite moment of order {order}')}"
+        return kind + "".join(f", for {self._up_to(at)}" for at in name.args)
+
+    def _up_to(self, at: Term) -> str:
+        return self._equation(self._printer(at), self._printer(size(at.range)), "<=")
 
     @property
     def definitions(self) -> list[str]:
-        return self._definitions(self._claim.facts) if self._claim else []
+        return self._definitions(self._facts)
 
     @property
     def proof_definitions(self) -> list[str]:
@@ -106,15 +127,16 @@ class Exposition:
         names = self.result.proof.names if self.result.proof else {}
         facts = [step.fact for step in self._shown_steps]
         used = {term for fact in facts for term in subterms(fact)}
-        lines = [line for line in self._definitions(facts) if line not in self.definitions]
+        stated = {t.data for f in self._facts for t in subterms(f) if t.op == "named"}
+        lines = self._definitions(facts, stated)
         for term in filter(used.__contains__, names):
             others = {other: name for other, name in names.items() if other != term}
             spelled = Printer(self.style.notation, others, self._printer.taken)(term)
             lines.append(self._equation(self._printer(term), spelled))
         return lines
 
-    def _definitions(self, facts: Sequence[Term]) -> list[str]:
-        found = (named for fact in facts for named in self._named(fact))
+    def _definitions(self, facts: Sequence[Term], skipped: Container[object] = ()) -> list[str]:
+        found = (t for fact in facts for t in self._named(fact) if t.data not in skipped)
         lines: dict[object, str] = {}
         for named in found:
             shape = _shape(named)
@@ -143,7 +165,7 @@ class Exposition:
                     visit(source)
                 ordered[step] = None
 
-        for step in (*self.result.proof.steps, *self.result.final_steps):
+        for step in (*self.result.proof.shown, *self.result.final_steps):
             visit(step)
         return [step for step in ordered if step.reason is not None]
 

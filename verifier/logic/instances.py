@@ -84,8 +84,8 @@ class Instance(Model):
         """Give a variable a meaning: a number, a term, a mapping from x, or a list by outcome.
 
         A family with one subscript takes a list of those, which sets the size of its range, or a
-        term in one index. A random index takes a function from a sample, as a tuple of outcomes, to a
-        position from 0.
+        term in one index. A random index takes a function from a sample, as a tuple of outcomes,
+        to a position from 0.
         """
         if isinstance(name, Family):
             if isinstance(value, Term):

@@ -50,19 +50,13 @@ _FORMS = {
     "at": ("[%s]_(%s = %s)", r"\left[%s\right]_{%s = %s}"),
     "solve": ("%s⁻¹%s", "{%s}^{-1}%s"),
     "forall": ("%s for every %s", r"%s \text{ for every } %s"),
-    "independent": ("the %s are linearly independent", r"\text{the } %s \text{ are linearly independent}"),
+    "independent": ("the %s are linearly independent", r"%s \text{ linearly independent}"),
     "invertible": ("%s is invertible", r"%s \text{ is invertible}"),
-    "finite": ("%s < ∞", r"%s < \infty"),
 }  # fmt: skip
 
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ",
-        "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma "  # noqa: SIM905
-        "tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell".split(),
-        strict=True,
-    )
-)
+_GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
+    sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"""
+_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ", _GREEK_NAMES.split(), strict=True))
 _ACCENTS = {"\u0302": r"\hat{%s}", "\u0304": r"\bar{%s}"}
 _SIGNS = {
     "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "²": "{}^2",

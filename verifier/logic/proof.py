@@ -30,6 +30,7 @@ class Proof:
     def __init__(self, hypotheses: Sequence[Term]) -> None:
         self.hypotheses = [Step(rules.assume(fact)) for fact in hypotheses]
         self.steps: list[Step] = []
+        self.shown: list[Step] = []
         self.names: dict[Term, str] = {}
 
     def have(
@@ -56,9 +57,9 @@ class Proof:
 
     def recall(self, argument: Callable[["Proof"], Step], reason: str) -> Step:
         """Run another argument under these hypotheses, and show only its last step."""
-        shown = len(self.steps)
+        shown = len(self.shown)
         step = argument(self)
-        del self.steps[shown:]
+        del self.shown[shown:]
         needed = (h for h in self.hypotheses if h.fact in step.theorem.hypotheses)
         return self._record(Step(step.theorem, tuple(needed), reason))
 
@@ -145,10 +146,15 @@ class Proof:
     ) -> Step:
         if not (isinstance(fact, Term) and fact.sort == "f"):
             raise VerifierError("a step must be a fact; write an equation as equal(a, b)")
-        if (step := deduce(fact, [*using, *self.hypotheses], reason, **hints)) is None:
-            raise NotFound(fact)
-        return step
+        if not all(isinstance(step, Step) for step in using) or not isinstance(reason, str | None):
+            raise VerifierError('write a step as have(fact, "reason", earlier_step, ...)')
+        # Hypotheses come in only if needed, so that a step cites no more than it rests on.
+        for premises in (using, [*using, *self.hypotheses]):
+            if step := deduce(fact, premises, reason, **hints):
+                return step if step.sources else replace(step, sources=tuple(using))
+        raise NotFound(fact)
 
     def _record(self, step: Step) -> Step:
         self.steps.append(step)
+        self.shown.append(step)
         return step

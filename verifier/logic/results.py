@@ -6,10 +6,10 @@ from verifier.exact.errors import VerifierError
 from verifier.logic.claims import Claim, Example, Printed
 from verifier.logic.counterexamples import Counterexample, find_counterexample
 from verifier.logic.kernel import rules
-from verifier.logic.kernel.terms import ZERO, Term
+from verifier.logic.kernel.terms import ZERO, Term, forall
 from verifier.logic.proof import NotFound, Proof
 from verifier.logic.search import automatic
-from verifier.logic.search.steps import Step, deduce
+from verifier.logic.search.steps import Step, arbitrary_indices, deduce
 
 _UNDEFINED = "the statement may be undefined; assume or prove that"
 _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
@@ -59,9 +59,9 @@ def prove(claim: Claim) -> Result:
     try:
         if claim.argument is not None:
             claim.argument(proof)
-        steps = [_finish(proof, fact) for fact in claim.conclusions]
         conditions = dict.fromkeys(c for fact in claim.facts for c in rules.domains(fact))
         defined = [_finish(proof, condition, defines=True) for condition in conditions]
+        steps = [_finish(proof, fact) for fact in claim.conclusions]
         theorems = [step.theorem for step in steps + defined]
         cites = rules.establish(claim.hypotheses, claim.conclusions, theorems)
     except NotFound as error:
@@ -79,8 +79,12 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
     for step in reversed(settled):
         if step.fact == goal:
             return step
-    if step := deduce(goal, [*settled[-1:], *proof.hypotheses], ""):
-        return step
+        for index in arbitrary_indices(step.theorem):
+            if forall(index, step.fact) == goal:
+                return Step(rules.generalise(index, step.theorem), (step,))
+    for recent in reversed(settled) if defines else settled[-1:]:
+        if step := deduce(goal, [recent], ""):
+            return step
     if step := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
         return step
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)

@@ -1,8 +1,11 @@
 """Routine claims from their statement alone."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations, islice
 
 from verifier.logic.kernel import rules
+from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.terms import (
     COMPARISONS,
     CONSTANT,
@@ -19,6 +22,7 @@ from verifier.logic.kernel.terms import (
 from verifier.logic.search.steps import Step, deduce
 
 POINTWISE, AVERAGED = "This holds at every outcome.", "Take expectations."
+_MOST_PRODUCTS = 10
 _LAWS = {
     "reciprocal": "The denominator is not zero.",
     "sqrt": "By the definition of the square root.",
@@ -39,8 +43,10 @@ def prove(goal: Term, known: Sequence[Step], reason: str | None) -> Step | None:
     parts = list(dict.fromkeys(p for t in (goal, *(s.fact for s in known)) for p in _parts(t)))
     for part in parts:
         known += definitions(part, known)
-    standard = [step for part in parts for step in _bounds(part, known)]
-    standard += [step for premise in known for step in _averaged(premise, parts)]
+        known += list(_bounds(part, known))
+    standard = [
+        step for premise in [*known, *_products(known)] for step in _averaged(premise, parts)
+    ]
     return deduce(goal, [*known, *standard], reason) or _from_inside(goal, known)
 
 
@@ -60,6 +66,8 @@ def definitions(term: Term, known: Sequence[Step]) -> list[Step]:
     if (defined := deduce(condition, known, None)) is None:
         return []
     laws = rules.function_laws(term, defined.theorem)
+    if term.op == "log":
+        laws += rules.function_laws(Term("exp", term))
     return [Step(law, (defined,), _LAWS[term.op]) for law in laws]
 
 
@@ -75,6 +83,7 @@ def _parts(term: Term) -> Iterator[Term]:
         yield term
 
 
+@cache
 def _at_least_one(size: Term) -> Step:
     index = Term("index", data=(size.data[0], "_", CONSTANT))
     ones = Term("family", ONE, data=size.data)
@@ -108,6 +117,18 @@ def _bounds(term: Term, known: Sequence[Step]) -> Iterator[Step]:
     for fact in facts:
         if step := deduce(fact, [*known, *inside], POINTWISE):
             yield Step(averaged(step, given_x=given_x).theorem, (step,), AVERAGED)
+            if fact is facts[0] and not given_x and (no_mean := deduce(term <= 0, known, None)):
+                theorem = rules.vanishes(inner, step.theorem, no_mean.theorem)
+                yield Step(theorem, (step, no_mean), "A nonnegative term with mean 0 is 0.")
+
+
+def _products(known: Sequence[Step]) -> Iterator[Step]:
+    """Such as (Y − a)(b − Y) ≥ 0, whose expectation bounds a variance."""
+    bounds = [s for s in known if s.fact.op in ("<", "<=", ">", ">=") and s.fact.level > CONSTANT]
+    for pair in islice(combinations(bounds, 2), _MOST_PRODUCTS):
+        first, second = (normal(step.fact).args[0] for step in pair)
+        if step := deduce(first * second >= 0, pair, "Neither factor is negative."):
+            yield step
 
 
 def _averaged(premise: Step, parts: Sequence[Term]) -> Iterator[Step]:
@@ -120,9 +141,15 @@ def _averaged(premise: Step, parts: Sequence[Term]) -> Iterator[Step]:
 
 def _from_inside(goal: Term, known: Sequence[Step]) -> Step | None:
     """Prove E[a] ≤ E[b] from a ≤ b, and likewise for expectations given X and for sums."""
-    for op, outside in (("E", CONSTANT), ("E|X", OF_X)):
-        inner = rebuilt(goal, (_unwrapped(side, op, outside) for side in goal.args))
-        if inner != goal and inner.growth <= 1 and (step := prove(inner, known, POINTWISE)):
+    for form, op, outside in (
+        (goal, "E", CONSTANT),
+        (goal, "E|X", OF_X),
+        (normal(goal), "E", CONSTANT),
+    ):
+        if goal.level > outside:
+            continue
+        inner = rebuilt(form, (_unwrapped(side, op, outside) for side in form.args))
+        if inner.level > outside and inner.growth <= 1 and (step := prove(inner, known, POINTWISE)):
             return deduce(goal, [averaged(step, given_x=op == "E|X")], AVERAGED)
     if all(side.op == "sum" for side in goal.args):
         index, left = opened(goal.args[0].args[0], goal)

@@ -11,10 +11,10 @@ from sympy.polys.rings import PolyElement
 
 from verifier.logic.kernel.algebra import from_polynomial, monomials, normal, polynomials
 from verifier.logic.kernel.certificates import Certificate, Product, Split, cases
-from verifier.logic.kernel.terms import ONE, Term
+from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
 from verifier.logic.search import simplex
 
-MAX_CASES, MAX_COLUMNS = 1500, 700
+MAX_WORK, MAX_COLUMNS = 40_000, 700
 _STRICT = "strict"
 
 
@@ -37,24 +37,23 @@ class _Column(NamedTuple):
 
 @dataclass
 class Search:
-    """One attempt at one goal. It gives up after a fixed number of cases, on any machine."""
+    """One attempt at one goal. It gives up after a fixed number of columns, on any machine."""
 
     splits: Sequence[Term] = ()
     squares: Sequence[Term] = ()
-    cases_left: int = MAX_CASES
+    work_left: int = MAX_WORK
 
     def refute(self, known: list[Term]) -> Certificate | None:
         """`known` holds normal comparisons, and the denial of the goal comes last."""
-        goal = len(known) - 1
+        goal, self._level = len(known) - 1, GENERAL if known[-1].level else CONSTANT
         if not self.splits and (found := self._linear(known, goal, _EFFORTS[:4])):
             return found
         return self._by_cases(known, goal, self.splits)
 
     def _by_cases(self, known: list[Term], goal: int, splits: Sequence[Term]) -> Certificate | None:
-        self.cases_left -= 1
-        if self.cases_left < 0:
+        if self.work_left < 0:
             return None
-        term = splits[0] if splits else _unresolved([known[goal], *known])
+        term = splits[0] if splits else _unresolved([known[goal], *known], self._level)
         found = self._linear(known, goal, _EFFORTS if term is None else _EFFORTS[:1])
         if found or term is None:
             return found
@@ -76,6 +75,7 @@ class Search:
             columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
             equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
             columns += _multiples(equations, columns, effort)
+            self.work_left -= len(columns)
             if len(columns) > MAX_COLUMNS:
                 continue
             one = gaps[goal].ring.domain.one
@@ -94,12 +94,15 @@ class Search:
         return None
 
 
-def _unresolved(known: Sequence[Term]) -> Term | None:
-    """The argument of an absolute value or indicator whose sign is still open."""
+def _unresolved(known: Sequence[Term], level: int) -> Term | None:
+    """The argument of an absolute value or indicator whose sign is still open.
+
+    Random signs seldom bear on a goal between constants, and would multiply the cases.
+    """
     for fact in known:
         for _, atoms in monomials(fact.args[0]):
             for atom in atoms:
-                if atom.op in ("abs", "indicator"):
+                if atom.op in ("abs", "indicator") and atom.level <= level:
                     return atom.args[0] if atom.op == "abs" else atom.args[0].args[0]
     return None
 

@@ -47,7 +47,7 @@ def deduce(
         return step and Step(rules.generalise(index, step.theorem), (step,), reason, step.cases)
     if goal.op not in COMPARISONS:
         return next((step for step in premises if normal(step.fact) == normal(goal)), None)
-    if not monomials(goal.args[0] - goal.args[1]):
+    if "=" in goal.op and not monomials(goal.args[0] - goal.args[1]):
         premises = []
     indices = [*at, *_indices([goal, *(premise.fact for premise in premises)])]
     pool: dict[Term, tuple[Theorem, Step]] = {}
@@ -65,8 +65,20 @@ def deduce(
     used = [pair for position, pair in enumerate(pool.values()) if position in needed]
     unused = [position for position in range(len(pool)) if position not in needed]
     theorem = rules.combine(goal, [t for t, _ in used], [without(unused, c) for c in certificates])
-    splits = {normal(abs(term)): term for c in certificates for term in splits_of(c)}
-    return Step(theorem, tuple(step for _, step in used), reason, tuple(splits.values()))
+    splits = {normal(abs(term)) for c in certificates for term in splits_of(c)}
+    written = {normal(abs(term)): term for term in [*_kinks(goal), *cases]} if splits else {}
+    shown = tuple(term for size, term in written.items() if size in splits)
+    return Step(theorem, tuple(step for _, step in used), reason, shown)
+
+
+def _kinks(goal: Term) -> Iterator[Term]:
+    """The terms on whose signs the goal visibly depends, as its author wrote them."""
+    for term in subterms(goal):
+        if term.op == "abs" and not term.loose:
+            yield term.args[0]
+        elif term.op == "indicator" and not term.loose:
+            left, right = term.args[0].args
+            yield left if right == ZERO else left - right
 
 
 def _indices(facts: Sequence[Term]) -> list[Term]:

@@ -1,0 +1,114 @@
+import json
+import shutil
+import subprocess
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from verifier.cli.main import main
+
+SAMPLE = str(Path(__file__).parents[2] / "docs" / "examples" / "my_claims.py")
+HEADER = "from verifier.logic import *\nY, a = random_variable('Y'), constant('a')\n"
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["prove", *map(str, arguments)], catch_exceptions=False)
+
+
+def results(*arguments):
+    return json.loads(run(*arguments, "--format", "json").stdout)["results"]
+
+
+@pytest.fixture
+def proof_file(tmp_path):
+    def write(text):
+        (path := tmp_path / "claims.py").write_text(HEADER + text, encoding="utf-8")
+        return path
+
+    return write
+
+
+def test_everything_bundled():
+    outcome = run("--format", "json")
+    entries = json.loads(outcome.stdout)["results"]
+    assert outcome.exit_code == 0
+    assert {(entry["kind"], entry["status"]) for entry in entries} == {
+        ("theorem", "proved"), ("pitfall", "refuted"), ("example", "reproduced"),
+    }  # fmt: skip
+    assert all(bool(e["counterexample"]) == (e["kind"] == "pitfall") for e in entries)
+    assert all(
+        e["statement"] and bool(e["hypotheses"]) == (e["kind"] != "example") for e in entries
+    )
+
+
+def test_a_counterexample_can_be_checked_from_what_is_printed():
+    found = results("mean_minimizes_absolute_risk")[0]["counterexample"]
+    rows = [(Fraction(row["P"]), Fraction(row["Y"])) for row in found["outcomes"]]
+    centres = sum(p * y for p, y in rows), Fraction(found["constants"]["m"])
+    at_mean, at_median = (sum(p * abs(y - centre) for p, y in rows) for centre in centres)
+    assert Fraction(found["left"]) == at_mean > at_median == Fraction(found["right"])
+
+
+def test_a_name_shows_numbered_steps():
+    text = run("median_minimizes_absolute_risk").stdout
+    assert "(H1) P(Y < m) ≤ 1/2" in text
+    assert "(5) q(m) ≤ q(t)" in text
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("c = theorem(Var(Y) > 0)", "refuted"),
+        ("c = theorem(equal(a / a, 1))", "unproved"),
+        ("c = pitfall(Var(Y) >= 0)", "proved"),
+        ("c = example(lambda: [Printed('half', '1/2', '0.4')])", "refuted"),
+    ],
+)
+def test_an_unexpected_outcome_exits_1(proof_file, text, status):
+    assert run(proof_file(text)).exit_code == 1
+    assert [entry["status"] for entry in results(proof_file(text))] == [status]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("c = theorem(E(Y) == a)", "claims.py:3: False is not a fact"),
+        ("c = theorem(E(Y**4) >= 0)", "moments="),
+        ("c = (", "SyntaxError"),
+        ("raise SystemExit(0)", "SystemExit"),
+        ("c = theorem(a >= a)(lambda proof: proof.hve())", "claims.py:3: AttributeError"),
+        ("", "states nothing"),
+    ],
+)
+def test_a_bad_file_exits_2_and_the_rest_still_run(proof_file, text, message):
+    outcome = run(proof_file(text), SAMPLE)
+    assert outcome.exit_code == 2
+    assert message in outcome.stderr
+    assert "3 theorems proved" in outcome.stdout
+
+
+def test_a_misspelt_name_gets_a_suggestion():
+    outcome = run("gram_formla")
+    assert (outcome.exit_code, "did you mean gram_formula" in outcome.stderr) == (2, True)
+
+
+def test_output_is_not_overwritten_unasked(tmp_path):
+    (path := tmp_path / "proof.md").write_text("mine")
+    assert run("union_bound", "--output", path).exit_code == 2
+    assert path.read_text() == "mine"
+
+
+def test_a_title_stays_text(proof_file):
+    path = proof_file(r"c = theorem(a >= a, title='\\input{x} <b> \x1b[2J')")
+    assert r"\input" not in run(path, "--format", "latex").stdout
+    assert "<b>" not in run(path, "--format", "markdown").stdout
+    assert "\x1b" not in run(path, "--steps").stdout
+
+
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
+def test_the_latex_compiles(tmp_path):
+    assert run("--format", "latex", "--output", tmp_path / "all.tex").exit_code == 0
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0

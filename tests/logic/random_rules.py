@@ -1,0 +1,200 @@
+"""Feeds the kernel random rule applications, and evaluates what it accepts on random models.
+
+It holds no `assert`, so that it can also run as a program under `python -O`.
+"""
+
+import json
+import random
+import sys
+from collections import Counter
+from fractions import Fraction
+
+from verifier import VerifierError
+from verifier import logic as L
+from verifier.logic.instances import PLAIN_NUMBERS, Instance
+from verifier.logic.kernel import rules
+from verifier.logic.kernel.algebra import normal
+from verifier.logic.kernel.certificates import Product, denials
+from verifier.logic.kernel.terms import Term, entry, family, real, subterms
+from verifier.logic.models import Outcome, plain_means
+from verifier.logic.printing import Printer
+from verifier.logic.search.certificates import Search
+from verifier.testing.dice import Dice
+
+j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
+a, b, Y = L.constant("a"), L.constant("b"), L.random_variable("Y", moments=8)
+f, phi = L.function_of_x("f", moments=8), L.Family(L.function_of_x("φ", j, moments=8))
+Z, v = L.Family(L.random_variable("Z", j, moments=8)), L.Family(L.constant("v", j))
+G = L.Family(L.constant("G", j, k))
+LEAVES = [a, b, Y, Y, f, Z[j], Z[k], v[j], phi[j], G[j, k], real(0), real(1), real(2), L.size("M")]
+
+
+class Fuzzer:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.pick = self.random.choice
+        self.pool = [rules.assume(Y >= 0)]
+
+    def term(self, depth=2):
+        if depth == 0 or self.random.random() < 0.2:
+            return self.pick(LEAVES)
+        x, y, at = self.term(depth - 1), self.term(depth - 1), self.pick([j, k])
+        return self.pick([
+            lambda: x + y, lambda: x - y, lambda: x * y, lambda: x * y, lambda: x**2, lambda: abs(x),
+            lambda: L.E(x), lambda: L.E(x * y), lambda: L.E(x, given=L.X), lambda: L.Sum(at, x),
+            lambda: L.E(x * y, given=L.X), lambda: L.Max(at, x), lambda: L.sample_mean(x),
+            lambda: L.indicator(self.comparison(x, y)), lambda: entry(family(at, x), self.index()),
+        ])()  # fmt: skip
+
+    def index(self):
+        return self.pick([j, k, chosen, chosen, L.argmax(j, Z[j]), L.argmax(j, v[j])])
+
+    def comparison(self, x, y):
+        return Term(self.pick([">=", ">", "=", "<", "<="]), x, y)
+
+    def fact(self):
+        return self.comparison(self.term(1), self.term(1))
+
+    def theorem(self):
+        return self.pick(self.pool[-12:])
+
+    def provable(self, goal, *premises):
+        """With the search's certificate, a random one, or one that is meant for another goal."""
+        known, aim = [normal(p.fact) for p in premises], goal
+        if self.random.random() < 0.2:
+            aim = self.comparison(*goal.args)
+        guess = tuple(
+            Product(Fraction(self.pick([-1, 0, 1, 1])), (self.random.randrange(len(known) + 1),))
+            for _ in range(2)
+        )
+        found = [Search(work_left=300).refute([*known, normal(d)]) or guess for d in denials(aim)]
+        return rules.combine(goal, premises, (found * 2)[: len(denials(goal))])
+
+    def wanted(self, fact):
+        """Usually the premise that a rule needs, and sometimes not."""
+        return rules.assume(fact) if self.random.random() < 0.7 else self.theorem()
+
+    def combine(self):
+        premises = [self.theorem(), self.theorem()]
+        premises = [p for p in premises if p.fact.sort == "f" and len(p.fact.args) == 2]
+        left, right = premises[0].fact.args if premises else (self.term(), self.term())
+        extra = self.term(1)
+        sides = self.pick(
+            [(left + extra, right + extra), (left * extra, right * extra), (left, right)]
+        )
+        return self.provable(self.comparison(*sides), *premises)
+
+    def rewrite(self):
+        term = self.term(3)
+        return self.provable(L.equal(term, normal(term)))
+
+    def contradiction(self):
+        goal = self.fact()
+        return rules.contradiction(
+            goal,
+            self.provable(
+                goal, rules.assume(denials(goal)[0]), rules.assume(self.comparison(*goal.args))
+            ),
+        )
+
+    def vanishes(self):
+        term = self.term(1)
+        return rules.vanishes(term, self.wanted(term >= 0), self.wanted(L.E(term) <= 0))
+
+    def below_sum(self):
+        term = self.term(1)
+        return rules.below_sum(family(j, term), self.wanted(L.forall(j, term >= 0)))
+
+    def zero_coefficients(self):
+        weights = self.pick([v[j], v[j] - a, Z[j]])
+        vanishing = self.wanted(L.equal(L.Sum(j, weights * phi[j]), 0))
+        return rules.zero_coefficients(
+            self.wanted(L.linearly_independent(phi)), family(j, weights), vanishing
+        )
+
+    def trivial_kernel(self):
+        """A Gram matrix, of functions that may wrongly mention the arbitrary vector."""
+        psi = L.Family(L.define("ψ", phi[j] + self.pick([0, a, v[j], f]), j))
+        gram = L.Family(L.define("H", L.E(psi[j] * psi[k]), j, k))
+        row, total = L.Sum(k, gram[j, k] * v[k]), L.Sum(j, v[j] * psi[j])
+        proof = L.Proof([L.linearly_independent(psi)])
+        supposed = proof.suppose(L.forall(j, L.equal(row, 0)), "")
+        form = proof.sum(j, proof.have(L.equal(v[j] * row, 0), "", supposed))
+        zero = proof.zero_coefficients(psi, v, proof.vanishes(total**2, form))
+        matrix = self.pick([gram, gram, G]).members
+        return rules.trivial_kernel(matrix, v.members, zero.theorem)
+
+    def solution(self):
+        return rules.solution(self.wanted(Term("invertible", G.members)), v.members)
+
+    def function_laws(self):
+        term = Term(self.pick(["reciprocal", "sqrt", "log", "exp"]), self.term(1))
+        condition = rules.domain(term)
+        return self.pick(
+            rules.function_laws(term, None if condition is None else self.wanted(condition))
+        )
+
+    def hoeffding(self):
+        parts = (
+            L.sample_mean(self.term(1)),
+            self.pick([a, real(0)]),
+            self.pick([b, real(2)]),
+            self.term(0),
+        )
+        return rules.hoeffding(*parts, [self.wanted(p) for p in rules.hoeffding_premises(*parts)])
+
+    def moves(self):
+        own = "combine combine combine rewrite rewrite contradiction vanishes below_sum solution"
+        own += " zero_coefficients trivial_kernel function_laws hoeffding"
+        return [(name, getattr(self, name)) for name in own.split()] + [
+            ("assume", lambda: rules.assume(self.fact())),
+            ("assume", lambda: rules.assume(L.forall(j, self.fact()))),
+            ("expectation", lambda: rules.expectation(self.theorem())),
+            ("expectation", lambda: rules.expectation(self.theorem(), given_x=True)),
+            ("generalise", lambda: rules.generalise(self.index(), self.theorem())),
+            ("specialise", lambda: rules.specialise(self.theorem(), self.index())),
+            ("add_up", lambda: rules.add_up(self.theorem())),
+            ("below_maximum", lambda: rules.below_maximum(family(j, self.term()))),
+            ("maximum_attained", lambda: rules.maximum_attained(family(j, self.term()))),
+            ("exp_of_sum", lambda: rules.exp_of_sum(self.term(0), self.term(0))),
+            ("exp_increases", lambda: rules.exp_increases(self.theorem())),
+        ]
+
+    def model(self, sampled):
+        counts = [self.pick([1, 2, 3]) for _ in range(self.pick([2, 3]))]
+        outcomes = [Outcome(Fraction(self.pick([0, 1])), Fraction(n, sum(counts))) for n in counts]
+        numbers = PLAIN_NUMBERS[: self.pick([2, 4, 6])]
+        dice = Dice(self.random.randint)
+        return Instance(
+            outcomes, dice, sampled=sampled, numbers=numbers, max_size=2, means=plain_means
+        )
+
+
+def run(seed, attempts, models=6):
+    fuzzer, accepted, tally, false = Fuzzer(seed), Counter(), Counter(), []
+    for _ in range(attempts):
+        name, move = fuzzer.pick(fuzzer.moves())
+        try:
+            theorem = move()
+        except VerifierError:
+            tally["refused"] += 1
+            continue
+        accepted[name] += 1
+        if len(theorem.fact.key) < 1500 and len(theorem.hypotheses) < 3:
+            fuzzer.pool.append(theorem)
+        facts = [theorem.fact, *theorem.hypotheses]
+        sampled = any(t.op == "average" for fact in facts for t in subterms(fact))
+        for _ in range(models):
+            model = fuzzer.model("n" if sampled else None)
+            try:
+                if all(map(model.holds, sorted(theorem.hypotheses, key=lambda h: h.key))):
+                    if not model.holds(theorem.fact):
+                        false.append(f"{name}: {Printer()(theorem.fact)}")
+                    tally["evaluated"] += 1
+            except VerifierError:  # undefined there, or too large to decide
+                tally["skipped"] += 1
+    return {"accepted": dict(accepted), **tally, "false": false}
+
+
+if __name__ == "__main__":
+    print(json.dumps(run(*map(int, sys.argv[1:]))))

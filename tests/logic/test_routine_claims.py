@@ -1,0 +1,93 @@
+import pytest
+
+from verifier import VerifierError
+from verifier import logic as L
+from verifier.logic import Cov, E, Family, P, Printed, Sum, Var, X, equal, settle, theorem
+from verifier.logic.printing import Printer
+
+Y, Z, f = L.random_variable("Y"), L.random_variable("Z"), L.function_of_x("f")
+a, b, j, k = L.constant("a"), L.constant("b"), L.index("j", "d"), L.index("k", "d")
+W, m = Family(L.random_variable("W", j)), E(Y, given=X)
+
+TRUE = {
+    "scaling": theorem(equal(Var(a * Y + b), a**2 * Var(Y))),
+    "total variance": theorem(equal(Var(Y), E(Var(Y, given=X)) + Var(m))),
+    "variance of a sum": theorem(equal(Var(Sum(j, W[j])), Sum(j, Sum(k, Cov(W[j], W[k]))))),
+    "Jensen": theorem(abs(E(Y)) <= E(abs(Y)), E(Y) ** 2 <= E(Y**2)),
+    "triangle": theorem(E(abs(Y + Z)) <= E(abs(Y)) + E(abs(Z))),
+    "Markov": theorem(P(Y >= a) <= E(Y) / a, assuming=[Y >= 0, a > 0]),
+    "Chebyshev": theorem(P(abs(Y - E(Y)) >= a) <= Var(Y) / a**2, assuming=a > 0),
+    "conditioning": theorem(Var(m) <= Var(Y), E((Y - m) ** 2) <= E((Y - f) ** 2)),
+    "Bhatia and Davis": theorem(Var(Y) <= (b - E(Y)) * (E(Y) - a), assuming=[a <= Y, Y <= b]),
+    "no variance": theorem(equal(Y, E(Y)), assuming=equal(Var(Y), 0)),
+    "logarithm": theorem(L.log(a) <= a - 1, assuming=a > 0),
+}
+FALSE = {
+    "variances add": theorem(equal(Var(Y + Z), Var(Y) + Var(Z))),
+    "Markov for any sign": theorem(P(Y >= a) <= E(Y) / a, assuming=a > 0),
+    "a far threshold": theorem(E(Y) <= 1000),
+    "maximum and mean commute": theorem(L.Max(j, E(W[j])) >= E(L.Max(j, W[j]))),
+    "deviations add": theorem(equal(L.sqrt(Var(Y + Z)), L.sqrt(Var(Y)) + L.sqrt(Var(Z)))),
+}
+
+
+@pytest.mark.parametrize("claim", TRUE.values(), ids=TRUE)
+def test_the_statement_alone_is_enough(claim):
+    assert settle(claim).status == "proved"
+
+
+@pytest.mark.parametrize("claim", FALSE.values(), ids=FALSE)
+def test_a_false_claim_is_refuted(claim):
+    assert settle(claim).status == "refuted"
+
+
+def test_a_true_claim_that_is_out_of_reach_is_not_refuted():
+    assert settle(theorem(E(Y * Z) ** 2 <= E(Y**2) * E(Z**2))).status == "unproved"
+
+
+def test_a_denominator_must_be_shown_not_to_be_zero():
+    result = settle(theorem(equal(1 / a, 1 / a)))
+    assert (result.status, "undefined" in result.remark) == ("unproved", True)
+    assert settle(theorem(equal(a / a, 1), assuming=a < 0)).status == "proved"
+
+
+def test_a_supposition_that_is_left_open_proves_nothing():
+    assert settle(theorem(a > 0)(lambda proof: proof.suppose(a > 0, ""))).status == "refuted"
+
+
+def test_contradictory_hypotheses_are_pointed_out():
+    assert "contradict" in settle(theorem(equal(Y, Z), assuming=[a > 0, a < 0])).remark
+
+
+@pytest.mark.parametrize("fact", [E(Y) == a, E(Y), L.constant("Y") <= Y], ids=lambda _: "")
+def test_a_malformed_claim_is_refused(fact):
+    with pytest.raises(VerifierError):
+        theorem(fact)
+
+
+@pytest.mark.parametrize(
+    ("printed", "is_rounded", "agrees"),
+    [("2/3", False, True), ("0.667", False, False), ("0.667", True, True), ("0.666", True, False)],
+)
+def test_printed_numbers(printed, is_rounded, agrees):
+    assert Printed("share", "2/3", printed, is_rounded).agrees is agrees
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        (a - (b - Y), "a − (b − Y)"),
+        ((-a) ** 2 - a**2, "(−a)² − a²"),
+        (a / (b * Y), "a/(b Y)"),
+        (a / (b / Y), "a/(b/Y)"),
+        (Sum(j, W[j]) * a, "(Σ_j W_j) a"),
+        (Sum(j, W[j] + a), "Σ_j (W_j + a)"),
+        (a - L.Min(j, W[j]), "a − min_j W_j"),
+        (a - -b * Y, "a − (−b Y)"),
+        (Cov(Y, Z, given=X), "Cov(Y, Z | X)"),
+        (E((Y - E(Z)) ** 2), "E[(Y − E[Z])²]"),
+    ],
+    ids=lambda _: "",
+)
+def test_printing_keeps_the_meaning(term, text):
+    assert Printer()(term) == text

@@ -1,0 +1,139 @@
+"""Each statement, as the kernel proves it, on random laws and beside its false variants."""
+
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from proofs import selection
+from verifier.exact.conversion import from_sympy
+from verifier.logic import Instance, P, Refused, Term, settle
+from verifier.logic.counterexamples import find_counterexample, meet_hypotheses
+from verifier.logic.files import bundled_claims
+from verifier.logic.instances import sampled_range
+from verifier.logic.kernel import rules
+from verifier.logic.kernel.terms import ZERO, forall, opened
+from verifier.logic.models import Outcome
+from verifier.logic.results import prove
+from verifier.testing import joint_laws
+from verifier.testing.dice import Dice
+
+CLAIMS = bundled_claims()
+# For each theorem, the hypotheses without which it has a finite counterexample.
+NEEDED = {
+    "median_minimizes_absolute_risk": [0, 1],
+    "absolute_risk_difference": [0, 1],
+    "absolute_risk_minimizer_is_median": [0, 1],
+    "quantile_minimizes_pinball_risk": [0, 1],
+    "conditional_median_minimizes_risk": [0, 1],
+    "mean_minimizes_squared_risk": [],
+    "risk_decomposition": [],
+    "gram_positive_definite": [0, 1],
+    "residual_orthogonal_to_basis": [1],
+    "projection_minimizes_distance": [1],
+    "projection_unique": [1, 2],
+    "gram_formula": [1],
+    "nested_pythagoras": [0, 2],
+    "nested_error_decreases": [0, 2],
+    "excess_risk_le_twice_deviation": [0],
+    "union_bound": [],
+    "oracle_inequality": [0, 1, 2],
+    "excess_risk_le_loss_range": [0, 1],
+}
+PITFALLS = """mean_minimizes_absolute_risk median_minimizes_squared_risk sample_winner_is_oracle
+    oracle_attains_bayes_risk positive_risk_implies_approximation_error
+    added_function_strictly_helps larger_fit_has_lower_risk"""
+
+
+@cache
+def settled(name):
+    return settle(CLAIMS[name])
+
+
+def test_the_claims_are_those_of_the_notes():
+    assert [name for name, claim in CLAIMS.items() if claim.kind == "theorem"] == list(NEEDED)
+    assert [name for name, claim in CLAIMS.items() if claim.kind == "pitfall"] == PITFALLS.split()
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_settled_as_expected_and_citing_only_hoeffding(name):
+    assert settled(name).is_plain
+    assert settled(name).cites == ({rules.HOEFFDING} if name == "oracle_inequality" else set())
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_holds_on_random_laws_through_the_library(name):
+    claim, met = CLAIMS[name], []
+    sampled = sampled_range(claim.facts)
+
+    @settings(max_examples=25)
+    @given(joint_laws(max_covariates=2 if sampled else 4, max_size=2), st.data())
+    def check(law, data):
+        rows = [(*map(from_sympy, pair), from_sympy(mass)) for pair, mass in law.items()]
+        dice = Dice(lambda low, high: data.draw(st.integers(low, high)))
+        outcomes = [Outcome(x, mass) for x, _, mass in rows]
+        model = Instance(outcomes, dice, sampled=sampled, max_size=2 if sampled else 3)
+        for response in (term for term in claim.names if term.data[0] == "Y"):
+            model.assign(response, [y for _, y, _ in rows])
+        meet_hypotheses(model, claim)
+        # What the library computed must meet the hypotheses. Only a basis is left to chance.
+        if all(model.holds(h) for h in claim.hypotheses if h.op == "independent"):
+            assert claim.instance is None or all(map(model.holds, claim.hypotheses))
+            if all(map(model.holds, claim.hypotheses)):
+                assert all(map(model.holds, claim.conclusions))
+                met.append(law)
+
+    check()
+    assert len(met) >= 3
+
+
+def changed(fact, change):
+    if fact.op != "forall":
+        return change(fact.op, *fact.args)
+    index, member = opened(fact.args[0])
+    return forall(index, changed(member, change))
+
+
+def wrong_constant(op, left, right):
+    if right == ZERO:
+        return Term(op, left, right + 1)
+    return Term(op, left, right / 2 if "<" in op else right * 2)
+
+
+def flipped_sign(op, left, right):
+    if op != "=":
+        return Term(op, -left, -right)
+    return left < right if right == ZERO else Term(op, left, -right)
+
+
+def variants():
+    for name, needed in NEEDED.items():
+        claim = CLAIMS[name]
+        for change in (wrong_constant, flipped_sign):
+            false = replace(claim, conclusions=(changed(claim.conclusions[-1], change),))
+            yield pytest.param(name, false, id=f"{name}-{change.__name__}")
+        for at in needed:
+            rest = claim.hypotheses[:at] + claim.hypotheses[at + 1 :]
+            false = replace(
+                claim, hypotheses=rest, instance=None if name in BY_CHANCE else claim.instance
+            )
+            yield pytest.param(name, false, id=f"{name}-without_H{at + 1}")
+    s = selection
+    too_tight = P(s.R[s.chosen] <= s.oracle_risk + s.B * s.root / 100) >= 1 - s.delta
+    false = replace(CLAIMS["oracle_inequality"], conclusions=(too_tight,))
+    yield pytest.param("oracle_inequality", false, id="oracle_inequality-small_penalty")
+
+
+# The recipes of these would only restore the dropped hypothesis.
+BY_CHANCE = {"oracle_inequality"}
+
+
+@pytest.mark.parametrize(("name", "false"), list(variants()))
+def test_a_false_variant_is_refused_and_refuted(name, false):
+    theorems = [step.theorem for step in settled(name).final_steps]
+    with pytest.raises(Refused, match=r"assumes too much|not reached"):
+        rules.establish(false.hypotheses, false.conclusions, theorems)
+    assert prove(false).status == "unproved"
+    assert find_counterexample(false) is not None
