@@ -1,7 +1,7 @@
 """Adapters for the library functions whose signatures do not fit a contract as they stand."""
 
 import numpy as np
-from scipy import linalg, stats
+from scipy import stats
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 from statsmodels.regression.linear_model import OLS
@@ -30,10 +30,6 @@ def scipy_median(values, weights):
 
 def scipy_quantile(values, level):
     return stats.quantile(values, level, method="averaged_inverted_cdf")
-
-
-def scipy_least_squares(X, y):
-    return linalg.lstsq(X, y)[0]
 
 
 def sklearn_quantile(values, weights, level):

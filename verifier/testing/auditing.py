@@ -101,7 +101,11 @@ def _hints(judge: Judge, contract: str | Contract, failure: Failure, examples: i
     settings = [(name, value) for name, values in choices.items() for value in values]
     if find_spec("numpy") and not options.wants_arrays:
         settings.append(("arrays", True))
-    if find_spec("numpy") and failure.breach.property == "lost precision":
+    if (
+        find_spec("numpy")
+        and failure.breach.property == "lost precision"
+        and not judge.cause(failure)
+    ):
         settings.append(("dtype", "float32"))
     count = max(examples, HINT_EXAMPLES)
     for name, value in settings:

@@ -89,8 +89,10 @@ def readable(number: Fraction) -> str:
         return str(number)
     if float(number) == number:
         return repr(float(number))
-    approximation = f"≈ {significant(number, 20)}"
-    return f"{number} {approximation}" if len(str(number)) <= 60 else approximation
+    digits = significant(number, 20)
+    if Fraction(digits) == number:
+        return digits
+    return f"{number} ≈ {digits}" if len(str(number)) <= 60 else f"≈ {digits}"
 
 
 def frozen_number(number: Fraction) -> dict[str, Any]:
