@@ -81,6 +81,7 @@ def check(
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)
         report = check_paths(files, settings, streamed=streamed, progress=_progress(stack))
+        gc.freeze()
     report.errors += errors
 
     shown = {"wrong", "loose", *(VERDICTS if "all" in show else show)}

@@ -9,6 +9,7 @@ from verifier.cli.output import printable
 from verifier.documents.claims import Claim, Problem, Report
 
 _COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
+_EXCERPT_WIDTH = 100
 _LEVELS = {"wrong": "error", "loose": "warning"}
 
 
@@ -56,12 +57,16 @@ def _heading(item: Claim | Problem, label: str, message: str) -> str:
 
 
 def _marked_source(claim: Claim) -> Iterator[str]:
-    excerpt = claim.excerpt
-    text = _one_line(excerpt.text)
-    marks = "".join(
-        ("^" if place == excerpt.sign else "~" if place >= excerpt.start else " ") * _width(letter)
-        for place, letter in enumerate(text[: max(excerpt.end, excerpt.sign + 1)])
-    )
+    source, start, sign, end = claim.span
+    first, last = source.line_around(sign)
+    left = max(first, min(sign - _EXCERPT_WIDTH // 2, last - _EXCERPT_WIDTH))
+    right = min(last, left + _EXCERPT_WIDTH)
+    line, before = _one_line(source.text[left:right]), "…" * (left > first)
+    text = before + line + "…" * (right < last)
+    marks = " " * len(before)
+    for place, letter in enumerate(line[: max(end, sign + 1) - left], left):
+        is_marked = place >= start and bool(line[: place - left + 1].strip())
+        marks += ("^" if place == sign else "~" if is_marked else " ") * _width(letter)
     advice = f" expected {claim.expected}" if claim.expected else ""
     number = f"{claim.line:>5}"
     yield f"{number} | {text}"

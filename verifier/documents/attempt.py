@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from verifier.documents.chains import Chain
@@ -57,7 +58,7 @@ class Attempt:
         self.expressions = expressions
         self.model = None if context.stale else context.model
         self.reading = reading
-        self.evaluator = Evaluator(log_base=context.log_base, reading=reading)
+        self.log_base = context.log_base
         self.signs = [token.text for token in chain.signs]
         # Why each side has no value, where that is plain without parsing it.
         self.obstacles = [
@@ -65,6 +66,10 @@ class Attempt:
             for side in expressions
         ]
         self.terms: dict[int, Term | str] = {}
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(log_base=self.log_base, reading=self.reading)
 
     def links(self) -> list[Link]:
         if self.obstacles.count(None) < 2:

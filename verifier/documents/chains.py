@@ -5,7 +5,11 @@ from dataclasses import dataclass, field
 
 from verifier.documents.segments import Piece, Segment, rows_of, segments_of
 from verifier.notation.scanner import Token
+from verifier.notation.terminals import CLOSERS, OPENERS
 
+_PLAIN = frozenset(
+    ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "CARET", "POSTFIX", "BAR", "UNKNOWN", "DOTS")
+) | {"FRACTION", "FUNCTION", "ROOT", "BIG", "BELOW", "ABOVE", "CURRENCY"}
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
 _UNCLEAR_START = "it is not clear where the left side starts"
 _UNCLEAR_END = "it is not clear where the right side ends"
@@ -48,6 +52,8 @@ class Chain:
 
 
 def split_chains(tokens: list[Token]) -> list[Chain]:
+    if plain := _one_plain_chain(tokens):
+        return [plain] if plain.signs else []
     chains: list[Chain] = []
     above: list[Chain] = []
     for row in rows_of(tokens):
@@ -74,6 +80,29 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 chain.withdrawn = not any(chain is other for other in current)
         above = [chain for chain in current if chain.signs] or current
     return [chain for chain in chains if chain.signs]
+
+
+def _one_plain_chain(tokens: list[Token]) -> Chain | None:
+    """The usual case, read quickly: balanced brackets, and no layout or separator outside them."""
+    sides, signs = [], []
+    depth = start = 0
+    for place, token in enumerate(tokens):
+        kind = token.kind
+        if kind in _PLAIN:
+            continue
+        if kind in OPENERS:
+            depth += 1
+        elif kind in CLOSERS and depth:
+            depth -= 1
+        elif kind == "RELATION" and not depth and token.text not in "~∈∉":
+            sides.append(Side(tokens[start:place]))
+            signs.append(token)
+            start = place + 1
+        elif not depth or kind in ("ROW", "COLUMN"):
+            return None
+    if depth or (not signs and tokens and tokens[0].kind == "OPEN"):
+        return None
+    return Chain([*sides, Side(tokens[start:])], signs)
 
 
 def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain | None:
@@ -116,8 +145,12 @@ def _doubt_rows(upper: Chain, lower: Chain) -> None:
     if tokens[0].kind == "SIGN" or (not lower.signs and tokens[0].kind not in ("NAME", "WORDS")):
         upper.sides[-1].doubt = _UNCLEAR_END
         lower.sides[0].doubt = _UNCLEAR_START
-    elif tokens[0].kind in ("OPEN", "FRACTION") and not upper.signs:
+    elif tokens[0].kind in ("OPEN", "FRACTION") and not upper.signs and _is_arithmetic(upper):
         lower.sides[0].doubt = _UNCLEAR_START
+
+
+def _is_arithmetic(chain: Chain) -> bool:
+    return all(token.kind not in ("NAME", "WORDS", "DOTS") for token in chain.sides[-1].tokens)
 
 
 def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment) -> None:

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
+
+from verifier.documents.sources import Source
 
 Verdict = Literal["exact", "rounded", "loose", "wrong", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -22,14 +24,13 @@ class Finding:
         return self.verdict in ("exact", "rounded")
 
 
-@dataclass(slots=True)
-class Excerpt:
-    """The part of a source line around a claim, and the offsets in it to mark."""
+class Span(NamedTuple):
+    """Where a link starts, has its sign, and ends."""
 
-    text: str
+    source: Source
     start: int
-    end: int
     sign: int
+    end: int
 
 
 @dataclass(slots=True)
@@ -45,7 +46,7 @@ class Claim:
     reason: str
     true_value: str | None
     expected: str | None
-    excerpt: Excerpt = field(repr=False)
+    span: Span = field(repr=False)
 
 
 @dataclass(slots=True)
@@ -82,5 +83,5 @@ class Report:
 
 
 def _records(items: list[Any], kind: Any) -> list[dict[str, Any]]:
-    keys = [key for key in kind.__slots__ if key != "excerpt"]
+    keys = [key for key in kind.__slots__ if key != "span"]
     return [{key: getattr(item, key) for key in keys} for item in items]

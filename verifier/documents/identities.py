@@ -16,18 +16,21 @@ _ALGEBRA = frozenset(
 ) | {"CARET", "FRACTION"}
 # Capitals and bold letters may be matrices or operators, f and g functions, d and δ differentials.
 _GREEK = "|".join(name for name in set(GREEK.values()) if name.islower() and name != "delta")
-_SCALAR = re.compile(rf"(?:\\(?:hat|bar|tilde)\{{)?(?:[a-ceh-z]|{_GREEK})\}}?\*?(?:_.*)?")
+_is_scalar = re.compile(
+    rf"(?:\\(?:hat|bar|tilde)\{{)?(?:[a-ceh-z]|{_GREEK})\}}?\*?(?:_.*)?"
+).fullmatch
 
 
 def is_identity(left: Expression, right: Expression) -> bool:
     """Whether the sides are equal whatever numbers their letters stand for."""
-    if not (left.tokens and right.tokens and _could_be_equal(left, right)):
-        return False
     tokens = left.tokens + right.tokens
-    letters = {token.text for token in tokens if token.kind == "NAME"}
-    if left.units or right.units or not all(token.kind in _ALGEBRA for token in tokens):
+    if len(tokens) < 4 or left.units or right.units:
         return False
-    if not letters or not all(map(_SCALAR.fullmatch, letters)):
+    for token in tokens:
+        if token.kind not in _ALGEBRA or (token.kind == "NAME" and not _is_scalar(token.text)):
+            return False
+    letters = {token.text for token in tokens if token.kind == "NAME"}
+    if not (letters and left.tokens and right.tokens and _could_be_equal(left, right)):
         return False
     reading = Reading()
     try:

@@ -9,6 +9,11 @@ _LONGEST_PROGRESSION = 1000
 _PROGRESSION_DOUBT = "the terms that the dots stand for are a guess"
 
 
+def may_hold_idioms(tokens: list[Token]) -> bool:
+    """Only arithmetic does, so any other letter rules them out."""
+    return all(token.kind != "NAME" or token.text in ("x", "C", "e", "pi") for token in tokens)
+
+
 def with_idioms(tokens: list[Token]) -> tuple[list[Token], str | None]:
     r"""Read `5 x 4`, `C(5, 2)` and `\{1 + 2\}`. The doubt is that a letter may be a name."""
     read, doubt = list(tokens), None

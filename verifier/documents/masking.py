@@ -44,7 +44,7 @@ class Finder:
 _compiled = lru_cache(maxsize=256)(re.compile)
 
 _LATEX = re.compile(
-    r"""%.*|\\(?:[\\%]
+    r"""%.*|\\(?=[\\%vlmpuhSbie])(?:[\\%]
     | (?P<inline> verb\*?(?P<mark>[^A-Za-z\s*]).{0,500}?(?P=mark)
         | (?:lstinline|mintinline\{\w+\}|pyv?|pyginline)(?:\[[^\]\n]{0,200}\])?
           (?: \{[^}\n]{0,500}\} | (?P<edge>[|!+$]).{0,500}?(?P=edge) )
@@ -59,7 +59,8 @@ _CONDITIONAL = re.compile(r"\\(?:(if(?!f\b|thenelse)[A-Za-z@]*)|(fi|else))(?![A-
 _LET = re.compile(r"\\let\s*\\[A-Za-z@]+\s*=?\s*$")
 # Every pattern starts at a line break or a sign, which lets the search skip ahead quickly.
 _MARKDOWN = re.compile(
-    r"""\n(?: [ \t>]*(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)
+    r"""\n(?![A-Za-z]|\n[^ \t])
+      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)
         | (?P<remark>[ ]{0,3}%[ ].*|%+verifier:.*)
         | [ \t]*+\n(?P<indented>
             (?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from verifier.documents.assignments import find_assignment
 from verifier.documents.attempt import Context
 from verifier.documents.chains import Chain, split_chains
-from verifier.documents.claims import Claim, Finding
+from verifier.documents.claims import Claim, Finding, Span
 from verifier.documents.formulas import RELATION_SIGN, Formula
 from verifier.documents.judging import judge_chain
 from verifier.documents.limits import MAX_FORMULA_CHARACTERS
 from verifier.documents.macros import Macros
-from verifier.documents.sides import SCALES
+from verifier.documents.sides import SCALES, SYMBOLIC
 from verifier.documents.sources import Source
 from verifier.exact.errors import LimitExceeded
 from verifier.notation.scanner import Token
@@ -63,7 +64,7 @@ class Page:
             finding.reason,
             finding.true_value,
             finding.expected,
-            source.excerpt(line, start, end, sign),
+            Span(source, start, sign, end),
         )
 
 
@@ -71,11 +72,18 @@ def claims_in(
     page: Page, passage: list[Formula], macros: Macros, context: Context
 ) -> Iterator[tuple[int, Claim]]:
     """The claims of formulas that continue one another, each with the offset of its sign."""
-    texts = [page.masked[formula.start : formula.end] for formula in passage]
-    if not any(RELATION_SIGN.search(text) or macros.occur_in(text) for text in texts):
-        return
+    whole = passage[0]
+    if len(passage) == 1 and context.model is None:
+        text = page.masked[whole.start : whole.end]
+        if (found := find_assignment(text)) and not macros.occur_in(text):
+            start, sign, end = (whole.start + offset for offset in found)
+            yield sign, page.claim(start, sign, end, Finding("unchecked", SYMBOLIC))
+            return
     tokens: list[Token] = []
-    for formula, text in zip(passage, texts, strict=True):
+    for formula in passage:
+        text = page.masked[formula.start : formula.end]
+        if tokens:
+            tokens.append(Token("ROW", "", formula.start, formula.start))
         try:
             tokens += _tokens(page, formula, text, macros, context)
         except LimitExceeded as error:
@@ -83,7 +91,6 @@ def claims_in(
             if relation := RELATION_SIGN.search(text):
                 sign, finding = formula.start + relation.start(), Finding("unchecked", str(error))
                 yield sign, page.claim(formula.start, sign, formula.end, finding)
-        tokens.append(Token("ROW", "", formula.end, formula.end))
     chains = split_chains(tokens)
     if chains:
         _read_surroundings(page.masked, passage, tokens, chains)
@@ -129,7 +136,7 @@ def _without_markdown(text: str, before: str) -> str:
         "\n" in text and all(line.lstrip()[:1] == ">" for line in text.split("\n")[1:])
     ):
         text = _QUOTE_MARKS.sub(_spaces, text)
-    return _DOUBLED_BACKSLASH.sub(r" \\", text)
+    return _DOUBLED_BACKSLASH.sub(lambda _: " \\", text)
 
 
 def _spaces(match: re.Match[str]) -> str:
@@ -147,7 +154,7 @@ def _read_surroundings(
         signed = tokens[0].kind == "SIGN"
         if _ARITHMETIC_BEFORE.search(before) or (signed and _VALUE_BEFORE.search(before)):
             first.doubt = "the left side may start before the formula does"
-    if last.tokens and last.tokens[-1] is tokens[-2]:
+    if last.tokens and last.tokens[-1] is tokens[-1]:
         if scale := _SCALE_AFTER.match(text, closing):
             word = "percent" if "%" in scale[1] else scale[1]
             last.tokens.append(Token("WORDS", word, scale.start(1), scale.end(1)))

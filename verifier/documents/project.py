@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.documents.definitions import Definition, Inclusion, Preamble
-from verifier.documents.formulas import MATH_ENVIRONMENTS
+from verifier.documents.formulas import MATH_ENVIRONMENTS, RELATION_SIGN
 from verifier.documents.masking import Mask
 from verifier.documents.sources import SYNTAXES, Source, read_sources
 from verifier.exact.errors import VerifierError
@@ -15,6 +15,7 @@ from verifier.exact.errors import VerifierError
 _DISPLAY_DELIMITER = re.compile(rf"\s*\\(begin|end)\{{((?:{MATH_ENVIRONMENTS})\*?)\}}\s*")
 # A chapter names its files from the book's folder, which is some way above its own.
 _FOLDERS_ABOVE = 3
+_MACROS_OVER_A_SIGN = 3
 
 
 class Part:
@@ -99,6 +100,18 @@ def _is_main(file: File) -> bool:
     """A file of the subfiles package has a class too, but the main file holds its preamble."""
     classes = (s for s in file.statements() if isinstance(s, Inclusion) and s.suffix == ".cls")
     return any(inclusion.name != "subfiles" for inclusion in classes)
+
+
+def relation_signs(files: list[File]) -> re.Pattern[str]:
+    """What shows that a formula may state a relation: a sign, or a macro that holds one."""
+    statements = (statement for file in files for statement in file.statements())
+    bodies = [(s.name, s.macro.body) for s in statements if isinstance(s, Definition)]
+    pattern = RELATION_SIGN
+    for _ in range(_MACROS_OVER_A_SIGN):
+        if names := {name for name, body in bodies if body and pattern.search(body)}:
+            macros = "|".join(map(re.escape, sorted(names)))
+            pattern = re.compile(f"{RELATION_SIGN.pattern}|(?:{macros})(?![A-Za-z])")
+    return pattern
 
 
 def display_aliases(files: list[File]) -> dict[str, str]:

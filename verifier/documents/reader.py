@@ -12,7 +12,7 @@ from verifier.documents.limits import MAX_INCLUDE_DEPTH
 from verifier.documents.macros import Macros
 from verifier.documents.masking import Directive
 from verifier.documents.passages import Page, claims_in
-from verifier.documents.project import File, Part, Project, display_aliases
+from verifier.documents.project import File, Part, Project, display_aliases, relation_signs
 from verifier.documents.statements import declare, judge_statement
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
@@ -37,6 +37,7 @@ class Reader:
         directives = (d for file in files for part in file.parts for d in part.directives)
         declares = any(_split(directive)[0] == "let" for directive in directives)
         self.aliases = display_aliases(files)
+        self.relations = relation_signs(files)
         self.macros = Macros()
         self.context = Context(log_base or ("e" if declares else None), self.macros.is_uncertain)
         self.open_files: list[File] = []
@@ -69,6 +70,8 @@ class Reader:
         ]
         if wanted:
             passages = self._passages(page, part)
+            if not markers and not part.directives:  # a marker is used up by any formula
+                passages = [passage for passage in passages if self._has_relation(page, passage)]
             events += ((passage[0].end, next(order), passage) for passage in passages)
         heapq.heapify(events)
         while events:
@@ -98,6 +101,10 @@ class Reader:
         return passages + [
             [Formula(start, end, start, end, fenced=True)] for start, end in part.fenced
         ]
+
+    def _has_relation(self, page: Page, passage: list[Formula]) -> bool:
+        text = page.source.text if passage[0].fenced else page.masked
+        return bool(self.relations.search(text, passage[0].start, passage[-1].end))
 
     def _check(self, page: Page, passage: list[Formula], markers: list[Problem]) -> None:
         if passage[0].fenced:

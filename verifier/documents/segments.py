@@ -52,8 +52,8 @@ def rows_of(tokens: list[Token]) -> Iterator[list[Piece]]:
     ends = _closing_places(tokens)
     row: list[Piece] = []
     place = 0
-    if ends.get(0) == len(tokens) - 2 and tokens[0].text == "(" and tokens[-1].kind == "ROW":
-        tokens, place = tokens[:-2], 1  # the whole formula is an aside
+    if ends.get(0) == len(tokens) - 1 and tokens[0].text == "(":
+        tokens, place = tokens[:-1], 1  # the whole formula is an aside
     while place < len(tokens):
         token, end = tokens[place], ends.get(place, place)
         if end > place:

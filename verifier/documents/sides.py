@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from verifier.documents.chains import Side
-from verifier.documents.idioms import with_idioms, without_dots
+from verifier.documents.idioms import may_hold_idioms, with_idioms, without_dots
 from verifier.documents.masking import CODE
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
 from verifier.notation.scanner import Token
@@ -15,7 +15,6 @@ SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": 
 
 _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL | re.IGNORECASE)
 _KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
-_REWRITTEN = frozenset(("x", " x ", "C", "{"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _ITALIC_UNITS = re.compile(
     r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|"
@@ -61,11 +60,12 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
             expression.obstacle = "dots stand for terms that are not on the page"
     if expression.obstacle:
         return expression
-    if "NUMBER" in kinds and not kinds.isdisjoint(("WORDS", "NAME", "POSTFIX", "COLON", "OPEN")):
-        if not _REWRITTEN.isdisjoint(token.text for token in tokens):
+    if "NUMBER" in kinds and len(tokens) > 1:
+        if may_hold_idioms(tokens):
             expression.tokens, doubt = with_idioms(expression.tokens)
             expression.doubt = expression.doubt or doubt
-        _take_labels(expression)
+        if tokens[-1].kind == "NAME" or not kinds.isdisjoint(("WORDS", "POSTFIX", "COLON")):
+            _take_labels(expression)
     if "MOD" in kinds or "MODULUS" in kinds:
         _take_modulus(expression)
     expression.has_names = _has_free_names(expression.tokens)
@@ -117,7 +117,7 @@ def _take_labels(expression: Expression) -> None:
             continue
         if token.kind == "WORDS" and after_unit and kept[-1].text == "/":  # miles/hour
             kept.pop()
-            expression.units.append("per " + _unit(token.text))
+            expression.units.append(_unit(token.text))
             continue
         after_unit = after_unit and token.text == "/"
         if token.text == "°" and not any(one.kind == "FUNCTION" for one in kept[-20:]):
@@ -141,7 +141,7 @@ def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
             expression.doubt = "it has several words of scale"
         expression.scale, text = SCALES[scale[1].lower()], scale[2]
         kept.append(replace(words, kind="SCALE", text=str(expression.scale)))
-    if unit := _unit(text):
+    if unit := _unit(text).removeprefix("per "):
         expression.units.append(unit)
         expression.has_close_word |= text[0].isalpha() and words.start == kept[-1].end
 

@@ -1,14 +1,13 @@
 """The text of a file or of a notebook's cells, and places in it."""
 
 import json
-import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
-from verifier.documents.claims import Excerpt
 from verifier.documents.limits import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
 from verifier.exact.errors import LimitExceeded, VerifierError
 
@@ -29,8 +28,6 @@ SYNTAXES: dict[str, Syntax] = {
     NOTEBOOK: "markdown",
     ".txt": "text",
 }
-# Characters of a long line shown on each side of a relation sign.
-_EXCERPT_REACH = 50
 
 
 @dataclass
@@ -41,24 +38,22 @@ class Source:
     cell: int | None = None
 
     def __post_init__(self) -> None:
-        self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\r" in self.text:
+            self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text)), len(self.text) + 1]
+        return [0, *accumulate([len(line) + 1 for line in self.text.split("\n")])]
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and column, from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
-    def excerpt(self, line: int, start: int, end: int, sign: int) -> Excerpt:
-        first, last = self._line_starts[line - 1], self._line_starts[line] - 1
-        left = max(first, min(sign - _EXCERPT_REACH, last - 2 * _EXCERPT_REACH))
-        right = min(last, left + 2 * _EXCERPT_REACH)
-        text = "…" * (left > first) + self.text[left:right] + "…" * (right < last)
-        shift = left - (left > first)
-        return Excerpt(text, max(start, left) - shift, min(end, right) - shift, sign - shift)
+    def line_around(self, offset: int) -> tuple[int, int]:
+        """The offsets at which the line starts and ends."""
+        line = bisect_right(self._line_starts, offset)
+        return self._line_starts[line - 1], self._line_starts[line] - 1
 
 
 def read_sources(name: str, stream: BinaryIO) -> list[Source]:

@@ -58,16 +58,17 @@ class _Run(list[Node]):
 
 def build(parsed: lark.Tree, reading: Reading) -> Node:
     builder = _Builder(reading)
-    built: dict[int, Any] = {}
+    branches = [parsed]
+    for branch in branches:
+        branches += [part for part in branch.children if type(part) is lark.Tree]
+    built: dict[int, Any] = {id(None): None}
     # Leaves first and without recursion, because the depth is not yet known to be safe.
-    for branch in parsed.iter_subtrees():
-        parts = [
-            built[id(part)] if isinstance(part, lark.Tree) else getattr(part, "value", None)
-            for part in branch.children
-        ]
-        if branch.data not in ("term", "run"):
-            parts = [_product(part) if isinstance(part, _Run) else part for part in parts]
-        built[id(branch)] = getattr(builder, branch.data)(*parts)
+    for branch in reversed(branches):
+        rule = str(branch.data)
+        parts = [p.value if type(p) is lark.Token else built[id(p)] for p in branch.children]
+        if rule != "term":
+            parts = [_product(part) if type(part) is _Run else part for part in parts]
+        built[id(branch)] = getattr(builder, rule)(*parts)
     return _validated(built[id(parsed)])
 
 

@@ -32,7 +32,7 @@ items: item (_COMMA item)*
 ?sum: term (SIGN term)*
 ?term: signed ((TIMES | DIVIDE | MOD) signed)*
 ?signed: run | SIGN signed
-run: factor+ indexed? | indexed
+?run: factor+ indexed? | indexed
 indexed: BIG limits term
 ?factor: atom | factor POSTFIX -> postfix | factor _CARET exponent -> power
 ?exponent: atom | atom _CARET exponent -> power | SIGN exponent -> signed
@@ -105,7 +105,9 @@ class _Feeder(lark.lexer.Lexer):
 
     def lex(self, tokens: Sequence[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
         for token in tokens:
-            yield lark.Token(_PUNCTUATION.get(token.kind, token.kind), token)
+            terminal = lark.Token(_PUNCTUATION.get(token.kind, token.kind), token.text)
+            terminal.value = token
+            yield terminal
 
 
 @cache
