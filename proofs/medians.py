@@ -221,8 +221,8 @@ best_overall = E(abs(Y - m_x)) <= E(abs(Y - f))
 
 
 def take_conditional_medians(model: Instance) -> None:
-    pick = model.choose(["low", "high", "midpoint"])
-    model.assign(m_x, model.joint_law(Y).conditional_median(pick))
+    law = model.joint_law(Y)
+    model.assign(m_x, model.choose([law.conditional_median("low"), law.conditional_median("high")]))
 
 
 @theorem(

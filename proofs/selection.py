@@ -155,7 +155,7 @@ def choose_the_threshold(proof: Proof) -> tuple[Step, Step]:
         "Otherwise the exponential would be at least 1, but δ < 2M.",
         share,
         *proof.definitions(M),
-        *proof.definitions(exp(-logarithm), positive)[-2:],
+        *proof.definitions(exp(-logarithm), positive),
     )
     radicand = proof.have(
         2 * logarithm / n > 0, "n is at least 1.", above_one, *proof.definitions(1 / n)

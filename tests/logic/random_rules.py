@@ -18,7 +18,7 @@ from verifier.logic.kernel.certificates import Product, denials
 from verifier.logic.kernel.terms import Term, entry, family, real, subterms
 from verifier.logic.models import Outcome, plain_means
 from verifier.logic.printing import Printer
-from verifier.logic.search.certificates import Search
+from verifier.logic.search.certificates import Budget, Search
 from verifier.testing.dice import Dice
 
 j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
@@ -40,7 +40,7 @@ class Fuzzer:
             return self.pick(LEAVES)
         x, y, at = self.term(depth - 1), self.term(depth - 1), self.pick([j, k])
         return self.pick([
-            lambda: x + y, lambda: x - y, lambda: x * y, lambda: x * y, lambda: x**2, lambda: abs(x),
+            lambda: x + y, lambda: x - y, lambda: x * y, lambda: x**2, lambda: abs(x),
             lambda: L.E(x), lambda: L.E(x * y), lambda: L.E(x, given=L.X), lambda: L.Sum(at, x),
             lambda: L.E(x * y, given=L.X), lambda: L.Max(at, x), lambda: L.sample_mean(x),
             lambda: L.indicator(self.comparison(x, y)), lambda: entry(family(at, x), self.index()),
@@ -67,7 +67,9 @@ class Fuzzer:
             Product(Fraction(self.pick([-1, 0, 1, 1])), (self.random.randrange(len(known) + 1),))
             for _ in range(2)
         )
-        found = [Search(work_left=300).refute([*known, normal(d)]) or guess for d in denials(aim)]
+        found = [
+            Search(budget=Budget(600)).refute([*known, normal(d)]) or guess for d in denials(aim)
+        ]
         return rules.combine(goal, premises, (found * 2)[: len(denials(goal))])
 
     def wanted(self, fact):
@@ -152,6 +154,7 @@ class Fuzzer:
             ("expectation", lambda: rules.expectation(self.theorem())),
             ("expectation", lambda: rules.expectation(self.theorem(), given_x=True)),
             ("generalise", lambda: rules.generalise(self.index(), self.theorem())),
+            ("generalise", lambda: rules.generalise(j, self.wanted(self.comparison(v[j], a)))),
             ("specialise", lambda: rules.specialise(self.theorem(), self.index())),
             ("add_up", lambda: rules.add_up(self.theorem())),
             ("below_maximum", lambda: rules.below_maximum(family(j, self.term()))),

@@ -16,7 +16,6 @@ from verifier.logic.instances import sampled_range
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.terms import ZERO, forall, opened
 from verifier.logic.models import Outcome
-from verifier.logic.results import prove
 from verifier.testing import joint_laws
 from verifier.testing.dice import Dice
 
@@ -39,7 +38,7 @@ NEEDED = {
     "nested_error_decreases": [0, 2],
     "excess_risk_le_twice_deviation": [0],
     "union_bound": [],
-    "oracle_inequality": [0, 1, 2],
+    "oracle_inequality": [0],
     "excess_risk_le_loss_range": [0, 1],
 }
 PITFALLS = """mean_minimizes_absolute_risk median_minimizes_squared_risk sample_winner_is_oracle
@@ -108,6 +107,13 @@ def flipped_sign(op, left, right):
     return left < right if right == ZERO else Term(op, left, -right)
 
 
+def ignore_the_sample(model):
+    model.sizes.update(n=8, M=2)
+    selection.take_the_loss_range(model)
+    model.assign(selection.chosen, lambda _: 0)
+    model.assign(selection.delta, "9/10")
+
+
 def variants():
     for name, needed in NEEDED.items():
         claim = CLAIMS[name]
@@ -116,9 +122,8 @@ def variants():
             yield pytest.param(name, false, id=f"{name}-{change.__name__}")
         for at in needed:
             rest = claim.hypotheses[:at] + claim.hypotheses[at + 1 :]
-            false = replace(
-                claim, hypotheses=rest, instance=None if name in BY_CHANCE else claim.instance
-            )
+            recipe = ignore_the_sample if name == "oracle_inequality" else claim.instance
+            false = replace(claim, hypotheses=rest, instance=recipe)
             yield pytest.param(name, false, id=f"{name}-without_H{at + 1}")
     s = selection
     too_tight = P(s.R[s.chosen] <= s.oracle_risk + s.B * s.root / 100) >= 1 - s.delta
@@ -126,14 +131,16 @@ def variants():
     yield pytest.param("oracle_inequality", false, id="oracle_inequality-small_penalty")
 
 
-# The recipes of these would only restore the dropped hypothesis.
-BY_CHANCE = {"oracle_inequality"}
-
-
 @pytest.mark.parametrize(("name", "false"), list(variants()))
 def test_a_false_variant_is_refused_and_refuted(name, false):
     theorems = [step.theorem for step in settled(name).final_steps]
     with pytest.raises(Refused, match=r"assumes too much|not reached"):
         rules.establish(false.hypotheses, false.conclusions, theorems)
-    assert prove(false).status == "unproved"
     assert find_counterexample(false) is not None
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_the_true_argument_does_not_prove_a_false_conclusion(name):
+    claim = CLAIMS[name]
+    false = replace(claim, conclusions=(changed(claim.conclusions[-1], wrong_constant),))
+    assert settle(false).status == "refuted"

@@ -89,7 +89,8 @@ class Instance(Model):
         """
         if isinstance(name, Family):
             if isinstance(value, Term):
-                value = self.members(family(*value.free, value))
+                (subscript,) = value.free
+                value = self.members(family(subscript, value))
             self.sizes[name.members.range] = len(value)
             for position, member in enumerate(value):
                 self._store(name.members.args[0], (position,), member)

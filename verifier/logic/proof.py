@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from verifier.exact.errors import VerifierError
 from verifier.logic.kernel import rules
@@ -142,7 +143,7 @@ class Proof:
         return Step(rules.hoeffding(mean, low, width, t, [p.theorem for p in premises]), premises)
 
     def _deduce(
-        self, fact: Term, using: Sequence[Step], reason: str | None = None, **hints: Sequence[Term]
+        self, fact: Term, using: Sequence[Step], reason: str | None = None, **hints: Any
     ) -> Step:
         if not (isinstance(fact, Term) and fact.sort == "f"):
             raise VerifierError("a step must be a fact; write an equation as equal(a, b)")

@@ -83,16 +83,16 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
             if forall(index, step.fact) == goal:
                 return Step(rules.generalise(index, step.theorem), (step,))
     for recent in reversed(settled) if defines else settled[-1:]:
-        if step := deduce(goal, [recent], ""):
-            return step
-    if step := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
-        return step
+        if closing := deduce(goal, [recent], ""):
+            return closing
+    if closing := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
+        return closing
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
 
 
 def _refute(claim: Claim) -> Result | None:
     found = find_counterexample(claim)
-    return found and Result(claim, "refuted", counterexample=found)
+    return Result(claim, "refuted", counterexample=found) if found else None
 
 
 def _reproduce(example: Example) -> Result:

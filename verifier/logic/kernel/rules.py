@@ -4,7 +4,6 @@ A theorem says: in every model in which all its hypotheses hold, so does its fac
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NoReturn
 
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Certificate, check_absurd, denials
@@ -36,7 +35,7 @@ class Theorem(Sealed):
     hypotheses: frozenset[Term]
     cites: frozenset[str]
 
-    def __new__(cls, *_: object, **__: object) -> NoReturn:  # type: ignore[misc]
+    def __new__(cls, *_: object, **__: object) -> "Theorem":
         raise Refused("only the kernel's rules make theorems")
 
 

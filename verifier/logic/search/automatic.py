@@ -19,6 +19,7 @@ from verifier.logic.kernel.terms import (
     opened,
     rebuilt,
 )
+from verifier.logic.search.certificates import Budget
 from verifier.logic.search.steps import Step, deduce
 
 POINTWISE, AVERAGED = "This holds at every outcome.", "Take expectations."
@@ -31,26 +32,31 @@ _LAWS = {
 }
 
 
-def prove(goal: Term, known: Sequence[Step], reason: str | None) -> Step | None:
+def prove(
+    goal: Term, known: Sequence[Step], reason: str | None, budget: Budget | None = None
+) -> Step | None:
     """Try algebra alone; then with standard facts about the goal's parts; then under E or Σ."""
-    if (step := deduce(goal, known, reason)) or goal.op not in (*COMPARISONS, "forall"):
+    budget = budget or Budget()
+    step = deduce(goal, known, reason, budget=budget)
+    if step or budget.left < 0 or goal.op not in (*COMPARISONS, "forall"):
         return step
     if goal.op == "forall":
         index, member = opened(goal.args[0])
-        step = prove(member, known, None)
+        step = prove(member, known, None, budget)
         return step and Step(rules.generalise(index, step.theorem), (step,), reason)
-    known = list(known)
-    parts = list(dict.fromkeys(p for t in (goal, *(s.fact for s in known)) for p in _parts(t)))
+    known, standard = list(known), list[Step]()
+    given = [step.fact for step in known if step.reason is None]
+    parts = list(dict.fromkeys(part for fact in (goal, *given) for part in _parts(fact)))
     for part in parts:
-        known += definitions(part, known)
-        known += list(_bounds(part, known))
-    standard = [
-        step for premise in [*known, *_products(known)] for step in _averaged(premise, parts)
-    ]
-    return deduce(goal, [*known, *standard], reason) or _from_inside(goal, known)
+        known += definitions(part, [*known, *standard], budget)
+        standard += _bounds(part, known, budget)
+    for premise in [*known, *_products(known, budget)]:
+        standard += _averaged(premise, parts)
+    step = deduce(goal, [*known, *standard], reason, budget=budget)
+    return step or _from_inside(goal, known, budget)
 
 
-def definitions(term: Term, known: Sequence[Step]) -> list[Step]:
+def definitions(term: Term, known: Sequence[Step], budget: Budget | None = None) -> list[Step]:
     """What defines a size, a maximum or a function, if `known` shows that it is defined."""
     if term.op == "size":
         return [_at_least_one(term)]
@@ -63,7 +69,7 @@ def definitions(term: Term, known: Sequence[Step]) -> list[Step]:
         return []
     if (condition := rules.domain(term)) is None:
         return [Step(law, reason=_LAWS[term.op]) for law in rules.function_laws(term)]
-    if (defined := deduce(condition, known, None)) is None:
+    if (defined := deduce(condition, known, None, budget=budget)) is None:
         return []
     laws = rules.function_laws(term, defined.theorem)
     if term.op == "log":
@@ -98,11 +104,14 @@ def _certain(goal: Term, *premises: Step, reason: str | None = None) -> Step:
     return step
 
 
-def _bounds(term: Term, known: Sequence[Step]) -> Iterator[Step]:
+def _bounds(term: Term, known: Sequence[Step], budget: Budget) -> Iterator[Step]:
     """Signs of expectations and sums, P ≤ 1, |E Z| ≤ E|Z|, and that a variance is not negative."""
+    if budget.left < 0:
+        return
     if term.op == "sum":
         index, member = opened(term.args[0])
-        if step := prove(member >= 0, known, "No term is negative."):
+        inside = [step for part in _parts(member) for step in _bounds(part, known, budget)]
+        if step := deduce(member >= 0, [*known, *inside], "No term is negative.", budget=budget):
             total = rules.add_up(rules.generalise(index, step.theorem))
             yield Step(total, (step,), "Add up.")
     if term.op not in ("E", "E|X"):
@@ -113,21 +122,27 @@ def _bounds(term: Term, known: Sequence[Step]) -> Iterator[Step]:
         facts += [inner >= inner.args[0], inner >= -inner.args[0]]
     if inner.growth <= 0.5:
         facts.append((inner - term) ** 2 >= 0)
-    inside = [step for part in _parts(inner) if part.op == "E|X" for step in _bounds(part, known)]
+    inside = [
+        step for part in _parts(inner) if part.op == "E|X" for step in _bounds(part, known, budget)
+    ]
     for fact in facts:
-        if step := deduce(fact, [*known, *inside], POINTWISE):
+        if step := deduce(fact, [*known, *inside], POINTWISE, budget=budget):
             yield Step(averaged(step, given_x=given_x).theorem, (step,), AVERAGED)
-            if fact is facts[0] and not given_x and (no_mean := deduce(term <= 0, known, None)):
+            if (
+                fact is facts[0]
+                and not given_x
+                and (no_mean := deduce(term <= 0, known, None, budget=budget))
+            ):
                 theorem = rules.vanishes(inner, step.theorem, no_mean.theorem)
                 yield Step(theorem, (step, no_mean), "A nonnegative term with mean 0 is 0.")
 
 
-def _products(known: Sequence[Step]) -> Iterator[Step]:
+def _products(known: Sequence[Step], budget: Budget) -> Iterator[Step]:
     """Such as (Y − a)(b − Y) ≥ 0, whose expectation bounds a variance."""
     bounds = [s for s in known if s.fact.op in ("<", "<=", ">", ">=") and s.fact.level > CONSTANT]
     for pair in islice(combinations(bounds, 2), _MOST_PRODUCTS):
         first, second = (normal(step.fact).args[0] for step in pair)
-        if step := deduce(first * second >= 0, pair, "Neither factor is negative."):
+        if step := deduce(first * second >= 0, pair, "Neither factor is negative.", budget=budget):
             yield step
 
 
@@ -139,7 +154,7 @@ def _averaged(premise: Step, parts: Sequence[Term]) -> Iterator[Step]:
             yield Step(averaged(premise, given_x=True).theorem, (premise,), AVERAGED)
 
 
-def _from_inside(goal: Term, known: Sequence[Step]) -> Step | None:
+def _from_inside(goal: Term, known: Sequence[Step], budget: Budget) -> Step | None:
     """Prove E[a] ≤ E[b] from a ≤ b, and likewise for expectations given X and for sums."""
     for form, op, outside in (
         (goal, "E", CONSTANT),
@@ -149,13 +164,17 @@ def _from_inside(goal: Term, known: Sequence[Step]) -> Step | None:
         if goal.level > outside:
             continue
         inner = rebuilt(form, (_unwrapped(side, op, outside) for side in form.args))
-        if inner.level > outside and inner.growth <= 1 and (step := prove(inner, known, POINTWISE)):
+        if (
+            inner.level > outside
+            and inner.growth <= 1
+            and (step := prove(inner, known, POINTWISE, budget))
+        ):
             return deduce(goal, [averaged(step, given_x=op == "E|X")], AVERAGED)
     if all(side.op == "sum" for side in goal.args):
         index, left = opened(goal.args[0].args[0], goal)
         if index.range == goal.args[1].args[0].range:
             inner = Term(goal.op, left, entry(goal.args[1].args[0], index))
-            if step := prove(inner, known, "Compare term by term."):
+            if step := prove(inner, known, "Compare term by term.", budget):
                 total = rules.add_up(rules.generalise(index, step.theorem))
                 return Step(total, (step,), "Add up.")
     return None

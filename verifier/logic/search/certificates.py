@@ -1,7 +1,7 @@
 """Finding certificates: sign cases on the outside, linear programs over products inside."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import comb, prod
@@ -15,6 +15,7 @@ from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
 from verifier.logic.search import simplex
 
 MAX_WORK, MAX_COLUMNS = 40_000, 700
+_SETUP_WORK = 5  # reading one known fact costs about as much as this many columns
 _STRICT = "strict"
 
 
@@ -36,12 +37,19 @@ class _Column(NamedTuple):
 
 
 @dataclass
+class Budget:
+    """Work is counted, not timed, so that a search gives up at the same point on any machine."""
+
+    left: int = MAX_WORK
+
+
+@dataclass
 class Search:
-    """One attempt at one goal. It gives up after a fixed number of columns, on any machine."""
+    """One attempt at one goal."""
 
     splits: Sequence[Term] = ()
     squares: Sequence[Term] = ()
-    work_left: int = MAX_WORK
+    budget: Budget = field(default_factory=Budget)
 
     def refute(self, known: list[Term]) -> Certificate | None:
         """`known` holds normal comparisons, and the denial of the goal comes last."""
@@ -51,7 +59,7 @@ class Search:
         return self._by_cases(known, goal, self.splits)
 
     def _by_cases(self, known: list[Term], goal: int, splits: Sequence[Term]) -> Certificate | None:
-        if self.work_left < 0:
+        if self.budget.left < 0:
             return None
         term = splits[0] if splits else _unresolved([known[goal], *known], self._level)
         found = self._linear(known, goal, _EFFORTS if term is None else _EFFORTS[:1])
@@ -67,6 +75,9 @@ class Search:
     def _linear(
         self, known: list[Term], goal: int, efforts: Sequence[_Effort]
     ) -> tuple[Product, ...] | None:
+        if self.budget.left < 0:
+            return None
+        self.budget.left -= _SETUP_WORK * len(known)
         atoms, parts = polynomials([*(fact.args[0] for fact in known), *map(normal, self.squares)])
         gaps, hints = parts[: len(known)], parts[len(known) :]
         for effort in efforts:
@@ -75,7 +86,7 @@ class Search:
             columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
             equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
             columns += _multiples(equations, columns, effort)
-            self.work_left -= len(columns)
+            self.budget.left -= len(columns)
             if len(columns) > MAX_COLUMNS:
                 continue
             one = gaps[goal].ring.domain.one

@@ -8,7 +8,7 @@ from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.rules import Theorem
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, is_fixed, opened, subterms
-from verifier.logic.search.certificates import Search, factors_of, splits_of, without
+from verifier.logic.search.certificates import Budget, Search, factors_of, splits_of, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +39,12 @@ def deduce(
     cases: Sequence[Term] = (),
     squares: Sequence[Term] = (),
     at: Sequence[Term] = (),
+    budget: Budget | None = None,
 ) -> Step | None:
     """The goal from the premises, outcome by outcome; the step cites those that it needed."""
     if goal.op == "forall":
         index, member = opened(goal.args[0], *(premise.fact for premise in premises))
-        step = deduce(member, premises, None, cases=cases, squares=squares, at=at)
+        step = deduce(member, premises, None, cases=cases, squares=squares, at=at, budget=budget)
         return step and Step(rules.generalise(index, step.theorem), (step,), reason, step.cases)
     if goal.op not in COMPARISONS:
         return next((step for step in premises if normal(step.fact) == normal(goal)), None)
@@ -56,7 +57,7 @@ def deduce(
             pool.setdefault(normal(theorem.fact), (theorem, step))
     if not cases and goal.op == ">" and goal.args[0].op == "power" and goal.args[1] == ZERO:
         cases = goal.args[0].args  # how it is said that a denominator is not zero
-    search, certificates = Search(cases, [*squares, *_roots(goal)]), []
+    search, certificates = Search(cases, [*squares, *_roots(goal)], budget or Budget()), []
     for denial in denials(goal):
         if (certificate := search.refute([*pool, normal(denial)])) is None:
             return None
