@@ -13,12 +13,17 @@ from verifier.exact.functions import absolute
 from verifier.exact.real import Real
 from verifier.exact.signs import compare, sign
 from verifier.notation.tree import (
+    Call,
+    Indexed,
+    Integral,
+    Name,
     Node,
     Number,
     Operation,
     Percent,
     Product,
     Quotient,
+    Relation,
     Signed,
     Sum,
     children,
@@ -53,10 +58,8 @@ class Amount:
         return replace(self, tree=tree, value=self.evaluate(tree))
 
     def value_with(self, values: Mapping[Node, Fraction]) -> Real:
-        def substitute(node: Node) -> Node:
-            return Number(values[node]) if isinstance(node, Number) and node in values else node
-
-        return self.evaluate(rewrite(self.tree, substitute))
+        numbers = {numeral: Number(value) for numeral, value in values.items()}
+        return self.evaluate(_substituted(self.tree, numbers))
 
 
 def numerals(tree: Node) -> list[Number]:
@@ -121,10 +124,30 @@ def inputs_reconcile(left: Amount, right: Amount) -> bool:
 
 def grade_terms(left: Amount, right: Amount, *, approximate: bool) -> Grade:
     """Whether the right side is the left with some of its terms or factors rounded."""
-    grade = _grade_parts(left, right, approximate)
+    grade = _grade_parts(replace(left, tree=rewrite(left.tree, _written_out)), right, approximate)
     if grade and is_over(absolute(left.value - right.value), left.value, Fraction(1, 10)):
         return "loose"
     return grade
+
+
+def _written_out(node: Node) -> Node:
+    """A short sum or product with its terms spelt out, so that each can be a counterpart."""
+    match node:
+        case Indexed("sum" | "prod", Relation(("=",), (index, Number(low, 0))), Number(high, 0)):
+            parts = list(walk(node.body))
+            is_plain = not any(isinstance(part, Indexed | Integral | Call) for part in parts)
+            if 0 < high - low < _LONGEST_RUN and is_plain and len(parts) < 100:
+                values = (Number(Fraction(value)) for value in range(int(low), int(high) + 1))
+                terms = tuple(_substituted(node.body, {index: value}) for value in values)
+                return Sum(terms) if node.operator == "sum" else Product(terms)
+    return node
+
+
+def _substituted(tree: Node, leaves: Mapping[Node, Node]) -> Node:
+    def substitute(node: Node) -> Node:
+        return leaves.get(node, node) if isinstance(node, Number | Name) else node
+
+    return rewrite(tree, substitute)
 
 
 def have_one_shape(left: Node, right: Node) -> bool:

@@ -1,10 +1,12 @@
 """The verdicts on a whole chain, under the one reading that serves it best."""
 
+import re
 from collections.abc import Iterator
 
 from verifier.documents.attempt import EQUALITIES, Attempt, Context, Link
 from verifier.documents.chains import Chain
-from verifier.documents.limits import MAX_READINGS
+from verifier.documents.claims import Finding
+from verifier.documents.limits import MAX_READ_LINKS, MAX_READINGS
 from verifier.documents.sides import Expression, expression_of
 from verifier.documents.terms import REMARK
 from verifier.notation.readings import (
@@ -17,13 +19,14 @@ from verifier.notation.readings import (
 )
 
 Answers = dict[Question, int]
+_LISTED = re.compile("[1-9][0-9]*,(?:[0-9]{1,2}|[0-9]{4,})")
 _TOO_PLAIN_TO_NAME = (COMMA, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMARK)
 
 
 def judge_chain(chain: Chain, context: Context) -> list[Link]:
     last = chain.sides[-1]
     expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
-    _doubt_events(chain, expressions)
+    _doubt_middle_sides(chain, expressions)
     attempts: list[tuple[tuple[int, int], list[Link], Reading]] = []
     pending: list[Answers] = [{}]
     for answers in pending:
@@ -36,11 +39,14 @@ def judge_chain(chain: Chain, context: Context) -> list[Link]:
         # A decimal comma makes rounded inputs of integers, so it must do better than loose.
         attempts.append(((held + (0 if answers.get(COMMA) else loose), held), links, reading))
         if held == len(links):
+            return _naming(reading, links)
+        pending += (other for other in _neighbours(answers, reading, chain) if other not in pending)
+        if len(attempts) >= MAX_READINGS or len(attempts) * len(links) > MAX_READ_LINKS:
             break
-        for other in _neighbours(answers, reading, chain):
-            if other not in pending and len(pending) < MAX_READINGS:
-                pending.append(other)
     _, links, reading = max(attempts, key=lambda attempt: attempt[0])
+    for link in links if len(pending) > len(attempts) else ():
+        if not link.finding.holds:
+            link.finding = Finding("unchecked", "the chain has too many readings to try them all")
     return _naming(reading, links)
 
 
@@ -64,10 +70,17 @@ def _naming(reading: Reading, links: list[Link]) -> list[Link]:
     return links
 
 
-def _doubt_events(chain: Chain, expressions: list[Expression]) -> None:
-    """In `P X ≥ 2 = 0.3` the 2 belongs to the event, and is no side of the equation."""
+def _doubt_middle_sides(chain: Chain, expressions: list[Expression]) -> None:
+    """In `P X ≥ 2 = 0.3` the 2 belongs to the event, and `1+1=2,2+2=4` has no 2.2 in it."""
+    if len(chain.signs) < 2:
+        return
+    commas = [
+        t for side in chain.sides for t in side.tokens if t.kind == "NUMBER" and "," in t.text
+    ]
     for place in range(1, len(chain.signs)):
         side, previous = chain.sides[place], expressions[place - 1]
+        if len(commas) == 1 and side.tokens[:1] == commas and _LISTED.fullmatch(commas[0].text):
+            expressions[place].obstacle = "a comma between digits may end the statement"
         before, after = chain.signs[place - 1].text, chain.signs[place].text
         if after in EQUALITIES and (previous.has_names or previous.obstacle) and side.is_numeral:
             is_count = all(token.text.isdigit() for token in side.tokens)

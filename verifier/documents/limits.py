@@ -10,5 +10,6 @@ MAX_MACRO_DEPTH = 40
 MAX_EXPANSIONS = 2_000
 # Files that include one another.
 MAX_INCLUDE_DEPTH = 40
-# Combinations of readings tried on one chain.
-MAX_READINGS = 24
+# Combinations of readings tried on one chain, and its links under all of them together.
+MAX_READINGS = 48
+MAX_READ_LINKS = 500

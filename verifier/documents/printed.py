@@ -63,11 +63,10 @@ class Printed:
             return None
         if compare(gap, self.unit / 2) <= 0:
             return "rounded"
-        if compare(gap, self.unit) >= 0:
+        is_cut = self.dotted and compare(absolute(true), abs(self.value)) > 0
+        if (is_far and not is_cut) or compare(gap, self.unit) >= 0:
             return None
-        if self.dotted and compare(absolute(true), abs(self.value)) > 0:
-            return "rounded"
-        return None if is_far else "loose"
+        return "rounded" if is_cut else "loose"
 
     def show(self, true: Real) -> str:
         """The true value in this style, with more places only if these would lose it."""

@@ -39,6 +39,8 @@ _REALS = (Fraction, Irrational)
 _TRANSPOSES = (Name("T"), Name("⊤"), Name("t"))
 # Arithmetic on numbers of this many bits costs about as much as one step of the evaluator.
 _BITS_PER_STEP = 1500
+# An irrational result is paid for later, each time that its digits are needed.
+_IRRATIONAL_STEPS = {"add": 20, "multiply": 20, "divide": 20, "negate": 20, "normal_quantile": 3000}
 
 
 class UnknownName(VerifierError):
@@ -106,11 +108,13 @@ class Evaluator:
         result = calculate(function, *operands)
         if isinstance(result, Fraction):
             size = result.numerator.bit_length() + result.denominator.bit_length()
-            self.work += (size // _BITS_PER_STEP) ** 2 // 4
+            self.work += (size // _BITS_PER_STEP) ** 2 // 8 + (size // 50) * (function == "binom")
             return result
-        self.work += 10
         # What is written twice is one object, so that their difference is seen to be zero.
-        return self._irrationals.setdefault((function, *operands), result)
+        known = self._irrationals.setdefault((function, *operands), result)
+        if known is result:
+            self.work += _IRRATIONAL_STEPS.get(function, 200)
+        return known
 
     def spend(self, steps: int) -> None:
         self.work += steps

@@ -1,0 +1,127 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from verifier.cli.main import main
+
+CHAPTER = Path(__file__).parents[2] / "docs" / "examples" / "chapter.tex"
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write_file(name, content):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    return write_file
+
+
+def run(*arguments, **options):
+    return CliRunner().invoke(main, ["check", *arguments], catch_exceptions=False, **options)
+
+
+def report(*arguments, **options):
+    return json.loads(run("--format", "json", *arguments, **options).stdout)
+
+
+def test_the_text_report_marks_the_span(write):
+    write("a.md", "Title\n\nSo $0.05/3 = 1.67$, and $x = 1$.\n")
+    result = run("a.md")
+    assert result.exit_code == 1
+    assert result.stdout.splitlines() == [
+        "a.md:3:12: wrong: the true value is 0.01666666667",
+        "    3 | So $0.05/3 = 1.67$, and $x = 1$.",
+        "      |     ~~~~~~~^~~~~~ expected 0.017",
+        "",
+        "2 claims in 1 file: 0 exact, 0 rounded, 0 loose, 1 wrong, 1 unchecked",
+    ]
+    assert "a.md:3:28: unchecked" in run("a.md", "--show", "unchecked").stdout
+
+
+def test_loose_fails_only_when_strict(write):
+    write("a.md", "$8/13 = 0.61$")
+    assert (run(".").exit_code, run(".", "--strict").exit_code) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbfa\r\nb $1+1=3$\r\n",
+        b"caf\xe9\rb $1+1=3$",
+        "a\nb $1+1=3$".encode("utf-16"),
+    ],
+)
+def test_encodings_and_line_ends(write, content):
+    write("my notes.TEX", content)
+    [claim] = report(".")["claims"]
+    assert (claim["path"], claim["line"], claim["column"]) == ("my notes.TEX", 2, 7)
+
+
+def test_a_bad_file_does_not_end_the_run(write):
+    write("a.ipynb", "{")
+    write("b.ipynb", '{"cells": [1]}')
+    write("c.pdf", "%PDF-1.5")
+    write("d.md", "$1+1=3$")
+    arguments = ("a.ipynb", "b.ipynb", "c.pdf", "missing.tex", "d.md")
+    found = report(*arguments)
+    assert [error["path"] for error in found["errors"]] == list(arguments[:-1])
+    assert found["summary"]["wrong"] == 1
+    assert run(*arguments).exit_code == 2
+
+
+def test_ignored_and_excluded_paths(write):
+    write(".git/HEAD", "")
+    write(".gitignore", "build/\n*.gen.md\n!\n")
+    write("book/.gitignore", "!kept.gen.md\n")
+    write("pyproject.toml", '[tool.verifier]\nexclude = ["book/drafts/"]\n')
+    skipped = ["build/a.md", "book/a.gen.md", "book/drafts/a.md", ".cache/a.md", "book/a.py"]
+    for name in [*skipped, "book/a.md", "book/kept.gen.md"]:
+        write(name, "$1+1=2$")
+    for folder in (".", "book"):
+        assert [c["path"] for c in report(folder)["claims"]] == ["book/a.md", "book/kept.gen.md"]
+    assert report("build")["files"] == 1
+    assert report("book/drafts/a.md")["files"] == 0
+    assert report(".", "--exclude", "kept*")["files"] == 1
+
+
+def test_the_base_of_log_is_a_setting(write):
+    write("a.md", r"$\log 8 = 3$")
+    write("pyproject.toml", "[tool.verifier]\nlog-base = 10\n")
+    assert (run(".").exit_code, run(".", "--log-base", "2").exit_code) == (1, 0)
+
+
+@pytest.mark.parametrize("setting", ["log-base = 3", "exclud = []", 'exclude = "a"', "= ="])
+def test_a_bad_setting_is_refused(write, setting):
+    write("pyproject.toml", f"[tool.verifier]\n{setting}\n")
+    result = run(".")
+    assert result.exit_code == 2 and "pyproject.toml" in result.stderr
+
+
+def test_standard_input(write):
+    assert report("-", input="37/91 = 0.470")["summary"]["wrong"] == 1
+    assert report("-", "--stdin-name", "a.tex", input="a % $1+1=3$")["claims"] == []
+
+
+def test_a_document_cannot_steer_the_terminal_or_a_workflow(write):
+    write("a,b.md", "$50\\% + 1\n= 3$ \x1b[2J")
+    assert "\ufffd[2J" in run(".", color=True).stdout
+    assert run(".", "--format", "github").stdout.splitlines()[0] == (
+        "::error file=a%2Cb.md,title=wrong,line=2,col=1"
+        "::50\\%25 + 1 = 3: the true value is 1.5; expected 1.5"
+    )
+
+
+def test_the_sample_chapter_is_right_and_needs_no_sympy():
+    script = (
+        "import sys; from verifier.documents.checker import check_paths;"
+        "summary = check_paths(sys.argv[1]).summary;"
+        "assert summary['exact'] > 10 and not summary['wrong'] + summary['loose'], summary;"
+        "assert 'sympy' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script, CHAPTER], check=True)

@@ -1,0 +1,97 @@
+"""Which text is mathematics, in each format."""
+
+import json
+
+import pytest
+
+from tests.documents.verdicts import decided, verdicts
+from verifier.documents.checker import check_text
+
+FOUND = [
+    ("a.tex", r"\[ 2+2=5 \]"),
+    ("a.tex", r"100\% sure: $2+2=5$"),
+    ("a.tex", "\\begin{align}\n2+2 % a remark\n% another\n&=5\n\\end{align}"),
+    ("a.tex", r"$P(\text{is $x$}) = 2+2=5$"),
+    ("a.tex", "A stray $ sign and then $2+2=5$."),
+    ("a.tex", "A stray $$ sign.\n\nThen $$2+2=5$$"),
+    ("a.tex", "An open \\[ one.\n\nAnd then \\[2+2=5\\]"),
+    ("a.tex", r"\verb|$| and \url{a%b} $2+2=5$"),
+    ("a.tex", r"\iffalse $1+1=3$ \else $2+2=5$ \fi"),
+    ("a.tex", r"\def\be{\begin{equation}}\def\ee{\end{equation}} \be 2+2=5 \ee"),
+    ("a.tex", "$$a = 2+2$$\n\n$$= 5$$"),
+    ("a.md", "It costs $5, and $2+2=5$."),
+    ("a.md", "$ 2+2 = 5 $"),
+    ("a.md", r"\\(2+2=5\\)"),
+    ("a.md", "$`2+2=5`$"),
+    ("a.md", "{math}`2+2=5`"),
+    ("a.md", "```math\n2+2=5\n```"),
+    ("a.md", "```{math}\n:label: sum\n2+2=5\n```"),
+    ("a.md", "````{note}\n```\n$1+1=3$\n```\n$2+2=5$\n````"),
+    ("a.md", "> $$\n> 2+2\n> =5\n> $$"),
+    ("a.md", "1. An item.\n\n    $2+2=5$"),
+    ("a.md", "$$\n\n2+2=5\n\n$$"),
+    ("a.md", "A lone ` tick.\n\n$2+2=5$ and `code`"),
+    ("a.Rmd", "```{r}\nx$a <- y$b\n```\n```{example, label='a'}\n$2+2=5$\n```"),
+    ("a.qmd", "::: {.callout-note}\n$$2+2=5$$ {#eq-sum}\n:::"),
+    ("a.txt", "So\n  2^2 = 5\nand so on."),
+]
+HIDDEN = [
+    ("a.tex", r"a \\% $2+2=5$"),
+    ("a.tex", "\\begin{lstlisting}\n$2+2=5$\n\\end{lstlisting}"),
+    ("a.tex", "\\end{document}\n$2+2=5$"),
+    ("a.tex", r"\newcommand{\sample}{$2+2=5$}"),
+    ("a.Rnw", "<<a>>=\n$2+2=5$\n@\n$1/3 = \\Sexpr{1} + 1$"),
+    ("a.md", "`$2+2=5$`"),
+    ("a.md", "~~~python\n$2+2=5$\n~~~"),
+    ("a.md", "Code:\n\n    $2+2=5$"),
+    ("a.md", "<!-- $2+2=5$ -->"),
+    ("a.md", "<pre>$2+2=5$</pre>"),
+    ("a.md", "From $2+2=$5 up"),
+    ("a.md", "5 $- 3 = 2$"),
+    ("a.md", "$1 + 2 = 1$ + 2"),
+    ("a.md", "2+2=5"),
+    ("a.txt", "Some say that 2+2=5 at times."),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), FOUND)
+def test_found_and_placed_at_its_sign(name, text):
+    [claim] = decided(text, name)
+    assert claim.verdict == "wrong"
+    assert text.split("\n")[claim.line - 1][claim.column - 1 :].replace(" ", "").startswith("=5")
+
+
+@pytest.mark.parametrize(("name", "text"), HIDDEN)
+def test_not_taken_for_a_claim(name, text):
+    assert verdicts(text, name) == []
+
+
+@pytest.mark.parametrize(
+    "text", [r"$1/4 = 25$\%", r"$2 + 3 = 5$\%", "$3 \\cdot 400000 = 1.2$ million"]
+)
+def test_prose_may_give_the_scale(text):
+    assert verdicts(text) == ["exact"]
+
+
+def test_a_notebook_counts_all_cells_and_shares_macros():
+    cells = [
+        {"cell_type": "markdown", "source": r"$\newcommand{\n}{4}$"},
+        {"cell_type": "code", "source": ["'$1+1=3$'"]},
+        {"cell_type": "markdown", "source": ["Title\n", r"é $\n+1=6$"]},
+    ]
+    [claim] = decided(json.dumps({"cells": cells}), "a.ipynb")
+    assert (claim.cell, claim.line, claim.column, claim.true_value) == (3, 2, 8, "5")
+
+
+@pytest.mark.parametrize(
+    ("name", "marker"),
+    [
+        ("a.tex", "% verifier: ignore"),
+        ("a.md", "<!-- verifier: ignore -->"),
+        ("a.txt", "verifier: ignore"),
+    ],
+)
+def test_a_marker_covers_one_formula_and_is_reported_if_unused(name, marker):
+    report = check_text(f"{marker}\n$1+1=3$ and $2+2=5$\n{marker}\n$1+1=2$\n{marker}\n", name)
+    assert [claim.verdict for claim in report.claims] == ["unchecked", "wrong", "exact"]
+    assert [warning.line for warning in report.warnings] == [3, 5]

@@ -1,0 +1,69 @@
+import pytest
+
+from verifier.documents.checker import check_paths, check_text
+
+
+def value_of_n(preamble):
+    r"""The value of \n after the preamble, or None if it is left unchecked."""
+    return check_text(preamble + r" $\n + 0 = 99.5$", "a.tex").claims[-1].true_value
+
+
+@pytest.mark.parametrize(
+    ("preamble", "value"),
+    [
+        (r"\newcommand\n{1} \renewcommand{\n}{2}", "2"),
+        (r"\def\a{3} \def\n{\a\a}", "33"),
+        (r"\def\a{12} \def\b{4} \def\n{\frac\a\b}", "3"),
+        (r"\def\sq#1{(#1)^2} \def\n{\sq{1+2}}", "9"),
+        (r"\newcommand{\p}[2][2]{#2^{#1}} \def\n{\p{3} + \p[3]{2}}", "17"),
+        (r"\DeclareMathOperator{\Exp}{exp} \def\n{\Exp(0)}", "1"),
+        (r"\def\a{1} \let\n\a \def\a{2}", "1"),
+        (r"\def\n{1} \providecommand{\n}{2}", "1"),
+        ("\\def\\n{1}\n% \\def\\n{2}\n", "1"),
+        (r"\def\n{1} text {\def\n{2} \def\n{3}}", "1"),
+        (r"\def\n{1} \begin{example} \def\n{2} \end{example}", "1"),
+        (r"\def\n{1} text {\gdef\n{2}}", "2"),
+        (r"\ifdraft \def\n{1} \else \def\n{2} \fi", None),
+        (r"\ifdraft \def\n{1} \else \def\n{2} \fi \def\n{3}", "3"),
+        (r"\def\n{1} \ifthenelse{a}{\def\n{2}}{}", None),
+        (r"\newcommand{\set}[1]{\renewcommand{\n}{#1}} \def\n{1} \set{2}", None),
+        (r"\def\n{1} \pgfmathsetmacro{\n}{2*3}", None),
+        (r"\def\a{1} \edef\n{\a} \def\a{2}", None),
+        (r"\def\n{\n}", None),
+        (r"\def\n{\n\n}", None),
+    ],
+)
+def test_the_value_in_force(preamble, value):
+    assert value_of_n(preamble) == value
+
+
+def test_a_sign_in_an_argument_or_a_macro_keeps_its_place():
+    text = "\\def\\box#1{\\boxed{#1}} \\def\\is{=}\n$\\box{1+1=3}$ $1+1 \\is 3$"
+    assert [(c.column, c.verdict) for c in check_text(text, "a.tex").claims] == [
+        (10, "wrong"),
+        (20, "wrong"),
+    ]
+
+
+@pytest.fixture
+def book(tmp_path):
+    files = {
+        "main.tex": r"\documentclass{book}\usepackage{data} \input{a b/one} \def\n{2} \include{z}",
+        "data.sty": r"\newcommand{\n}{1}",
+        "a b/one.tex": r"$\n + 1 = 2$ \def\m{5} \input{main}",
+        "z.tex": r"$\n + \m = 7$",
+        "unrelated.tex": r"$\n + 1 = 9$",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def test_macros_flow_through_included_files_and_no_further(book):
+    assert [claim.verdict for claim in check_paths(book).claims] == ["unchecked", "exact", "exact"]
+
+
+def test_a_main_file_brings_its_chapters_once(book):
+    report = check_paths([book / "z.tex", book / "main.tex"])
+    assert (report.files, report.summary["exact"], len(report.claims)) == (3, 2, 2)

@@ -1,0 +1,184 @@
+"""Each rule of the verdicts, with a case on either side of it."""
+
+import pytest
+
+from tests.documents.verdicts import decided, verdicts
+from verifier.documents.checker import check_text
+
+RULES = r"""
+2/7 = 0.286 : rounded
+2/7 = 0.285 : loose
+2/7 = 0.284 : wrong
+0.286 = 2/7 : rounded
+0.286 \approx 2/7 : rounded
+0.35 \approx 1/3 :
+0.81 \approx 0.283^2 : wrong
+100/3 = 33 : rounded
+100/3 = 34 : loose
+7/2 = 4 : wrong
+1/40 = 0.03 : rounded
+1/70 = 0.02 : wrong
+365 \times 87 = 32000 : wrong
+365 \times 87 \approx 32000 : rounded
+2^{20} \approx 10^6 : rounded
+10^2 \cdot 10^3 = 10^6 : wrong
+10^3 = 1024 : wrong
+2^{-100} \approx 0 :
+1/3 \approx 0 : wrong
+5/7 = 0.7142\ldots : rounded
+5/7 = 0.7142 : loose
+2 \times 0.333\ldots = 2/3 : rounded
+0.33/0.67 = \frac12 : wrong
+8.41/2.17 = 3.86 : loose
+8.4/2 = 4.22 : loose
+0.8/0.2 = 4.03 : wrong
+\frac{10.52 - 2.11}{2.17} = \frac{8.41}{2.17} = 3.868 : exact loose
+1.3 + 1.1 + 0.21 = 2.40 + 0.21 = 2.63 : exact wrong
+\frac{0.00803}{0.00158} = 5.082 \approx 5.077 : rounded loose
+\frac13 + \frac17 = 0.333 + 0.143 : rounded
+\frac13 + \frac17 = 0.143 + 0.333 : rounded
+\frac13 + \frac17 = 0.333 + 0.142 : loose
+\frac13 + \frac17 = 0.333 + 0.141 : wrong
+\frac13 + \frac17 \approx 0.333 + 0.141 :
+\frac13 - \frac{3}{11} = 0.3 - 0.27 : loose
+\sum_{k=1}^{2} \frac{k}{7} = 0.143 + 0.286 : rounded
+10 (0.8)^4 (0.2)^2 = 10 \times 0.0164 : rounded
+\frac13 + \frac13 = 0.33 + 0.33 = \frac23 : rounded rounded
+1/3 = 0.3 = 0.35 : rounded wrong
+1/3 < 0.333 : wrong
+1/3 \neq 0.333 : exact
+0.5 \cdot 0.5 = P(A) = 0.25 : exact
+0.5 \cdot 0.5 = P(A) = 0.35 : wrong
+0.5 \cdot 0.5 \approx P(A) = 0.35 :
+a = 1/2 \; b = 1/3 :
+1+1=2,2+2=4 :
+x = 1,5 + 2 = 3,6 : wrong
+e = 2.5 :
+e > 0 :
+e \approx 2.718 : rounded
+1 - 1/e \approx 0.623 : wrong
+2\pi = 0.6 :
+2\pi = 6.38 : wrong
+100 - 95 = 5\% : exact
+2 \times 2.5 = 5\% :
+3/40 = 0.075 = 75\% : exact wrong
+5 \text{ km} = 5 \text{ m} :
+5 \text{ cm} + 3 \text{ cm} = 9 \text{ cm} : wrong
+3 \times 50 = 2.5 \text{ h} :
+3 + 2\text{age} = 13 :
+\frac{10 \text{ heads}}{40 \text{ tosses}} = 0.35 : wrong
+128:192:96:64 = 4:6:3:2 : exact
+128:192:96:64 = 4:6:3:3 : wrong
+10:30 = 10.5 :
+7 \cdot 8 \equiv 2 \pmod{11} : wrong
+9 + 8 = 5 \mod 12 : exact
+0.5 \pm 1.96 \times 0.1 \to (0.304, 0.696) : exact
+\sqrt4 = \pm 2 :
+\frac13 \begin{pmatrix}1&2\end{pmatrix} = \begin{pmatrix}0.33&0.67\end{pmatrix} : rounded
+\begin{bmatrix}1&2\\3&4\end{bmatrix}^T = \begin{bmatrix}1&2\\3&4\end{bmatrix} : wrong
+\pmatrix{.9&.1\cr .2&.8}^2 = \pmatrix{.83&.17\cr .34&.66} : exact
+\begin{pmatrix} 5 \\ 2 \end{pmatrix} = 10 : exact
+1 - \frac{365 \cdot 364 \cdots 343}{365^{23}} \approx 0.507 : rounded
+1 + 2 + \cdots + 100 = 5051 :
+C(52, 5) = 2,598,960 : exact
+C(2, 1) = 0.4 :
+\binom{10}{3,3,4} = 4200 : exact
+{}_{10}P_{3} = 730 : wrong
+1/4 = 0.25\ (25\%) : exact
+\frac13 = 33\frac13\% : exact
+1.2.3 = 6 :
+0.5(1,200 + 1,800) = 1,600 : wrong
+4,218 + 3,907 = 8,126 : wrong
+\cos 60 = 0.5 : exact
+(2 + 2 = 5) : wrong
+(a + b)^2 = a^2 + 2ab + b^2 : exact
+\frac{1}{1-p} - 1 = \frac{p}{1-p} : exact
+p(1 - p) = p - p^2 : exact
+(a + b)^2 = a^2 + b^2 :
+a(b + c) = ab + ac :
+f * g = g * f :
+h(h^{-1}(y)) = y :
+\frac{dy}{dx} = \frac{dy}{du}\frac{du}{dx} :
+"""
+
+LAYOUTS = r"""
+a &= 1 + 1 & b &= 2 + 2 \\ &= 2 & &= 4 : exact exact
+a &= 1 + 1 & b &= 2 + 2 \\ &= 2 & &= 5 : exact wrong
+q &= 1 - 0.85 \quad \text{since } p = 0.85 \\ &= 0.25 : wrong
+x &= 1 \implies y = 2 + 3 \\ &= 5 :
+\text{for men} &= 1/2 \\ \text{for women} &= 1/3 :
+a &= 0.5 \times 2 \\ -1.5 + 1 &= -0.5 : exact
+a &= (1/2)(1/3) \\ & (1/4) \\ &= 1/24 :
+s &= \frac12 \times \\ &\quad \frac13 \\ &= \frac16 : exact
+s &= (1 + 2 \\ &\quad + 3) \\ &= 7 : wrong
+1 + 2 + 3 = \\ = 6 : exact
+2 + 2 &= 5 \qquad (3.1) : wrong
+\text{Total: } 2 + 2 &= 5 : wrong
+1, 234 + 5 &= 1239 :
+(0.5).(0.2) &= 0.1 :
+"""
+
+
+def cases(table):
+    return [line.rsplit(" :", 1) for line in table.strip().splitlines()]
+
+
+@pytest.mark.parametrize(("formula", "expected"), cases(RULES))
+def test_rule(formula, expected):
+    assert verdicts(f"${formula}$") == expected.split()
+
+
+@pytest.mark.parametrize(("rows", "expected"), cases(LAYOUTS))
+def test_layout(rows, expected):
+    assert verdicts(rf"\begin{{align*}} {rows} \end{{align*}}") == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("formula", "true_value", "expected"),
+    [
+        ("0.05/3 = 1.67", "0.01666666667", "0.017"),
+        ("3/4 = 57\\%", "0.75", "75%"),
+        (r"1/\binom{36}{5} = 2.65 \times 10^{-5}", "0.000002652576182", "2.65 × 10^-6"),
+        (r"\frac{18}{84} = \frac{3}{15}", "0.2142857143", "3/14"),
+        (r"\frac{30 - 22}{40} + 1 = \frac{9}{40} + 1", "1.2", "8 in place of 9"),
+    ],
+)
+def test_a_wrong_claim_says_what_to_print(formula, true_value, expected):
+    [claim] = decided(f"${formula}$")
+    assert (claim.true_value, claim.expected) == (true_value, expected)
+
+
+def test_a_slip_in_the_middle_is_reported_once():
+    first, second = check_text(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 60$").claims
+    assert first.verdict == "wrong" and "the ends of the chain agree" in first.reason
+    assert second.verdict == "unchecked"
+
+
+def test_the_reading_is_named_and_a_setting_fixes_the_base():
+    assert "base 2" in decided(r"$\log 8 = 3$")[0].reason
+    assert check_text(r"$\log 8 = 3$", log_base="e").summary["wrong"] == 1
+
+
+def test_missing_braces_are_pointed_out():
+    assert "add braces" in decided("$0.9^12 = 0.282$")[0].reason
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "9^{9^{9^9}} = 1",
+        "(10^9)! = 1",
+        r"\sum_{k=1}^{10^9} k = 1",
+        r"\sum_{k=1}^{9999} \Phi^{-1}(k/10000) = 1",
+        r"\int_0^1 x^{10^9} dx = 1",
+        "(" * 5000 + "1" + ")" * 5000 + " = 2/1",
+        "{" * 5000 + "1" + "}" * 5000 + " = 2/1",
+        "-" * 5000 + "1 = 2/1",
+        "1+" * 30_000 + "1 = 2",
+    ],
+    ids=lambda formula: formula[:30],
+)
+def test_past_a_limit_is_unchecked_and_the_rest_is_still_read(formula):
+    first, last = check_text(f"${formula}$ and $2 + 2 = 5$", "page.tex").claims
+    assert first.verdict == "unchecked" and "limit" in first.reason
+    assert last.verdict == "wrong"

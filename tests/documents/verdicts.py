@@ -1,0 +1,12 @@
+"""Short ways to ask for the verdicts on a piece of text."""
+
+from verifier.documents.checker import check_text
+
+
+def decided(text, name="page.tex"):
+    """The claims that are not unchecked."""
+    return [claim for claim in check_text(text, name).claims if claim.verdict != "unchecked"]
+
+
+def verdicts(text, name="page.tex"):
+    return [claim.verdict for claim in decided(text, name)]
