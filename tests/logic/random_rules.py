@@ -17,7 +17,6 @@ from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Product, denials
 from verifier.logic.kernel.terms import Term, entry, family, real, subterms
 from verifier.logic.models import Outcome, plain_means
-from verifier.logic.printing import Printer
 from verifier.logic.search.certificates import Budget, Search
 from verifier.testing.dice import Dice
 
@@ -192,7 +191,7 @@ def run(seed, attempts, models=6):
             try:
                 if all(map(model.holds, sorted(theorem.hypotheses, key=lambda h: h.key))):
                     if not model.holds(theorem.fact):
-                        false.append(f"{name}: {Printer()(theorem.fact)}")
+                        false.append(f"{name}: {L.show(theorem.fact)}")
                     tally["evaluated"] += 1
             except VerifierError:  # undefined there, or too large to decide
                 tally["skipped"] += 1

@@ -3,7 +3,6 @@ import pytest
 from verifier import VerifierError
 from verifier import logic as L
 from verifier.logic import Cov, E, Family, P, Printed, Sum, Var, X, equal, settle, theorem
-from verifier.logic.printing import Printer
 
 Y, Z, f = L.random_variable("Y"), L.random_variable("Z"), L.function_of_x("f")
 a, b, j, k = L.constant("a"), L.constant("b"), L.index("j", "d"), L.index("k", "d")
@@ -90,4 +89,4 @@ def test_printed_numbers(printed, is_rounded, agrees):
     ids=lambda _: "",
 )
 def test_printing_keeps_the_meaning(term, text):
-    assert Printer()(term) == text
+    assert L.show(term) == text

@@ -30,6 +30,7 @@ from verifier.logic.language import (
     size,
     sqrt,
 )
+from verifier.logic.printing import show
 from verifier.logic.proof import Proof
 from verifier.logic.results import Result, settle
 from verifier.logic.search.steps import Step
@@ -73,6 +74,7 @@ __all__ = [
     "random_variable",
     "sample_mean",
     "settle",
+    "show",
     "size",
     "sqrt",
     "theorem",

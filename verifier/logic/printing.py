@@ -200,6 +200,11 @@ class Printer:
         return self.notation("subscript", entries, "".join(map(self, indices)))
 
 
+def show(term: Term) -> str:
+    """A term or a fact in plain text."""
+    return Printer()(term)
+
+
 def number(value: Real | int, notation: Notation) -> str:
     """A rational number exactly, and any other by its certified digits."""
     if isinstance(value, Fraction | int):

@@ -148,7 +148,7 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
         and type(data) is tuple
         and tuple(map(type, data)) == types
     ):
-        raise Refused(f"{op} cannot take these arguments; look for a fact where a term belongs")
+        raise Refused(f"{op} cannot take this; facts are not terms, and powers are whole numbers")
     if op == "variable":
         require(CONSTANT <= data[1] <= GENERAL and data[2] >= 0, "bad level or moments")
         require(all(map(is_fixed, args)), "a random index goes through pick")
