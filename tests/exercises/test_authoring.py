@@ -132,7 +132,7 @@ Q
     assert exercise.title == "Café"
     assert exercise.statement == (
         "A *b* **c** 5% — “d” $x$\n\n- one\n- two\n\n| $y$ | 1 |\n| :-: | :-: |\n| p | 2 |\n\n"
-        "$$\n\\begin{aligned} a &= 1 \\\\ &= 2 \\end{aligned}\n$$"
+        "$$\\begin{aligned} a &= 1 \\\\ &= 2 \\end{aligned}$$"
     )
 
 
@@ -154,3 +154,10 @@ def test_a_file_saved_on_windows_gives_the_same_exercises(written, name, encodin
     )
     clean = generate_exercises(EXAMPLES / name, count=4)
     assert export(written(saved, name, count=4), "json") == export(clean, "json")
+
+
+def test_front_matter_gives_the_title_and_code_is_not_a_formula(written):
+    text = '---\ntitle: "Week 1"\nauthor: A\n---\n```\nd$x < d$y\n```\n' + source("ask 1")
+    (exercise,) = written(text)
+    assert exercise.title == "Week 1"
+    assert b"<code>d$x &lt; d$y" in export([exercise], "html")

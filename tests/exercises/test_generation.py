@@ -62,7 +62,7 @@ def test_draws_that_read_alike_are_one_exercise(written):
 
 @pytest.mark.parametrize(
     ("values", "message"),
-    [("1..6", "in all 6 possible draws"), ("1..10^9", "in 3,000 draws")],
+    [("1..6", "in 6 draws, and there are no others"), ("1..10^9", "in 3,000 draws")],
 )
 def test_a_constraint_that_cannot_be_met_is_named(written, values, message):
     text = f"<!-- exercise:\ndraw a from {values}\nrequire @a > 2\nrequire @a < 0\nask 1\n-->Q"

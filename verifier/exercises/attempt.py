@@ -20,7 +20,7 @@ from verifier.notation.modelling.answers import Answer
 from verifier.notation.modelling.values import Members, Span
 
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
-_TITLE = re.compile(r"#+ +(.+?)[ #]*(?:\n+|\Z)")
+_TITLE = re.compile(r"#+ +(.+)")
 
 
 class Attempt:
@@ -71,7 +71,7 @@ class Attempt:
         questions = zip(ascii_lowercase, self._recipe.questions, strict=False)
         return Exercise(
             kind=kind,
-            title=heading[1] if heading else escaped(kind),
+            title=heading[1].rstrip() if heading else escaped(kind),
             level=self._recipe.level,
             statement=statement[heading.end() if heading else 0 :].lstrip(),
             declarations=tuple(self._declarations),

@@ -43,7 +43,7 @@ class Key:
             return f"any one of ${self.latex}$"
         if self.number is None:
             return f"any number in ${self.latex}$"
-        if self.decimal == self.latex or "e" in str(self.decimal):
+        if self.exact.lstrip("-").isdigit() or "e" in str(self.decimal):
             return f"${self.latex}$"
         sign = "=" if compare(self.number, read_fraction(self.decimal)) == 0 else r"\approx"
         return f"${self.latex} {sign} {self.decimal}$"

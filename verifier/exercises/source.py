@@ -1,6 +1,7 @@
 """An exercise file as a sequence of directives and passages of text, each with its line."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import TracebackType
@@ -21,7 +22,9 @@ _LATEX_COMMENT = re.compile(
 )
 _BEGIN, _END = r"\begin{document}", r"\end{document}"
 # XML cannot hold control characters, and the private ones stand for formulas and placeholders.
-_UNUSABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ue000-\ue003\ufeff\ufffe\uffff]")
+_UNUSABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\ue001-\ue003\ufeff\ufffe\uffff\U000f0000-\U0010ffff]"
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Passage:
 
 def read_items(file: str, source: str, *, is_latex: bool) -> Iterator[Directive | Passage]:
     """Macros are expanded. Other comments, and the text of a LaTeX preamble, are dropped."""
-    items = list(_scan(file, _UNUSABLE.sub("", source), is_latex))
+    items = list(_scan(file, unicodedata.normalize("NFC", _UNUSABLE.sub("", source)), is_latex))
     in_body = not (is_latex and any(isinstance(i, Passage) and _BEGIN in i.text for i in items))
     macros = Macros()
     for item in items:

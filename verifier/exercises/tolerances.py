@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from verifier.exact.digits import fixed, magnitude, rounded
 from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
 from verifier.exact.real import Real
 from verifier.exact.signs import compare, sign
 from verifier.exercises.exercise import Key, Part
@@ -50,10 +51,10 @@ def places_for(kind: str, parts: Iterable[Part]) -> int:
     for places in range(fewest, MAX_DIGITS - max([-1, *sizes])):
         if all(_separates(part, places) for part in parts):
             return places
+    keys = shown(", ".join(part.exact for part in parts))
     raise VerifierError(
-        f"{kind}: no tolerance within {MAX_DIGITS} digits marks "
-        f"{', '.join(part.exact for part in parts)}; rescale the question, require keys further "
-        "from their mistakes, or use --format html"
+        f"{kind}: no tolerance within {MAX_DIGITS} digits marks {keys}; rescale the question, "
+        "require keys further from their mistakes, or use --format html"
     )
 
 

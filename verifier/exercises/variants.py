@@ -53,7 +53,9 @@ class Variants:
         # Every draw that got as far as the last obstacle was stopped by it.
         last = max(rejections, key=self._recipe.setup.index)
         total = rejections.total()
-        draws = f"all {total:,} possible draws" if self._urn.is_empty else f"{total:,} draws"
+        draws = (
+            f"{total:,} draw{'s' * (total > 1)}" + ", and there are no others" * self._urn.is_empty
+        )
         problem = (
             f"`require {last.source}` never held"
             if isinstance(last, Require)

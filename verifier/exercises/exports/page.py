@@ -12,6 +12,7 @@ from verifier.exercises.exercise import Exercise, Key
 from verifier.exercises.exports.rendering import TEMPLATES, render
 from verifier.exercises.grading import FEEDBACK, LEAST_DIGITS
 from verifier.exercises.markup.to_html import for_page
+from verifier.exercises.tolerances import numeral
 
 # Characters in an answer, and so a bound on its decimal places.
 MAX_TYPED = 40
@@ -33,7 +34,11 @@ def practice_page(exercises: Sequence[Exercise], title: str) -> str:
 
 
 def _spans(key: Key) -> str:
-    return " ".join(f"{_rational(low)},{_rational(high)}" for low, high in key.spans)
+    return " ".join(f"{_written(low)},{_written(high)}" for low, high in key.spans)
+
+
+def _written(value: Real) -> str:
+    return "/".join(numeral(Fraction(whole)) for whole in _rational(value).as_integer_ratio())
 
 
 def _rational(value: Real) -> Fraction:

@@ -12,8 +12,11 @@ from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.limits import MAX_NESTING
 
-# Stands for a formula while the text around it is converted.
-HOLE = "\ue000"
+# While the text around it is converted, the nth formula is the nth of these private characters.
+HOLE = "[\U000f0000-\U0010ffff]"
+_FIRST_HOLE = 0xF0000
+# A fenced block, or a span within one line.
+CODE = r"(?m:^```[^`\n]*\n[^`]*^```$)|(?<!`)(?P<ticks>`++)[^`\n]+(?P=ticks)(?!`)"
 
 _BRACKETED = r"""
       \$\$ (?P<dollars> (?:\\.|[^$\\])+ ) \$\$
@@ -25,7 +28,7 @@ _BRACKETED = r"""
 # As in Pandoc, a dollar sign next to a space on its inner side, or before a digit, is money.
 MARKDOWN = re.compile(
     rf"{_BRACKETED} | \$ (?!\s) (?P<dollar> (?:\\.|[^$\\])+ ) (?<!\s) \$ (?!\d)"
-    r"| \\. | (?<!`) (?P<ticks>`++) [^`]+ (?P=ticks)",
+    rf"| \\. | {CODE}",
     re.VERBOSE | re.DOTALL,
 )
 LATEX = re.compile(
@@ -46,29 +49,29 @@ class Formula(NamedTuple):
     is_display: bool
 
     def __str__(self) -> str:
-        return f"$$\n{self.latex}\n$$" if self.is_display else f"${self.latex}$"
+        return f"$${self.latex}$$" if self.is_display else f"${self.latex}$"
 
 
 def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, list[Formula]]:
     """The text with a `HOLE` for each formula, and the formulas."""
-    formulas = []
+    formulas: list[Formula] = []
 
     def take(match: re.Match[str]) -> str:
         inline = match["inline"] or match["dollar"]
         latex = inline or match["dollars"] or match["brackets"] or match["rows"]
-        if not latex:
+        if not latex or latex.isspace():
             return match[0]
         if rows := _ROWS.get(match["environment"]):
             latex = rf"\begin{{{rows}}}{latex}\end{{{rows}}}"
         formulas.append(Formula(" ".join(latex.split()), not inline))
-        return HOLE
+        return chr(_FIRST_HOLE + len(formulas) - 1)
 
     return syntax.sub(take, text), formulas
 
 
 def put_formulas(text: str, formulas: list[Formula], write: Callable[[Formula], str]) -> str:
-    first, *rest = text.split(HOLE)
-    return first + "".join(write(f) + after for f, after in zip(formulas, rest, strict=True))
+    written = {chr(code): write(formula) for code, formula in enumerate(formulas, _FIRST_HOLE)}
+    return re.sub(HOLE, lambda hole: written.get(hole[0], ""), text)
 
 
 def guarded(formula: Formula) -> Formula:

@@ -11,9 +11,12 @@ from verifier.exercises.markup.markdown import assembled, escaped
 _TOKEN = re.compile(
     r"""\\begin\{tabular\} \s* \{ (?: [^{}] | \{[^{}]*\} )* \} | \\(?:begin|end) \{[A-Za-z*]+\}
     | \\(?:label|[vh]space\*?) \{[^{}]*\} | \\['`^"~] (?: [A-Za-z] | \{[A-Za-z]\} )
-    | \\[A-Za-z]+\*? [ ]* \n? | \\. | \s+ | ---? | `` | '' | .""",
+    | \\\\\[[-0-9.]+[a-z]{2}\] | \\[A-Za-z]+\*? [ ]* \n? | \\. | \s+ | ---? | `` | '' | .""",
     re.VERBOSE | re.DOTALL,
 )
+_LINE_BREAK = "\\\n"
+# Markdown would print a line break that ends a paragraph.
+_PARAGRAPH_END = re.compile(r"(?<! ) *(?:(?<!\\)\\)?\n\s*\n")
 _SILENT = r"""\noindent \centering \hline \toprule \midrule \bottomrule \maketitle \smallskip
     \medskip \bigskip \label \vspace \hspace \/ \-"""
 _SPELLINGS = {
@@ -31,8 +34,7 @@ _SPELLINGS = {
     r"\quad": " ",
     r"\qquad": " ",
     r"\par": "\n\n",
-    r"\\": "\\\n",
-    r"\newline": "\\\n",
+    r"\newline": _LINE_BREAK,
     r"\textbackslash": "\\\\",
     r"\textless": "&lt;",
     r"\textgreater": ">",
@@ -55,7 +57,7 @@ def from_latex(source: str) -> str:
     markdown = _read_until(None, tokens, 0)
     if _ITEM in markdown:
         raise VerifierError(r"\item is outside a list; start each question with `exercise: ask`")
-    markdown = re.sub(r"[ ]*\n\s*\n[ ]*", "\n\n", markdown.replace(_CELL, "&"))
+    markdown = _PARAGRAPH_END.sub("\n\n", markdown.replace(_CELL, "&") + "\n\n")
     return assembled(markdown, formulas)
 
 
@@ -80,12 +82,19 @@ def _read_one(tokens: list[str], depth: int) -> str:
         return _read_until("}", tokens, depth + 1)
     if token == "&":
         return _CELL
-    if not token.startswith("\\") or len(token) == 1:
-        return _SPELLINGS.get(token, escaped(token))
+    if token in _SPELLINGS:
+        return _SPELLINGS[token]
+    if len(token) == 1:
+        return escaped(token)
+    if token.startswith("\\\\"):
+        return _LINE_BREAK
     if len(token) > 2 and token[1] in _ACCENTS:
         return unicodedata.normalize("NFC", token[2:].strip("{}") + _ACCENTS[token[1]])
-    command, *arguments = re.split(r"\*?\s*[{}]", token if len(token) > 2 else "")
-    command = command.rstrip("* \n") or token
+    return _read_command(token, tokens, depth)
+
+
+def _read_command(token: str, tokens: list[str], depth: int) -> str:
+    command, argument, *_ = *re.findall(r"\\?[A-Za-z]+", token), "", ""
     if command in _SPELLINGS:
         return _SPELLINGS[command]
     if command == r"\item":
@@ -93,13 +102,11 @@ def _read_one(tokens: list[str], depth: int) -> str:
     if command in _STYLES and tokens[-1:] == ["{"]:
         tokens.pop()
         return _STYLES[command].format(_read_until("}", tokens, depth + 1).strip())
-    if command == r"\begin" and arguments[:1] in (
-        ["center"],
-        ["tabular"],
-        *([n] for n in _BULLETS),
-    ):
-        body = _read_until(rf"\end{{{arguments[0]}}}", tokens, depth + 1)
-        return f"\n\n{_laid_out(arguments[0], body)}\n\n"
+    if command == r"\begin" and argument in ("center", "tabular", *_BULLETS):
+        body = _read_until(rf"\end{{{argument}}}", tokens, depth + 1)
+        while tokens and tokens[-1].isspace():
+            tokens.pop()
+        return f"\n\n{_laid_out(argument, body)}\n\n"
     raise VerifierError(
         f"{token.strip()} cannot be shown in every format; keep to formulas, "
         r"\emph, \textbf, itemize, enumerate, center and tabular"
@@ -109,9 +116,13 @@ def _read_one(tokens: list[str], depth: int) -> str:
 def _laid_out(environment: str, body: str) -> str:
     if environment in _BULLETS:
         items = body.split(_ITEM)[1:]
-        return "\n".join(_BULLETS[environment] + " ".join(item.split()) for item in items)
+        return "\n".join(
+            _BULLETS[environment] + item.strip().replace("\n", "\n   ") for item in items
+        )
     if environment == "tabular":
-        rows = [" ".join(row.split()).split(_CELL) for row in body.split("\\\n") if row.strip()]
+        rows = [
+            " ".join(row.split()).split(_CELL) for row in body.split(_LINE_BREAK) if row.strip()
+        ]
         width = max(map(len, rows), default=1)
         rows = [row + [""] * (width - len(row)) for row in rows]
         rows.insert(1, [":-:"] * width)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from verifier.exercises.markup.formulas import (
+    CODE,
     HOLE,
     Formula,
     guarded,
@@ -17,9 +18,9 @@ if TYPE_CHECKING:
 
 _MARKUP = re.compile(r"[`*_|#]|&(?=#?\w+;)")
 # Code and escapes, which are left alone; then what other readers take for a tag or a formula.
-_ACTIVE = re.compile(
-    rf"(?<!`)(?P<ticks>`++)[^`]+(?P=ticks)|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<={HOLE})[0-9])"
-)
+_ACTIVE = re.compile(rf"{CODE}|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<={HOLE})[0-9])")
+_FRONT_MATTER = re.compile(r"\A---\n((?:[\w ].*\n)+)---\n")
+_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
 
 def escaped(text: str) -> str:
@@ -29,7 +30,12 @@ def escaped(text: str) -> str:
 
 
 def from_markdown(source: str) -> str:
-    return assembled(*take_formulas(source))
+    return assembled(*take_formulas(_FRONT_MATTER.sub(_heading, source)))
+
+
+def _heading(front_matter: re.Match[str]) -> str:
+    title = _TITLE.search(front_matter[1])
+    return "# " + title[1].strip("\"' ") + "\n" if title else ""
 
 
 def assembled(text: str, formulas: list[Formula]) -> str:
@@ -50,5 +56,5 @@ def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # Markdown and JSON output start faster without it
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    # These would drop or move the holes of formulas, or fetch from the network.
-    return markdown.disable(["link", "image", "autolink", "reference", "code", "fence"])
+    # Links and images would reach the network, and indented text is seldom meant as code.
+    return markdown.disable(["link", "image", "autolink", "reference", "code"])

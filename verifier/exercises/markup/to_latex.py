@@ -65,6 +65,9 @@ def _written(node: SyntaxTreeNode) -> str:
             return _escaped(node.content)
         case "code_inline":
             return rf"\texttt{{{_escaped(node.content)}}}"
+        case "fence":
+            lines = (_escaped(line).replace(" ", "~") for line in node.content.splitlines())
+            return "\\newline\n".join(rf"\mbox{{\texttt{{{line}}}}}" for line in lines) + "\n\n"
         case "tr":
             return " & ".join(pieces) + " \\\\\n"
         case "table":

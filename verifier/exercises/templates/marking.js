@@ -47,7 +47,7 @@ function readAnswer(text) {
 }
 
 function spansOf(element) {
-  const fraction = (text) => [...text.split("/"), 1].slice(0, 2).map(BigInt);
+  const fraction = (text) => text.split("/").map(BigInt);
   return element.dataset.spans.split(" ").map((span) => span.split(",").map(fraction));
 }
 
