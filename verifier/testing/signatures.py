@@ -8,16 +8,20 @@ from typing import Any, NamedTuple
 
 from verifier.exact.errors import VerifierError
 
-# In order of preference: `p` is a level if one is wanted and nothing else is, and otherwise masses.
-_NAMES = [
-    ("weights", re.compile(r".*(weight|mass|count|freq).*|w|ws|wts?|wgts?|w_.*", re.IGNORECASE)),
-    ("level", re.compile(r"(.*_)?(level|quantile|alpha|tau|q)s?")),
-    ("level", re.compile(r"ps?|probs?|probability")),
-    ("weights", re.compile(r"p[sk]?|prob.*")),
-    ("ddof", re.compile("ddof")),
-]
+_CLEAR_NAMES = {
+    "weights": re.compile(r".*(weight|mass|count|freq).*|w|ws|wts?|wgts?|w_.*", re.IGNORECASE),
+    "level": re.compile(r"(.*_)?(level|quantile|alpha|tau|q)s?"),
+    "ddof": re.compile("ddof"),
+}
+# `p` is a level if one is still wanted, and otherwise masses.
+_VAGUE_NAMES = {
+    "level": re.compile(r"ps?|probs?|probability"),
+    "weights": re.compile(r"p[sk]?|prob.*"),
+}
 _OPTIONS = ("weights", "level", "ddof")
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+
+Places = dict[str, Parameter]
 
 
 class Binding(NamedTuple):
@@ -52,8 +56,9 @@ def bind(
         return None
     tables = [name for name in names if name not in _OPTIONS]
     named = [parameter for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
-    places = dict(zip(tables, named, strict=False))
-    places |= _place_options(named[len(tables) :], [n for n in names if n in _OPTIONS], weighted)
+    places = {parameter.name: parameter for parameter in named if parameter.name in names}
+    places |= dict(zip(_missing(tables, places), _free(named, places), strict=False))
+    _place_options(places, named, [name for name in names if name in _OPTIONS], weighted)
     if weighted is False:
         places.pop("weights", None)
     needed = {*tables, *({"level"} & set(names)), *(["weights"] if weighted else [])}
@@ -68,29 +73,50 @@ def bind(
         )
     ordered = sorted(places.items(), key=lambda place: named.index(place[1]))
     return Binding(
-        {name: _keyword(parameter, is_table=name in tables) for name, parameter in ordered},
+        {
+            name: _keyword(parameter, is_leading_table=name in tables and named[i] is parameter)
+            for i, (name, parameter) in enumerate(ordered)
+        },
         optional_weights="weights" in places and places["weights"].default is None,
     )
 
 
 def _place_options(
-    parameters: list[Parameter], wanted: list[str], weighted: bool | None
-) -> dict[str, Parameter]:
+    places: Places, parameters: list[Parameter], wanted: list[str], weighted: bool | None
+) -> None:
     """By name where the names say, and then by position."""
-    places: dict[str, Parameter] = {}
-    for name, pattern in _NAMES:
-        for parameter in parameters:
-            if (
-                name in wanted
-                and parameter not in places.values()
-                and pattern.fullmatch(parameter.name)
-            ):
-                places.setdefault(name, parameter)
-    free = [p for p in parameters if p.kind in _POSITIONAL and p not in places.values()]
-    missing = [name for name in wanted if name not in places and name != "ddof"]
+    _place_by_name(places, parameters, wanted, _CLEAR_NAMES)
+    positional = [parameter for parameter in parameters if parameter.kind in _POSITIONAL]
+    wanted = [name for name in wanted if name != "ddof"]
+    # In f(values, probs, p), the order says more than the names do.
+    if len(_missing(wanted, places)) < 2 or not _has_room(_free(positional, places), 2):
+        _place_by_name(places, parameters, wanted, _VAGUE_NAMES)
+    free, missing = _free(positional, places), _missing(wanted, places)
     if "weights" in missing and not weighted and not _has_room(free, len(missing)):
         missing.remove("weights")
-    return places | dict(zip(missing, free, strict=False))
+    places.update(zip(missing, free, strict=False))
+
+
+def _place_by_name(
+    places: Places,
+    parameters: list[Parameter],
+    wanted: list[str],
+    patterns: dict[str, re.Pattern[str]],
+) -> None:
+    for name in _missing([name for name in patterns if name in wanted], places):
+        for parameter in _free(parameters, places):
+            # Such as `weighted=False` or `min_count=1`.
+            is_setting = name == "weights" and isinstance(parameter.default, int | float | str)
+            if patterns[name].fullmatch(parameter.name) and not is_setting:
+                places.setdefault(name, parameter)
+
+
+def _missing(names: list[str], places: Places) -> list[str]:
+    return [name for name in names if name not in places]
+
+
+def _free(parameters: list[Parameter], places: Places) -> list[Parameter]:
+    return [parameter for parameter in parameters if parameter not in places.values()]
 
 
 def _has_room(free: list[Parameter], count: int) -> bool:
@@ -105,7 +131,7 @@ def _is_required(parameter: Parameter) -> bool:
     return parameter.default is Parameter.empty
 
 
-def _keyword(parameter: Parameter, *, is_table: bool) -> str | None:
+def _keyword(parameter: Parameter, *, is_leading_table: bool) -> str | None:
     if parameter.kind is Parameter.POSITIONAL_OR_KEYWORD:
-        return None if is_table or _is_required(parameter) else parameter.name
+        return None if is_leading_table or _is_required(parameter) else parameter.name
     return parameter.name if parameter.kind is Parameter.KEYWORD_ONLY else None
