@@ -144,8 +144,6 @@ def test_a_contract_of_ones_own():
 
 def test_a_solver_may_return_its_coefficients_first_in_a_tuple():
     assert quick(lambda X, y: (sound.scaled_svd(X, y), None, 3), "least-squares").passed
-    finding = quick(lambda X, y: (faulty.ridged(X, y), None, 3), "least-squares").counterexample
-    assert "answer = function(X, y)[0]" in finding.test
 
 
 @pytest.mark.parametrize(

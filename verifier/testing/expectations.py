@@ -36,6 +36,13 @@ class Expectation(ABC):
         answer = read_answer(returned)
         return answer if answer is not None and len(answer) == 1 else None
 
+    def reading(self, call: str, returned: Any) -> str:
+        """Python that reads the answer from a call which returns something of this shape."""
+        while isinstance(returned, list) and len(returned) == 1:
+            call, returned = f"{call}[0]", returned[0]
+        # NumPy would compare a float32 in single precision, and so hide what it has lost.
+        return f"float({call})"
+
     @abstractmethod
     def breach(self, answer: Answer) -> Breach | None: ...
 

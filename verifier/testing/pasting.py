@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from verifier.testing.answers import read_answer
 from verifier.testing.calling import Caller
 from verifier.testing.cases import Case
 from verifier.testing.judging import Failure
@@ -39,14 +38,14 @@ class Origin(NamedTuple):
 def pasteable_test(failure: Failure, caller: Caller, origin: Origin, property: str) -> str:
     sources = _sources(failure.problem.case, caller)
     body = [f"{name} = {source}" for name, source in sources.items()]
-    body.append(f"answer = {call_source(origin.name, {name: name for name in sources}, caller)}")
-    returned = failure.outcome.returned
-    if failure.problem.expectation.read(returned) not in (None, read_answer(returned)):
-        body[-1] += "[0]"  # The answer came first in a tuple.
+    expectation = failure.problem.expectation
+    call = call_source(origin.name, {name: name for name in sources}, caller)
+    body.append(f"answer = {expectation.reading(call, failure.outcome.returned)}")
     if failure.twin is None:
-        body += failure.problem.expectation.assertion()
+        body += expectation.assertion()
     else:
-        twin = call_source(origin.name, _sources(failure.twin.case, caller), caller)
+        call = call_source(origin.name, _sources(failure.twin.case, caller), caller)
+        twin = expectation.reading(call, failure.twin.outcome.returned)
         body.append(f"assert math.isclose(answer, {twin})")
     imports = [line for use, line in _IMPORTS.items() if any(use in step for step in body)]
     if origin.module and all(part.isidentifier() for part in origin.module.split(".")):

@@ -45,6 +45,14 @@ class Fit(Expectation):
                 return answer
         return None
 
+    def reading(self, call: str, returned: Any) -> str:
+        if self.read(returned) not in (None, read_answer(returned)):
+            call, returned = f"{call}[0]", returned[0]
+        first = returned[0] if isinstance(returned, list) and returned else None
+        if isinstance(first, list) and len(first) > 1:  # A matrix of one row.
+            call, first = f"{call}[0]", first[0]
+        return f"[Fraction({super().reading('b', first)}) for b in {call}]"
+
     def breach(self, answer: Answer) -> Breach | None:
         fitted = [_dot(row, answer) for row in self.rows]
         excess = _squared_distance(fitted, self.fitted)
@@ -63,10 +71,10 @@ class Fit(Expectation):
         return f"[{coefficients}]{others}; least sum of squares {readable(self.least_rss)}"
 
     def assertion(self) -> list[str]:
-        best = list(map(float, self.fitted))
+        rows, best = [list(map(float, row)) for row in self.rows], list(map(float, self.fitted))
         return [
-            "beta = [Fraction(float(b)) for b in answer]",
-            "fitted = [sum(Fraction(a) * b for a, b in zip(map(float, row), beta)) for row in X]",
+            f"rows = {rows}  # X again, as a solver may overwrite it",
+            "fitted = [sum(Fraction(a) * b for a, b in zip(row, answer)) for row in rows]",
             f"assert math.dist(fitted, {best}) <= {float(self.tolerance)!r}",
         ]
 
