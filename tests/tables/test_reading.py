@@ -95,7 +95,7 @@ def test_labels_in_any_unicode_encoding(write, encoding):
 
 
 def test_labels_that_do_not_decode_stay_apart(write):
-    assert len(read_table(write("x,y\né,1\nè,2\n", "cp1252")).covariate.atoms) == 2
+    assert len(read_table(write("x,y\né,1\nè,2\n", "cp1252")).covariate_masses) == 2
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
+from verifier.tables.numbers import as_column, from_ratios
 
 Cell = Fraction | str
 
@@ -24,7 +25,7 @@ _DIGITS = {
     mark: re.compile(rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*)(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_PLAIN = re.compile(r"(-?[0-9]{1,40})(?:\.([0-9]{1,40}))?")
+_PLAIN = re.compile(r"(-?[0-9]{1,40})(?:([.,])([0-9]{1,40}))?")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
 _ASCII = str.maketrans("−–⁄’", "--/'")
 
@@ -65,13 +66,6 @@ class NumberReader:
         self._looked = decimal is not None
 
     def number(self, text: str) -> Fraction:
-        plain = _PLAIN.fullmatch(text)
-        if plain:
-            whole, places = plain.groups("")
-            if not places:
-                return Fraction(int(whole))
-            if self._mark == "." or (len(places) != 3 and self._stated is None):
-                return Fraction(int(whole + places), 10 ** len(places))
         match = _match(text)
         if match is None:
             raise _not_a_number(text)
@@ -102,7 +96,7 @@ class NumberReader:
         if not self._looked:
             self._looked = True
             self._mark = self._shown_mark()
-        if self._mark is None and written == "." and self._separator != ";":
+        if self._is_usual(written):
             return "."
         if self._mark is None:
             raise BadCell(
@@ -122,27 +116,41 @@ class NumberReader:
                 shown.add(marks[0])
         return shown.pop() if len(shown) == 1 else None
 
-    def numbers_or_labels(self, texts: list[str]) -> list[Cell]:
+    def numbers_or_labels(self, texts: list[str]) -> Sequence[Cell]:
         """Labels if no cell is a number. In a mixture, the text is taken for a slip."""
-        distinct = dict.fromkeys(texts)
-        if any(map(is_number, distinct)):
-            return list(self.numbers(texts))
-        for text in distinct:
-            if not text.strip():
-                raise _not_a_number(text)
-        return [text.strip() for text in texts]
+        if is_number(texts[0]) or any(map(is_number, dict.fromkeys(texts))):
+            return self.numbers(texts)
+        labels = list(map(str.strip, texts))
+        if "" in labels:
+            raise _not_a_number(texts[labels.index("")])
+        return labels
 
-    def numbers(self, texts: list[str]) -> list[Fraction]:
-        distinct = dict.fromkeys(texts)
-        if len(distinct) == len(texts):
-            return list(map(self.number, texts))
-        values = {text: self.number(text) for text in distinct}
-        return [values[text] for text in texts]
+    def numbers(self, texts: list[str]) -> Sequence[Fraction]:
+        """Cells such as 12.5 are many, so only the first of each shape is read the long way."""
+        ratios = []
+        denominators: dict[tuple[str, int], int] = {("", 0): 1}
+        others: dict[str, tuple[int, int]] = {}
+        for text, plain in zip(texts, map(_PLAIN.fullmatch, texts), strict=True):
+            if plain:
+                whole, mark, places = plain.groups("")
+                if denominator := denominators.get((mark, len(places))):
+                    ratios.append((int(whole + places), denominator))
+                    continue
+            if text not in others:
+                others[text] = self.number(text).as_integer_ratio()
+            ratios.append(others[text])
+            if plain and (len(places) != 3 or self._mark == mark or self._is_usual(mark)):
+                denominators[mark, len(places)] = 10 ** len(places)
+        return from_ratios(ratios)
 
-    def weights(self, texts: list[str]) -> list[Fraction]:
+    def _is_usual(self, mark: str) -> bool:
+        """Whether a mark that no cell has settled is taken for the decimal one."""
+        return self._looked and self._mark is None and mark == "." and self._separator != ";"
+
+    def weights(self, texts: list[str]) -> Sequence[Fraction]:
         weights = self.numbers(texts)
-        for text, weight in zip(texts, weights, strict=True):
-            if weight.numerator < 0:
+        for text, numerator in zip(texts, as_column(weights).numerators, strict=True):
+            if numerator < 0:
                 raise BadCell(text, f"{quoted(text)} is negative, so it is no weight or mass")
         return weights
 

@@ -4,13 +4,17 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import chain
 from operator import itemgetter, mul
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from verifier.exact.columns import dot
 from verifier.exact.errors import VerifierError
+from verifier.exact.reading import read_fraction
+from verifier.exact.scalar import express
 from verifier.tables import headings
 from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
+from verifier.tables.numbers import as_column
 from verifier.tables.roles import Roles, assign_roles
 from verifier.tables.table import Choices, Table, check_total
 
@@ -72,7 +76,8 @@ class _Body:
             raise self.refuse(self.rows[texts.index(error.text)], column, str(error)) from None
 
     def total(self, column: int) -> Fraction:
-        return sum(map(mul, self.read(column, self.reader.numbers), self.counts), Fraction())
+        numerators, denominator = as_column(self.read(column, self.reader.numbers))
+        return read_fraction(express(dot(numerators, self.counts), denominator))
 
     def sums_to_one(self, column: int) -> bool:
         if not is_number(self.first_row[column]):
@@ -124,13 +129,11 @@ def _role_names(roles: Roles) -> dict[int, list[str]]:
     return names if roles.response is None else names | {roles.response: ["Y"]}
 
 
-def _weights(body: _Body, column: int | None, choices: Choices) -> Sequence[Fraction | int]:
+def _weights(body: _Body, column: int | None, choices: Choices) -> Sequence[Any]:
     if column is None:
         return body.counts
-    weights = body.read(column, body.reader.weights)
-    weights = [
-        w if count == 1 else w * count for w, count in zip(weights, body.counts, strict=True)
-    ]
+    numerators = as_column(body.read(column, body.reader.weights)).numerators
+    weights = list(map(mul, numerators, body.counts))
     heading = _heading(body.layout, column)
     named_mass = not choices.weights and headings.is_mass(body.layout.header[column])
     if not (named_mass and body.sums_to_one(column)):

@@ -136,9 +136,7 @@ def _is_labelled_two_way(grid: Grid, header: Record, data: Row, choices: Choices
         return choices.layout == "two-way"
     index, row = header
     stub = next(column for column, cell in enumerate(data) if cell)
-    if headings.split_corner(row[stub]) or all(
-        "=" in cell for cell in _filled(row[stub + 1 :]) or [""]
-    ):
+    if headings.split_corner(row[stub]) or headings.split_label(_filled(row)[-1])[0]:
         return True
     if row[stub] or _is_value(data[stub]) or choices.headings or any(map(headings.has_role, row)):
         return False

@@ -1,7 +1,9 @@
 """From a file to a table, or to the law that it describes."""
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -35,9 +37,22 @@ def read_table(
     return load_table(Path(path), choices).law()
 
 
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Millions of rows hold no cycles, and looking for some would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def load_table(path: Path, choices: Choices) -> Table:
-    layout = find_layout(read_grid(path, choices.sheet), choices)
-    table = (read_two_way if layout.two_way else read_columns)(layout, choices)
+    with _collection_paused():
+        layout = find_layout(read_grid(path, choices.sheet), choices)
+        table = (read_two_way if layout.two_way else read_columns)(layout, choices)
     titles = [
         f"row {index + 1} is a title: {quoted(' '.join(filter(None, row)))}"
         for index, row in layout.titles

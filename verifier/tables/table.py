@@ -3,12 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from verifier.exact.errors import VerifierError
 from verifier.probability.distribution import Distribution
 from verifier.probability.joint import Joint
+from verifier.probability.weights import Weights
 from verifier.tables.cells import Cell
+from verifier.tables.numbers import as_column
 
 LAYOUTS = ("columns", "two-way")
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -46,7 +48,8 @@ class Table:
     """Weighted rows, kept as columns. A column may go by two names: its role and its heading."""
 
     columns: dict[str, Sequence[Cell]]
-    weights: Sequence[Fraction | int]
+    # Up to a common factor: integers, or else the library's fractions.
+    weights: Sequence[Any]
     covariates: tuple[str, ...]
     # How the file was read, and which of its rows and columns were not data.
     notes: tuple[str, ...]
@@ -56,7 +59,7 @@ class Table:
         if "Y" not in self.columns:
             raise VerifierError("no column is the response; choose one by name with y=")
         if not self.covariates:
-            return Distribution.from_weights(self.columns["Y"], self.weights)
+            return Distribution.of_column(as_column(self.columns["Y"]), Weights(self.weights))
         covariates = [self.columns[name] for name in self.covariates]
         xs = covariates[0] if len(covariates) == 1 else list(zip(*covariates, strict=True))
         return Joint.from_weights(xs, self.columns["Y"], self.weights)

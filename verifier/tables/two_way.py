@@ -10,6 +10,7 @@ from verifier.tables import headings
 from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, quoted
 from verifier.tables.grid import Grid, padded
 from verifier.tables.layout import Layout
+from verifier.tables.numbers import as_column
 from verifier.tables.table import Choices, Table, check_total
 
 T = TypeVar("T")
@@ -39,7 +40,7 @@ class _Cells:
             raise self.grid.refuse(*places[texts.index(error.text)], str(error)) from None
 
     def values(self, places: list[Place]) -> list[Cell]:
-        values = self.read(places, self.reader.numbers_or_labels)
+        values = list(self.read(places, self.reader.numbers_or_labels))
         seen = set()
         for place, value in zip(places, values, strict=True):
             if value in seen:
@@ -56,7 +57,7 @@ class _Cells:
         return not text or is_margin(text) or headings.is_surely_weight(text)
 
     def check_margin(self, place: Place, total: Fraction) -> None:
-        if self.text(place) and self.read([place], self.reader.numbers) != [total]:
+        if self.text(place) and self.read([place], self.reader.numbers)[0] != total:
             raise self.grid.refuse(
                 *place, f"the margin is {quoted(self.text(place))}, but its cells sum to {total}"
             )
@@ -76,7 +77,7 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
 
     row_values = cells.values([(row, stub) for row in rows])
     column_values = cells.values([(top, column) for column in columns])
-    weights = cells.read([(r, c) for r in rows for c in columns], cells.reader.weights)
+    weights = list(cells.read([(r, c) for r in rows for c in columns], cells.reader.weights))
     total = sum(weights, Fraction())
     step = len(columns)
     if margin_column is not None:
@@ -116,7 +117,7 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
     ]
     if (margin_row, margin_column) != (None, None):
         notes.append("the margins agree with the cells")
-    return Table(named, weights, ("X",), tuple(notes))
+    return Table(named, as_column(weights).numerators, ("X",), tuple(notes))
 
 
 def _y_runs_down(

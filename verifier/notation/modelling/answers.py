@@ -10,6 +10,7 @@ from verifier.exact.cases import Conditions
 from verifier.exact.digits import significant
 from verifier.notation.modelling.definitions import Scope
 from verifier.notation.modelling.explaining import steps_of
+from verifier.notation.modelling.remarks import remarks_on
 from verifier.notation.modelling.steps import Step
 from verifier.notation.modelling.values import numbers_in
 from verifier.notation.modelling.writing import Writer, write, write_value
@@ -48,12 +49,15 @@ class Answer:
         """The working, as a textbook would show it."""
         return steps_of(self.scope, self.tree)
 
-    def decimal(self, digits: int = DEFAULT_DIGITS) -> str | None:
+    def decimal(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str | None:
         """The answer with certified significant digits, or None if it is not made of numbers."""
         numbers = list(numbers_in(self.value))
         if not numbers or any(isinstance(n, sympy.Expr) and n.free_symbols for n in numbers):
             return None
-        return _DecimalWriter(digits).value(self.value)
+        return _DecimalWriter(latex, digits).value(self.value)
+
+    def remarks(self, digits: int = DEFAULT_DIGITS) -> list[str]:
+        return list(remarks_on(self.scope, self.tree, self.value, digits))
 
     def provisos(self, *, latex: bool = False) -> list[str]:
         """The conditions on the parameters, as people write them."""
@@ -67,11 +71,14 @@ class Answer:
 
 
 class _DecimalWriter(Writer):
-    def __init__(self, digits: int) -> None:
-        super().__init__(latex=False)
+    def __init__(self, latex: bool, digits: int) -> None:
+        super().__init__(latex)
         self.digits = digits
 
     def number(self, number: Any) -> str:
         if isinstance(number, sympy.Expr):
             return super().number(number)
-        return significant(number, self.digits)
+        digits, _, exponent = significant(number, self.digits).partition("e")
+        if exponent:
+            return digits + (rf" \times 10^{{{int(exponent)}}}" if self.latex else f"e{exponent}")
+        return digits

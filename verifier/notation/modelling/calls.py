@@ -178,7 +178,11 @@ def value_of_call(context: Interpreter, call: Call) -> Any:
     text, definition, indices = find(context, call.name) or (call.name.text, None, {})
     if not isinstance(definition, Formula) or not (definition.arguments or _is_table(definition)):
         query = find_query(call.name.text)
-        return query(context, call) if query else Evaluator.call(context, call)
+        if query is None:
+            return Evaluator.call(context, call)
+        if context.frame:
+            return query(context, call)
+        return context.remembered(call, lambda: query(context, call))
     values = [_argument(context, definition, *pair) for pair in enumerate(call.bracket.items)]
     if definition.arguments is None:
         table = context.evaluate(call.name)

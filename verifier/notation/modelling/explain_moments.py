@@ -1,6 +1,6 @@
 """Worked steps for expectations, probabilities, variances and quantiles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from verifier.exact.errors import VerifierError
 from verifier.notation.modelling import moments
 from verifier.notation.modelling.observing import Observed, is_event, observe
+from verifier.notation.modelling.steps import ROW_WIDTH
 from verifier.notation.modelling.trees import (
     call,
     equation,
@@ -19,7 +20,11 @@ from verifier.notation.modelling.trees import (
 )
 from verifier.notation.modelling.values import Known, Lookup, Span
 from verifier.notation.modelling.working import MAX_SHOWN_TERMS, NoWorking, Working
+from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Call, Logic, Name, Node, Operation, Product, Quotient, Relation
+
+Nodes = list[Node]
+AtOutcome = Callable[[Sequence[Any]], Node]
 
 
 def _outcomes(work: Working, tree: Node, given: Sequence[Node]) -> tuple[Observed, Lookup]:
@@ -46,7 +51,7 @@ def _under(work: Working, given: Sequence[Node], sentence: str) -> tuple[Any, ..
         value = None
     if value is None:
         return (sentence,)
-    opening = "Keep the outcomes with {}, and divide their masses by {}. "
+    opening = "Keep the outcomes with {}, and divide their probabilities by {}. "
     return opening + sentence, Logic("and", tuple(given)), equation(chance, work.number(value))
 
 
@@ -62,23 +67,29 @@ def expectation_chain(work: Working, query: Call) -> Node:
     def at(row: Sequence[Any]) -> Node:
         return work.at_outcome(tree, dict(zip(space.columns, map(work.number, row), strict=True)))
 
-    if 1 < len(space) <= MAX_SHOWN_TERMS and set(map(repr, space.weights)) == {"1"}:
-        terms = list(map(at, zip(*space.columns.values(), strict=True)))
-        values = [work.number(_as_number(cell)) for cell in observed.columns[0]]
-        sums: list[Node] = [Quotient(summed(parts), whole(len(space))) for parts in (terms, values)]
-        if len(space) > 5:
-            sums = sums[1:]
-    else:
-        masses = [work.number(mass) for _, mass in law.pairs]
-        terms = [at(row) for (row, _), _ in law.pairs]
-        values = [work.number(_as_number(value)) for (_, value), _ in law.pairs]
-        sums = [
-            summed([Product(pair) for pair in zip(masses, parts, strict=True)])
-            for parts in (terms, values)
-        ]
+    terms, sums = _as_average(work, observed, at) or _as_weighted_sum(work, law, at)
     for term in terms:
         work.explain(term)
     return work.chain(query, *sums)
+
+
+def _as_average(work: Working, observed: Observed, at: AtOutcome) -> tuple[Nodes, Nodes] | None:
+    """The terms and the sides, for a sample whose sum fits above a fraction bar."""
+    space = observed.space
+    if not 1 < len(space) <= MAX_SHOWN_TERMS or set(map(repr, space.weights)) != {"1"}:
+        return None
+    terms = list(map(at, zip(*space.columns.values(), strict=True)))
+    values = [work.number(_as_number(cell)) for cell in observed.columns[0]]
+    sums = [total for total in map(summed, (terms, values)) if len(write(total)) < ROW_WIDTH - 8]
+    return (terms, [Quotient(total, whole(len(space))) for total in sums]) if sums else None
+
+
+def _as_weighted_sum(work: Working, law: Lookup, at: AtOutcome) -> tuple[Nodes, Nodes]:
+    masses = [work.number(mass) for _, mass in law.pairs]
+    terms = [at(row) for (row, _), _ in law.pairs]
+    values = [work.number(_as_number(value)) for (_, value), _ in law.pairs]
+    products = (zip(masses, parts, strict=True) for parts in (terms, values))
+    return terms, [summed(list(map(Product, pairs))) for pairs in products]
 
 
 def _as_number(cell: Any) -> Any:
@@ -88,8 +99,14 @@ def _as_number(cell: Any) -> Any:
 def expectation(work: Working, query: Call) -> None:
     chain = expectation_chain(work, query)
     if not isinstance(chain, Relation) or len(chain.sides) <= 2:
-        raise NoWorking
-    work.say(*_under(work, query.bracket.given, "Weigh each value by its mass:"), show=[chain])
+        sentence = (
+            "Integrating," if work.context.has_continuous_laws() else "Summing over the outcomes,"
+        )
+        work.say(sentence, show=[chain])
+        return
+    work.say(
+        *_under(work, query.bracket.given, "Weight each value by its probability:"), show=[chain]
+    )
 
 
 def probability(work: Working, query: Call) -> None:
@@ -103,7 +120,8 @@ def probability(work: Working, query: Call) -> None:
     _, law = _outcomes(work, Logic("and", items), ())
     masses = [work.number(mass) for (_, holds), mass in law.pairs if holds]
     work.say(
-        "Add the masses of the outcomes in the event:", show=[work.chain(query, summed(masses))]
+        "Add the probabilities of the outcomes in the event:",
+        show=[work.chain(query, summed(masses))],
     )
 
 
@@ -165,7 +183,7 @@ def explain_quantile(work: Working, tree: Node, level: Node, given: Sequence[Nod
         terms = [totals[i - 1], masses[i]] if i else []
         added = [summed(list(map(work.number, terms)))] if terms else []
         rows.append(equation(cumulative, *added, work.number(totals[i])))
-    work.say(*_under(work, given, "Add up the masses from the smallest value:"), show=rows)
+    work.say(*_under(work, given, "Add up the probabilities from the smallest value:"), show=rows)
     noun = "median" if wanted == Fraction(1, 2) else "quantile"
     if low == high:
         sentence = f"The total first passes {{}} at {{}}, so that is the only {noun}."

@@ -13,14 +13,13 @@ from verifier.notation.modelling.trees import (
     equation,
     expected,
     minus,
-    squared,
     summed,
     unexplained,
     whole,
 )
 from verifier.notation.modelling.values import Known, from_library
 from verifier.notation.modelling.working import NoWorking, Working
-from verifier.notation.tree import Bracket, Call, Grid, Name, Node, Product
+from verifier.notation.tree import Bracket, Call, Grid, Name, Node, Number, Power, Product
 
 _MOST_FUNCTIONS = 6
 # With more functions than this, the matrices are given without the sum behind each entry.
@@ -37,7 +36,15 @@ def _fit(work: Working, query: Call, *, needs_target: bool = True) -> Fit:
 def _times(left: Node, right: Node) -> Node:
     if whole(1) in (left, right):
         return right if left == whole(1) else left
-    return squared(left) if left == right else Product((left, right))
+    (base, first), (other, second) = map(_as_power, (left, right))
+    return Power(base, whole(first + second)) if base == other else Product((left, right))
+
+
+def _as_power(tree: Node) -> tuple[Node, int]:
+    match tree:
+        case Power(Name() as base, Number(count)) if count.denominator == 1:
+            return base, int(count)
+    return tree, 1
 
 
 def _column(work: Working, values: Sequence[Any]) -> Node:
@@ -106,7 +113,8 @@ def _show_error(work: Working, fit: Fit, size: int) -> Node:
     problem, response = fit.problem, _response(work, fit)
     has_noise = work.value(unexplained(response, problem.covariates, problem.events)) != 0
     given = (*map(Name, problem.covariates), *problem.events)
-    square = expected(squared(expected(response, given) if has_noise else response), problem.events)
+    target = expected(response, given) if has_noise else response
+    square = expected(_times(target, target), problem.events)
     work.say("The mean square of the target is", show=[expectation_chain(work, square)])
     pairs = zip(coefficients, _products(fit), strict=False)
     explained = summed([Product(tuple(map(work.number, pair))) for pair in pairs])

@@ -141,7 +141,7 @@ def _explain_best(work: Working, request: Request, events: Sequence[Node]) -> No
             work.say("Pinball risk is least at a quantile of level {}.", level)
         explain_quantile(work, response, level, events)
     elif loss is losses.zero_one:
-        work.say("Zero-one risk is least at a value of greatest mass.")
+        work.say("Zero-one risk is least at a value of greatest probability.")
 
 
 def minimizers(work: Working, query: Call) -> None:
@@ -176,7 +176,7 @@ def bayes_risk(work: Working, query: Call) -> None:
         work.say(sentence, work.number(prediction), show=[expectation_chain(work, tree)])
         terms.append(Product((work.number(mass), work.shown(tree))))
     if variables:
-        sentence = "The Bayes risk weighs these least risks by the masses of the covariate:"
+        sentence = "The Bayes risk weights these least risks by the probabilities of the covariate:"
         work.say(sentence, show=[equation(summed(terms), work.shown(query))])
 
 

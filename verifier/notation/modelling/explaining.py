@@ -63,9 +63,9 @@ def steps_of(scope: Scope, query: Node) -> tuple[Step, ...]:
         elif work.query_of(expanded) in _EXPLAINERS:
             return tuple(work.steps)
         elif isinstance(value, NUMBER) and not work.query_of(expanded):
-            work.say("Together these give", show=[work.chain(combined)])
+            work.say("This gives", show=[work.chain(combined)])
             return tuple(work.steps)
-    opening = "So" if work.steps else "From the declarations,"
+    opening = "So" if work.steps else "Computed exactly,"
     if isinstance(value, bool):
         work.say(f"{opening} the statement is {str(value).lower()}.")
     elif work.steps or not isinstance(chain := work.chain(query), Relation):

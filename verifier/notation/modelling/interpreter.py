@@ -24,6 +24,7 @@ from verifier.notation.matrices import Matrix
 from verifier.notation.modelling import calls, statements
 from verifier.notation.modelling.definitions import Formula, Scope
 from verifier.notation.modelling.laws import is_continuous
+from verifier.notation.modelling.rows import operate_on_columns
 from verifier.notation.modelling.spaces import Space
 from verifier.notation.modelling.symbolic import operate_on_formulas
 from verifier.notation.modelling.values import (
@@ -121,6 +122,9 @@ class Interpreter(Evaluator):
 
     def _operate_on_rows(self, function: str, operands: Sequence[Any]) -> Vector:
         rows = max(len(operand.cells) for operand in operands if isinstance(operand, Vector))
+        if (column := operate_on_columns(function, operands)) is not None:
+            self.spend(1 + rows // _ROWS_PER_STEP // 10)
+            return column
         if all(map(is_rational, operands)) and function in ("multiply", "divide", *_CANNOT_GROW):
             self.spend(1 + rows // _ROWS_PER_STEP)
             exact = _CANNOT_GROW.get(function) if len(operands) == 1 + (function == "add") else None
@@ -196,7 +200,10 @@ class Interpreter(Evaluator):
         return least_indices([read_value(for_library(value)) for value in values])
 
     def has_continuous_laws(self) -> bool:
-        return any(map(is_continuous, self.scope.definitions.values()))
+        memory = self.scope.memory
+        if "continuous" not in memory:
+            memory["continuous"] = any(map(is_continuous, self.scope.definitions.values()))
+        return memory["continuous"]
 
     def remembered(self, key: Any, compute: Callable[[], Any]) -> Any:
         """What is the same for every query in a scope is computed once."""

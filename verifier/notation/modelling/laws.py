@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from verifier import probability
-from verifier.exact.columns import read_column
 from verifier.exact.errors import VerifierError
 from verifier.notation.modelling.arguments import named_arguments, spelling
 from verifier.notation.modelling.definitions import Definition, is_letter
@@ -49,7 +48,7 @@ _EXAMPLES = (
 
 
 def table_space(table: Table) -> Space:
-    weights = read_column(table.weights).numerators
+    weights = table.weights
     space = Space(table.columns, weights)
     return space if all(weights) else space.rows(list(compress(range(len(space)), weights)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache, partial, reduce
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -17,18 +18,23 @@ from verifier.notation.modelling.observing import (
     continuous_law,
     is_event,
     law_of,
+    numeric,
 )
-from verifier.notation.modelling.values import Lookup, Vector, for_library, from_library
+from verifier.notation.modelling.values import Lookup, Vector, for_library, from_library, kinds_in
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation, walk
 from verifier.probability import Distribution, zero_one
 from verifier.probability.continuous import Continuous
+from verifier.tables.numbers import as_column
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
 
 MAX_LISTED_ATOMS = 10_000
 LEVEL = "level tau p q"
+
+# The covariance of two of a pair of variables, by their places.
+Covariances = Callable[[int, int], Any]
 
 
 def expectation(context: Interpreter, call: Call) -> Any:
@@ -50,27 +56,39 @@ def standard_deviation(context: Interpreter, call: Call) -> Any:
 
 
 def covariance(context: Interpreter, call: Call) -> Any:
-    trees = arguments_of(call, "X", "Y")
-    return conditionally(
-        context, trees, call.bracket.given, lambda o: _covariance(context, o, *o.columns)
-    )
+    return _of_pair(context, call, lambda covariances: covariances(0, 1))
 
 
 def correlation(context: Interpreter, call: Call) -> Any:
-    def statistic(observed: Observed) -> Any:
-        variances = [_covariance(context, observed, cells, cells) for cells in observed.columns]
+    def statistic(covariances: Covariances) -> Any:
+        variances = covariances(0, 0), covariances(1, 1)
         if Fraction(0) in variances:
             raise Undefined(f"{write(call)} does not exist, because a variance is 0")
         scale = context.operate("sqrt", context.operate("multiply", *variances))
-        return context.operate("divide", _covariance(context, observed, *observed.columns), scale)
+        return context.operate("divide", covariances(0, 1), scale)
 
-    return conditionally(context, arguments_of(call, "X", "Y"), call.bracket.given, statistic)
+    return _of_pair(context, call, statistic)
 
 
-def _covariance(context: Interpreter, observed: Observed, first: Any, second: Any) -> Any:
-    means = context.operate("multiply", observed.mean(first), observed.mean(second))
-    products = context.operate("multiply", Vector(first), Vector(second))
-    return context.operate("add", observed.mean(products.cells), context.operate("negate", means))
+def _of_pair(context: Interpreter, call: Call, statistic: Callable[[Covariances], Any]) -> Any:
+    def of(observed: Observed) -> Any:
+        is_finite = not observed.space.continuous
+        columns = [as_column(numeric(cells)) for cells in observed.columns if is_finite]
+
+        @cache
+        def moment(*places: int) -> Any:
+            if is_finite:
+                return observed.mean_product(*(columns[place] for place in places))
+            factors = (Vector(observed.columns[place]) for place in places)
+            return observed.mean(reduce(partial(context.operate, "multiply"), factors).cells)
+
+        def covariances(i: int, j: int) -> Any:
+            means = context.operate("multiply", moment(i), moment(j))
+            return context.operate("add", moment(i, j), context.operate("negate", means))
+
+        return statistic(covariances)
+
+    return conditionally(context, arguments_of(call, "X", "Y"), call.bracket.given, of)
 
 
 def probability(context: Interpreter, call: Call) -> Any:
@@ -149,7 +167,7 @@ def law(context: Interpreter, call: Call) -> Any:
 def masses(observed: Observed) -> Lookup:
     """Each value of the first formula, with its mass."""
     cells = observed.columns[0]
-    if observed.is_continuous(cells) or not {str, tuple, bool} & set(map(type, cells)):
+    if observed.is_continuous(cells) or not {str, tuple, bool} & kinds_in(cells):
         return Lookup(from_library(_listed(observed.law(cells))))
     # Labels and tuples are numbered, so that the library can add up their masses.
     numbers: dict[Any, int] = {}

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress
+from operator import mul
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from verifier.exact.columns import total
+from verifier.exact.columns import Column, total
 from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.scalar import express, is_symbolic
 from verifier.notation.modelling.comparison import relate
@@ -24,12 +25,14 @@ from verifier.notation.modelling.values import (
     Vector,
     for_library,
     from_library,
+    kinds_in,
     symbols_in,
 )
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Logic, Name, Node, Relation, unwrapped
 from verifier.probability import Distribution, Uniform
 from verifier.probability.continuous import Continuous
+from verifier.tables.numbers import Numbers, as_column, selected
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -51,7 +54,7 @@ class Observed:
     columns: Sequence[Sequence[Any]]
 
     def rows(self, indices: Sequence[int]) -> Observed:
-        columns = [[cells[i] for i in indices] for cells in self.columns]
+        columns = [selected(cells, indices) for cells in self.columns]
         return Observed(self.space.rows(indices), columns)
 
     def is_continuous(self, cells: Sequence[Any]) -> bool:
@@ -65,18 +68,27 @@ class Observed:
 
     def law(self, cells: Sequence[Any]) -> Distribution:
         self.require_finite(cells)
-        return Distribution.from_weights(numeric(cells), self.space.weights)
+        return Distribution.of_column(as_column(numeric(cells)), self.space.checked_weights())
 
     def mean(self, cells: Sequence[Any]) -> Any:
         if self.space.continuous:
             cells = [integrated(cell, self.space) for cell in cells]
-        return from_library(self.law(cells).mean())
+        return self.mean_product(as_column(numeric(cells)))
+
+    def mean_product(self, *columns: Column) -> Any:
+        """The mean of the product of some columns, which needs no sorting of the rows."""
+        terms, scale = self.space.weights, total(self.space.weights)
+        for numerators, denominator in columns:
+            terms, scale = list(map(mul, terms, numerators)), scale * denominator
+        return from_library(express(total(terms), scale))
 
 
 def numeric(cells: Sequence[Any]) -> Sequence[Any]:
     """The cells as the library takes numbers."""
-    if set(map(type, cells)) == {Fraction}:
+    if kinds_in(cells) == {Fraction}:
         return cells
+    if kinds_in(cells) == {bool}:
+        return Numbers(list(map(int, cells)), 1)
     for cell in cells:
         if not isinstance(cell, (*NUMBER, bool)):
             raise VerifierError(
@@ -156,7 +168,7 @@ def _groups(
     """The rows at each value of the keys, found in one pass, if equal values are easy to tell."""
     observed = observe(context, [*trees, *keys], events)
     columns = observed.columns[len(trees) :]
-    exact = all(set(map(type, cells)) <= {Fraction, str, bool} for cells in columns)
+    exact = all(kinds_in(cells) <= {Fraction, str, bool} for cells in columns)
     if not exact or observed.space.conditions:
         return {}
     places: dict[tuple[Any, ...], list[int]] = {}
@@ -218,7 +230,7 @@ def _restricted(context: Interpreter, space: Space, event: Node) -> Space:
 
 def _truths(context: Interpreter, space: Space, event: Node) -> Sequence[bool]:
     cells = _over(context, space, event)
-    if set(map(type, cells)) != {bool}:
+    if kinds_in(cells) != {bool}:
         raise VerifierError(f"{write(event)} is not an event; write one such as Y <= 4")
     return cells
 

@@ -142,6 +142,8 @@ def _tidy(number: Any) -> Any:
         return number
     if any(is_reserved(symbol.name) for symbol in number.free_symbols):
         return number
+    if number.is_Pow and number.exp == sympy.S.Half:
+        return sympy.Pow(_tidy(number.base), number.exp, evaluate=False)
     expanded = as_expression(read_value(number))
     if expanded.has(*_UNRESOLVED):
         return expanded

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 _UNSTATED = Known(None)
 WANTED_PENALTY = "penalty epsilon eps"
-_TIES = {"ties": Name("first")}
-_PENALTY = ("M candidates", "delta", "B loss_range range")
+_SELECTION_DEFAULTS = {"delta": Known(Fraction(1, 20)), "B": _UNSTATED, "ties": Name("first")}
+_BOUND_ARGUMENTS = ("delta", "B loss_range range")
 
 
 @dataclass(frozen=True)
@@ -136,26 +136,22 @@ def least_risk(context: Interpreter, problem: Problem, loss: Any) -> Any:
     return from_library(regression.finite_law(context, problem).bayes_risk(loss))
 
 
-def selected(
-    context: Interpreter, call: Call, *more: str
-) -> tuple[learning.SelectionLaw, list[Any]]:
-    """The selection law of a call, and the values of the arguments `more`, after `n`."""
+def selected(context: Interpreter, call: Call) -> tuple[learning.SelectionLaw, Any, Any]:
+    """The selection law of a call, its δ, and its loss range if it states one."""
     request = read_request(context, call, "candidates")
-    defaults: Mapping[str, Node] = {**_TIES, "B": _UNSTATED}
-    size, *others, rule = named_arguments(
-        call.name.text, request.rest, ("n", *more, "ties"), defaults
-    )
-    ties = rule.text if isinstance(rule, Name | Label) else write(rule)
+    names = ("n", *_BOUND_ARGUMENTS, "ties")
+    size, *bound, rule = named_arguments(call.name.text, request.rest, names, _SELECTION_DEFAULTS)
+    ties: Any = rule.text if isinstance(rule, Name | Label) else write(rule)
     n = for_library(context.number(size))
 
     def compute() -> learning.SelectionLaw:
         trees = regression.listed(context, request.subject)
         law, predictors = law_and_predictors(context, request.problem, trees)
-        return learning.selection_law(law, predictors, request.loss, n, ties=ties)  # type: ignore[arg-type]
+        return learning.selection_law(law, predictors, request.loss, n, ties=ties)
 
     key = ("selection", request.problem, request.subject, request.loss_tree, n, ties)
-    values = [None if tree is _UNSTATED else for_library(context.number(tree)) for tree in others]
-    return context.remembered(key, compute), values
+    delta, length = (None if t is _UNSTATED else for_library(context.number(t)) for t in bound)
+    return context.remembered(key, compute), delta, length
 
 
 def selection_law(context: Interpreter, call: Call) -> Any:
@@ -171,8 +167,8 @@ def expected_excess_risk(context: Interpreter, call: Call) -> Any:
 
 
 def bound_failure(context: Interpreter, call: Call) -> Any:
-    law, arguments = selected(context, call, *_PENALTY[1:])
-    return from_library(law.bound_failure(*arguments))
+    law, delta, length = selected(context, call)
+    return from_library(law.bound_failure(delta, length))
 
 
 def loss_range(context: Interpreter, call: Call) -> Any:
@@ -183,7 +179,9 @@ def loss_range(context: Interpreter, call: Call) -> Any:
 
 
 def bound_arguments(context: Interpreter, call: Call, first: str) -> list[Any]:
-    trees = named_arguments(call.name.text, call.bracket.items, (first, *_PENALTY))
+    trees = named_arguments(
+        call.name.text, call.bracket.items, (first, "M candidates", *_BOUND_ARGUMENTS)
+    )
     return [context.number(tree) for tree in trees]
 
 

@@ -14,6 +14,8 @@ from verifier.exact.columns import total
 from verifier.exact.errors import LimitExceeded
 from verifier.exact.scalar import quotient
 from verifier.probability.continuous import Continuous
+from verifier.probability.weights import Weights, read_weights
+from verifier.tables.numbers import selected
 
 MAX_COMBINED_ROWS = 1_000_000
 
@@ -34,12 +36,18 @@ class Space:
     def __len__(self) -> int:
         return len(self.weights)
 
+    def checked_weights(self) -> Weights:
+        """The weights as a law is built on them."""
+        if set(map(type, self.weights)) == {int}:
+            return Weights(self.weights)
+        return read_weights(self.weights, self.weights)
+
     def keeping(self, names: Collection[str]) -> Space:
         return replace(self, columns={name: self.columns[name] for name in names})
 
     def rows(self, indices: Sequence[int]) -> Space:
-        columns = {name: [cells[i] for i in indices] for name, cells in self.columns.items()}
-        return replace(self, columns=columns, weights=[self.weights[i] for i in indices])
+        columns = {name: selected(cells, indices) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, weights=selected(self.weights, indices))
 
     def times(self, other: Space) -> Space:
         """The rows of two independent spaces, in every combination."""

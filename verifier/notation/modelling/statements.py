@@ -10,6 +10,7 @@ from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.matrices import Matrix
 from verifier.notation.modelling.comparison import ORDERS, relate
 from verifier.notation.modelling.minimising import extremum
+from verifier.notation.modelling.rows import are_columns, compare_columns
 from verifier.notation.modelling.values import Lookup, Members, Span, Vector, is_rational
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Indexed, Label, Logic, Name, Node, Pair, Relation
@@ -87,6 +88,8 @@ def _link(context: Interpreter, sign: str, left: Node, right: Node) -> Any:
     second = context.comparable(right, first)
     if isinstance(first, tuple) and Vector in map(type, first):
         first = context.for_each(lambda *cells: cells, first)
+    if sign in ORDERS and are_columns([first, second]):
+        return compare_columns(ORDERS[sign], first, second)
     if sign in ORDERS and is_rational(first) and is_rational(second):
         return context.for_each(ORDERS[sign], [first, second])
     is_word = isinstance(right, Name) and isinstance(second, str) and isinstance(first, Vector)

@@ -9,7 +9,7 @@ from verifier.notation.modelling.writing import SUM, Writer, write
 from verifier.notation.tree import Node, Relation, Sum
 
 # About the most characters of plain text that a row of a page holds.
-_ROW_WIDTH = 64
+ROW_WIDTH = 64
 
 
 @dataclass(frozen=True)
@@ -43,28 +43,28 @@ def _inline(part: str | Node, style: str) -> str:
 
 def _rows(formula: Node) -> Iterator[str]:
     """Rows that are aligned at their first sign, and narrow enough for a page."""
-    writer = Writer(latex=True)
+    writer, plain = Writer(latex=True), Writer(latex=False)
+
+    def width_of(tree: Node) -> int:
+        return len(plain.piece(tree)[0]) + 2
+
     if not isinstance(formula, Relation) or formula.signs[0] != "=":
         yield "&" + write(formula, latex=True)
         return
     row, width = writer.at(SUM, formula.sides[0]) + " &", 0
-    room = _ROW_WIDTH - min(_width(formula.sides[0]), _ROW_WIDTH // 3)
+    room = ROW_WIDTH - min(width_of(formula.sides[0]), ROW_WIDTH // 3)
     is_broken = False
     for sign, side in zip(formula.signs, formula.sides[1:], strict=True):
-        if width and (is_broken or width + _width(side) > room):
+        if width and (is_broken or width + width_of(side) > room):
             yield row
             row, width, is_broken = "&", 0, False
         first, *rest = side.terms if isinstance(side, Sum) else (side,)
         row += f"{' ' * bool(width)}{writer.sign(sign)} {writer.at(SUM, first)}"
-        width += _width(first)
+        width += width_of(first)
         for term in rest:
-            if width + _width(term) > room:
+            if width + width_of(term) > room:
                 yield row
                 row, width, is_broken = r"&\quad", 0, True
             row += " " + writer.term(term)
-            width += _width(term)
+            width += width_of(term)
     yield row
-
-
-def _width(tree: Node) -> int:
-    return len(write(tree)) + 2

@@ -15,6 +15,7 @@ from verifier.exact.real import Irrational
 from verifier.exact.scalar import as_expression, case_signs
 from verifier.notation.tree import Node
 from verifier.probability import ClosedInterval
+from verifier.tables.numbers import Numbers
 
 # A sympy expression is a number only while it holds parameters.
 NUMBER = (Fraction, Irrational, sympy.Expr)
@@ -62,7 +63,11 @@ def one_of(items: Sequence[Any]) -> Any:
 
 
 def is_rational(value: Any) -> bool:
-    return set(map(type, value.cells if isinstance(value, Vector) else [value])) == {Fraction}
+    return (kinds_in(value.cells) if isinstance(value, Vector) else {type(value)}) == {Fraction}
+
+
+def kinds_in(cells: Sequence[Any]) -> set[type]:
+    return {Fraction} if isinstance(cells, Numbers) else set(map(type, cells))
 
 
 def in_case() -> bool:
@@ -80,6 +85,8 @@ def for_library(value: Any) -> Any:
 
 def from_library(result: Any) -> Any:
     match result:
+        case sympy.Rational():
+            return Fraction(result.p, result.q)
         case str() | bool() | Fraction():
             return result
         case Cases():

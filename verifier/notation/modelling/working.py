@@ -105,7 +105,7 @@ class Working:
             try:
                 self._explainers[query](self, tree)
             except VerifierError:
-                self.say("From the declarations,", show=[self.chain(tree)])
+                self.say("Computed exactly,", show=[self.chain(tree)])
         return self.shown(tree)
 
     def expanded(self, tree: t.Node, depth: int = 0) -> t.Node:
@@ -113,6 +113,8 @@ class Working:
         name = tree.name if isinstance(tree, t.Call) else tree
         found = calls.find(self.context, name) if isinstance(name, t.Name) else None
         if isinstance(tree, t.Indexed | t.Integral) or depth > MAX_DEPTH:
+            return tree
+        if self.query_of(tree) in self._explainers:
             return tree
         self.context.spend(10)
         if found and isinstance(formula := found[1], Formula):

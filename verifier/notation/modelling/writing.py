@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -46,6 +47,11 @@ def write_value(value: Any, *, latex: bool = False) -> str:
     return Writer(latex).value(value)
 
 
+@lru_cache(maxsize=4096)
+def _decimal(numerator: int, denominator: int, places: int) -> str:
+    return fixed(Fraction(numerator, denominator), places)
+
+
 def _may_be_product(quotient: t.Quotient) -> bool:
     below = quotient.denominator
     is_typed = isinstance(below, t.Call) and quotient.span is None and below.name.span is not None
@@ -59,6 +65,7 @@ def _matrix(rows: Iterable[Iterable[str]]) -> str:
 class Writer:
     def __init__(self, latex: bool) -> None:
         self.latex = latex
+        self._written: dict[int, tuple[t.Node, Piece]] = {}
 
     def sign(self, sign: str) -> str:
         return _SIGNS.get(sign, (sign, sign))[self.latex]
@@ -137,15 +144,19 @@ class Writer:
         return ", ".join(self.at(STATEMENT, tree) for tree in trees)
 
     def piece(self, node: t.Node) -> Piece:
+        if id(node) not in self._written:
+            self._written[id(node)] = node, self._piece(node)
+        return self._written[id(node)][1]
+
+    def _piece(self, node: t.Node) -> Piece:
         match node:
             case Known(value):
                 return self._known(value)
             case t.Number(value, places):
                 if places is None:
                     return self._known(value)
-                return fixed(value, max(places, 0)) + self._dots(
-                    node
-                ), SIGNED if value < 0 else ATOM
+                digits = _decimal(value.numerator, value.denominator, max(places, 0))
+                return digits + self._dots(node), SIGNED if digits[0] == "-" else ATOM
             case t.Name(name):
                 return latex_name(name) if self.latex else text_name(name), ATOM
             case t.Label(label):
@@ -157,7 +168,8 @@ class Writer:
             case t.Sum((first, *rest)):
                 return " ".join([self.at(SUM, first), *map(self.term, rest)]), SUM
             case t.Product():
-                return self._product(node), PRODUCT
+                text = self._product(node)
+                return text, SIGNED if text[0] == "-" else PRODUCT
             # In `1/p(1 - p)`, only the model knows whether the bracket is below the bar.
             case t.Quotient(top, bottom) if self.latex and not _may_be_product(node):
                 above, below = (self.at(STATEMENT, t.unwrapped(part)) for part in (top, bottom))
@@ -224,6 +236,9 @@ class Writer:
 
     def _operation(self, node: t.Operation) -> str:
         name, inside = node.function, self._list(node.operands)
+        match node.operands:
+            case (Known(tuple() as values),):
+                inside = self._values(values)
         if not self.latex:
             return f"|{inside}|" if name == "abs" and "|" not in inside else f"{name}({inside})"
         if name in _LATEX_FENCES:

@@ -1,0 +1,91 @@
+"""Answers as text, Markdown, LaTeX and JSON."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from verifier.exact.cases import Cases
+from verifier.notation.modelling.answers import Answer
+from verifier.notation.modelling.steps import Step
+from verifier.notation.modelling.values import Lookup, numbers_in
+from verifier.notation.tree import Call
+
+# An exact value of more characters than this is left to --format json.
+_LONGEST_SHOWN = 400
+_COMMENTS = {"text": "{}", "markdown": "<!-- {} -->", "latex": "% {}"}
+
+
+def as_json(answer: Answer, digits: int, *, steps: bool) -> dict[str, Any]:
+    report = {
+        "query": answer.query,
+        "exact": answer.exact,
+        "decimal": answer.decimal(digits),
+        "latex": answer.latex,
+        "conditions": answer.provisos(),
+        "remarks": answer.remarks(digits),
+    }
+    return report | {"steps": [step.render("text") for step in answer.steps]} if steps else report
+
+
+def directives(texts: Iterable[str], style: str) -> str:
+    """Lines that `verifier check` reads, so that it checks what the formulas mean too."""
+    lines = (" ".join(text.split()).replace("-->", "-- >") for text in texts)
+    return "\n".join(_COMMENTS[style].format(f"verifier: {line}") for line in lines)
+
+
+def table_notes(notes: Sequence[str], style: str) -> str:
+    return Step(("Table: " + "; ".join(notes) + ".",)).render(style)
+
+
+def worked(answer: Answer, digits: int, style: str) -> str:
+    gap = "\n" if style == "text" else "\n\n"
+    result = stated(answer, digits, style)
+    if answer.value is False:
+        result = directives(["ignore"], style) + "\n" + result
+    return gap.join([*(step.render(style) for step in answer.steps), result])
+
+
+def stated(answer: Answer, digits: int, style: str) -> str:
+    remarks = [Step((remark,)).render(style) for remark in answer.remarks(digits)]
+    if style == "text":
+        return "\n    ".join([_statement(answer, digits, style), *remarks])
+    return _statement(answer, digits, style) + (f"\n({'; '.join(remarks)})" if remarks else "")
+
+
+def _statement(answer: Answer, digits: int, style: str) -> str:
+    is_latex = style != "text"
+    query = answer.query_latex if is_latex else " ".join(answer.query.split())
+    provisos = answer.provisos(latex=is_latex)
+    if isinstance(answer.value, bool):
+        line = f"${query}$ is {answer.exact}." if is_latex else f"{query} is {answer.exact}"
+    elif is_latex:
+        formula = query + _values(answer, digits, is_latex)
+        line = f"$$\n{formula}\n$$" if style == "markdown" else f"\\[\n{formula}\n\\]"
+    elif isinstance(answer.value, Cases):
+        line = f"{query} =\n    " + answer.exact.replace("; ", "\n    ")
+    else:
+        line = query + _values(answer, digits, is_latex)
+    if not provisos:
+        return line
+    if is_latex:
+        return f"{line}\nprovided that {' and '.join(f'${proviso}$' for proviso in provisos)}."
+    return f"{line}, provided that {' and '.join(provisos)}"
+
+
+def _values(answer: Answer, digits: int, is_latex: bool) -> str:
+    """The exact value, and then its decimals if they say something more."""
+    is_law = isinstance(answer.value, Lookup) and not isinstance(answer.tree, Call)
+    sign = (r"\sim" if is_latex else "~") if is_law else "="
+    exact = f" {sign} {answer.latex if is_latex else answer.exact}"
+    decimal = answer.decimal(digits)
+    if decimal in (None, answer.exact) or (isinstance(answer.value, Lookup) and len(exact) < 80):
+        return exact
+    numbers = list(numbers_in(answer.value))
+    ends = all(isinstance(n, Fraction) for n in numbers) and decimal == answer.decimal(digits + 30)
+    if ends and all(n.denominator == 1 for n in numbers):
+        return exact
+    near = "=" if ends else r"\approx" if is_latex else "≈"
+    decimals = f" {near} {answer.decimal(digits, latex=is_latex)}"
+    if len(exact) <= _LONGEST_SHOWN:
+        return exact + decimals
+    return decimals + "  (--format json gives the exact value)" * (not is_latex)
