@@ -102,8 +102,9 @@ def test_a_setting_that_explains_a_failure_is_suggested(function, contract, hint
     assert hint in note
 
 
-def test_arrays_have_the_type_asked_for():
-    calls = calls_made(sound.naive_mean, "mean", dtype=np.float32)
+@pytest.mark.parametrize("dtype", ["float32", np.float32, np.dtype("float32")])
+def test_arrays_have_the_type_asked_for(dtype):
+    calls = calls_made(sound.naive_mean, "mean", dtype=dtype)
     assert {array.dtype for call in calls for array in call} == {np.dtype("float32")}
 
 
@@ -123,6 +124,11 @@ def test_arrays_have_the_type_asked_for():
 )
 def test_no_call_leaves_the_inputs_asked_for(options, holds):
     assert all(holds(*call) for call in calls_made(sound.lower_quantile, "median", **options))
+
+
+@pytest.mark.parametrize("where", [lambda values: values[0] > 0, lambda weights: weights[0] > 0])
+def test_one_predicate_serves_weighted_and_unweighted_calls(where):
+    assert quick(statistics.fmean, "mean", where=where).passed
 
 
 def test_shrinking_keeps_to_the_inputs_asked_for():
@@ -157,6 +163,11 @@ def test_a_solver_may_return_its_coefficients_first_in_a_tuple():
         ("mean", {"max_size": 10**9}, "past the limit"),
         ("mean", {"min_value": 1, "max_value": 0}, "widen the range"),
         ("mean", {"min_value": "0"}, "min_value='0'"),
+        ("mean", {"time_limit": Fraction(1, 2)}, "an int or a float"),
+        ("mean", {"weighted": "no"}, "True or False"),
+        ("mean", {"assume": 3}, "assume=3"),
+        ("mean", {"where": 3}, "where=3"),
+        ("mean", {"where": lambda v, w: True}, "among values, weights"),
         ("mean", {"dtype": "float16"}, "float16"),
         ("mean", {"assume": "full-rank"}, "which mean does not take"),
         ("mean", {"where": lambda **_: False}, "narrow the inputs less"),

@@ -87,7 +87,7 @@ def audit(
     output: Path | None,
     force: bool,
     output_format: str,
-    **given: Any,
+    **options: Any,
 ) -> None:
     """Test float code against exact answers.
 
@@ -100,7 +100,6 @@ def audit(
       verifier audit mystats:weighted_quantile --as quantile --convention lower
       verifier audit --as variance --freeze --output variance.json
     """
-    options = {name: value for name, value in given.items() if value is not None}
     if freezing == (target is not None):
         raise VerifierError("give either a MODULE:FUNCTION to audit, or --freeze to write cases")
     if output and not freezing:

@@ -14,13 +14,13 @@ VERSION = 1
 DEFAULT_COUNT = 200
 
 
-def freeze(contract: str | Contract, **options: Any) -> dict[str, Any]:
+def freeze(contract: str | Contract, *, count: int | None = None, **options: Any) -> dict[str, Any]:
     """The cases that an audit with these options draws, ready for `json.dump`.
 
     >>> sorted(freeze("mean", count=1)["cases"][0])
     ['accept', 'input', 'tolerance', 'value']
     """
-    settings = Options.read({"count": DEFAULT_COUNT} | options)
+    settings = Options.read(options | {"count": DEFAULT_COUNT if count is None else count})
     problems = Problems(contract, settings)
     weighted = "weights" in problems.contract.parameters and settings.weighted is not False
     return {
@@ -28,7 +28,7 @@ def freeze(contract: str | Contract, **options: Any) -> dict[str, Any]:
         "version": VERSION,
         "contract": problems.contract.name,
         "options": settings.of_contract,
-        "dtype": str(settings.dtype),
+        "dtype": settings.dtype,
         "seed": settings.seed,
         "cases": [
             {"input": problems.contract.arguments(case)}

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
-from numbers import Real
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -45,10 +44,11 @@ class Options:
                 raise VerifierError(
                     f"{name}={shown(value)} is not an option; choose from {', '.join(known)}"
                 )
-        if isinstance(given.get("assume"), str):
-            given = given | {"assume": [given["assume"]]}
-        if isinstance(given.get("dtype"), type):  # numpy.float32
-            given = given | {"dtype": given["dtype"].__name__}
+        given = {name: value for name, value in given.items() if value is not None}
+        if not isinstance(given.get("assume", ()), list | tuple | set | frozenset):
+            given["assume"] = [given["assume"]]
+        if "dtype" in given:  # numpy.float32, or an array's own dtype
+            given["dtype"] = getattr(given["dtype"], "__name__", str(given["dtype"]))
         return cls(**given)
 
     def __post_init__(self) -> None:
@@ -58,8 +58,9 @@ class Options:
         if self.max_size is not None:
             _check_integer("max_size", self.max_size, self.min_size, MAX_ROWS)
         for name in ("min_value", "max_value", "time_limit"):
-            if not isinstance(value := getattr(self, name), Real):
-                raise VerifierError(f"{name}={shown(value)} is not a number; give one")
+            _check_type(name, getattr(self, name), int | float, "an int or a float")
+        _check_type("weighted", self.weighted, bool | None, "True or False")
+        _check_type("where", self.where, Callable | None, "a function of the arguments")
         if not min(self.max_value, MAX_OFFSET) - max(self.min_value, -MAX_OFFSET) >= MIN_WIDTH:
             raise VerifierError(
                 f"min_value={self.min_value}, max_value={self.max_value}: widen the range, so "
@@ -88,6 +89,11 @@ def _check_integer(name: str, value: Any, least: int, most: float) -> None:
         raise LimitExceeded(f"{name}={shown(value)} is past the limit; give {most:,} or less")
 
 
+def _check_type(name: str, value: Any, kind: Any, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise VerifierError(f"{name}={shown(value)}: give {wanted}")
+
+
 def _check_choice(name: str, value: Any, choices: Collection[str]) -> None:
-    if value not in choices:
+    if str(value) not in choices:
         raise VerifierError(f"{name}={shown(value)} is not known; choose from {', '.join(choices)}")

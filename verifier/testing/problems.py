@@ -1,7 +1,8 @@
 """The seeded stream of valid cases for a contract, each with its exact answer."""
 
+import inspect
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -92,5 +93,19 @@ class Problems:
             case.size >= options.min_size
             and options.min_value <= min(entries)
             and max(entries) <= options.max_value
-            and (options.where is None or options.where(**self.contract.arguments(case)))
+            and (options.where is None or self._satisfies(options.where, case))
         )
+
+    def _satisfies(self, predicate: Callable[..., bool], case: Case) -> bool:
+        """It gets the arguments that it names. The weights of an unweighted case are all 1."""
+        given = {"weights": [1.0] * case.size} | self.contract.arguments(case)
+        try:
+            names = inspect.signature(predicate).parameters
+            takes_all = any(p.kind is p.VAR_KEYWORD for p in names.values())
+            wanted = [name for name in self.contract.parameters if takes_all or name in names]
+            return bool(predicate(**{name: given[name] for name in wanted}))
+        except Exception as error:
+            raise VerifierError(
+                f"`where` raised {type(error).__name__}: {error}; give a predicate whose "
+                f"parameters are among {', '.join(self.contract.parameters)}"
+            ) from error
