@@ -148,6 +148,26 @@ def test_a_contract_of_ones_own():
     assert not quick(statistics.pvariance, deviation).passed
 
 
+def test_a_contract_of_ones_own_may_be_in_other_units():
+    second_moment = Statistic("second-moment", lambda Y: Y.variance() + Y.mean() ** 2)
+    assert audit(lambda values: np.mean(np.square(values)), second_moment, count=500).passed
+    assert not quick(lambda values: np.mean(np.float32(values) ** 2), second_moment).passed
+
+
+@pytest.mark.parametrize(
+    "contract",
+    [
+        Statistic("interval", Distribution.median),
+        Statistic("inexact", lambda Y: float(Y.mean())),
+        Statistic("two-parameters", lambda values, weights: 0),
+        Statistic("bare-tolerance", Distribution.mean, tolerance=1e-9),
+    ],
+)
+def test_a_broken_contract_is_refused(contract):
+    with pytest.raises(VerifierError, match=f"the contract {contract.name} failed on"):
+        quick(statistics.fmean, contract)
+
+
 def test_a_solver_may_return_its_coefficients_first_in_a_tuple():
     assert quick(lambda X, y: (sound.scaled_svd(X, y), None, 3), "least-squares").passed
 

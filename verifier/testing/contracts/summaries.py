@@ -4,9 +4,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from sympy import Expr
+
 from verifier.exact.conversion import from_sympy
 from verifier.exact.digits import significant
-from verifier.exact.errors import Undefined
+from verifier.exact.errors import Undefined, VerifierError
+from verifier.exact.reading import shown
 from verifier.probability import Distribution
 from verifier.testing import families
 from verifier.testing.cases import Case
@@ -23,7 +26,11 @@ def law_of(case: Case) -> Distribution:
 
 def as_fraction(value: Any) -> Fraction:
     """A result of the library. An irrational one is kept to far more digits than a float has."""
-    real = Fraction(value) if isinstance(value, int | Fraction) else from_sympy(value)
+    if isinstance(value, int | Fraction):
+        return Fraction(value)
+    if not isinstance(value, Expr):
+        raise VerifierError(f"{shown(value)} is not one exact number")
+    real = from_sympy(value)
     return real if isinstance(real, Fraction) else Fraction(significant(real, 40))
 
 
@@ -50,8 +57,8 @@ class Statistic(Contract):
         name: str,
         exact: Callable[[Distribution], Any],
         *,
-        tolerance: Callable[[Scale], Fraction] = lambda scale: 4 * scale.delta,
-        reason: str = "4δ, for a result in the units of the values",
+        tolerance: Callable[[Scale], Fraction] | None = None,
+        reason: str = "the contract's own",
     ) -> None:
         self.name, self.exact, self.tolerance, self.reason = name, exact, tolerance, reason
 
@@ -59,16 +66,26 @@ class Statistic(Contract):
         return draw_sample(dice, size, precision, weighted=weighted)
 
     def expect(self, case: Case, precision: Precision) -> Number | None:
+        scale = Scale.of(case, precision)
         try:
             exact = as_fraction(self.exact(law_of(case)))
+            tolerance, reason = self._allowance(scale, exact)
         except Undefined:
             return None
-        scale = Scale.of(case, precision)
-        return Number(
-            exact=exact,
-            tolerance=Fraction(self.tolerance(scale)),
-            reason=scale.explain(self.reason),
-        )
+        except Exception as error:
+            raise VerifierError(
+                f"the contract {self.name} failed on {shown(self.arguments(case))} "
+                f"({type(error).__name__}: {error}); it needs a function from a Distribution to "
+                "one exact number, and its tolerance a function from a Scale to a number"
+            ) from error
+        return Number(exact=exact, tolerance=tolerance, reason=scale.explain(reason))
+
+    def _allowance(self, scale: Scale, exact: Fraction) -> tuple[Fraction, str]:
+        if self.tolerance is not None:
+            return Fraction(self.tolerance(scale)), self.reason
+        # The answer need not be in the units of the values, and it has to be rounded too.
+        own = scale._replace(magnitude=abs(exact))
+        return 4 * max(scale.delta, own.delta), "4δ, or 32nε of the answer if that is more"
 
 
 class Variance(Statistic):
