@@ -64,6 +64,10 @@ def subsampling(values):
     return statistics.median(values[:200])
 
 
+def ignores_weights(values, weights):
+    return statistics.fmean(values)
+
+
 def guarded_mean(values, weights):
     return np.dot(values, weights) / (sum(weights) + 1e-15)
 
@@ -143,6 +147,7 @@ FAULTY = {
     "zero weight in the gap": (averages_with_a_weightless_row, "median", {}, "zero weights"),
     "zero weight first": (unguarded_welford, "variance", {}, "zero weights"),
     "absolute slack": (absolute_slack, "median", {}, "scale of the weights"),
+    "ignores weights": (ignores_weights, "mean", {}, "wrong value"),
     "guarded division": (guarded_mean, "mean", {}, None),
     "divides by rows": (divides_by_rows, "absolute-error", {}, "scale of the weights"),
     "loose tie": (loose_tie, "median", {}, None),

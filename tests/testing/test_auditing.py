@@ -79,6 +79,15 @@ def test_an_exception_is_a_finding(error):
     assert finding.input == {"values": [0.0, 0.0, 0.0]}
 
 
+def test_a_variant_that_is_only_judged_more_leniently_is_not_blamed():
+    finding = audit(sound.normalising_median, "median", convention="lower").counterexample
+    assert finding.property == "mass exactly at the level"
+
+
+def test_a_long_answer_is_cut_not_dropped():
+    assert quick(lambda values: 10**1000, "mean").counterexample.received.startswith("1000")
+
+
 def test_an_endless_loop_is_a_finding():
     def endless(values):
         while True:

@@ -1,6 +1,5 @@
 """`audit` and `assert_conforms`: float code against exact answers."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
@@ -53,8 +52,9 @@ def run_audit(
         finding = None
         if failure is not None:
             shrunk = judge.shrink(failure)
-            hints = [] if shrunk.timed_out else _hints(judge, contract, shrunk, examples)
-            finding = _finding(judge, shrunk, origin, hints)
+            property = _property(judge, shrunk)
+            hints = [] if shrunk.timed_out else _hints(judge, contract, property, examples)
+            finding = _finding(judge, shrunk, origin, property, hints)
     named = ", ".join(f"{option}={value}" for option, value in options.of_contract.items())
     return Report(
         function=str(origin),
@@ -66,13 +66,18 @@ def run_audit(
     )
 
 
-def _finding(judge: Judge, failure: Failure, origin: Origin, hints: list[str]) -> Finding:
+def _property(judge: Judge, failure: Failure) -> str:
+    symptom, cause = failure.breach.property, judge.cause(failure)
+    if cause is None:
+        return symptom
+    return f"{symptom} ({cause})" if symptom == "rank truncation" else cause
+
+
+def _finding(
+    judge: Judge, failure: Failure, origin: Origin, property: str, hints: list[str]
+) -> Finding:
     case, expectation = failure.problem
     arguments = judge.problems.contract.arguments
-    symptom, cause = failure.breach.property, judge.cause(failure)
-    property = symptom if cause is None else cause
-    if cause is not None and symptom == "rank truncation":
-        property = f"{symptom} ({cause})"
     received = _received(failure.outcome)
     if failure.twin is not None:
         twin = ", ".join(f"{name}={value}" for name, value in arguments(failure.twin.case).items())
@@ -92,20 +97,17 @@ def _finding(judge: Judge, failure: Failure, origin: Origin, hints: list[str]) -
 def _received(outcome: Outcome) -> str:
     error = outcome.error
     text = repr(outcome.returned) if error is None else f"{type(error).__name__}: {error}"
-    return textwrap.shorten(text, MAX_RECEIVED_LENGTH, placeholder=" ...")
+    line = " ".join(text.split())
+    return line if len(line) <= MAX_RECEIVED_LENGTH else f"{line[:MAX_RECEIVED_LENGTH]} ..."
 
 
-def _hints(judge: Judge, contract: str | Contract, failure: Failure, examples: int) -> list[str]:
+def _hints(judge: Judge, contract: str | Contract, property: str, examples: int) -> list[str]:
     """The first other setting under which the function passes: the fault may be a convention."""
     options, choices = judge.problems.options, judge.problems.choices
     settings = [(name, value) for name, values in choices.items() for value in values]
     if find_spec("numpy") and not options.wants_arrays:
         settings.append(("arrays", True))
-    if (
-        find_spec("numpy")
-        and failure.breach.property == "lost precision"
-        and not judge.cause(failure)
-    ):
+    if find_spec("numpy") and property == "lost precision":
         settings.append(("dtype", "float32"))
     count = max(examples, HINT_EXAMPLES)
     for name, value in settings:
@@ -120,7 +122,6 @@ def _hints(judge: Judge, contract: str | Contract, failure: Failure, examples: i
 def _passes(function: Callable[..., Any], contract: str | Contract, options: Options) -> bool:
     try:
         return Judge(function, contract, options).search()[1] is None
-    except (
-        VerifierError
-    ):  # The setting contradicts the user's own, as ddof does normalised weights.
+    except VerifierError:
+        # The setting contradicts the user's own, as ddof does normalised weights.
         return False

@@ -83,7 +83,9 @@ class Judge:
         is_regression = "X" in self.problems.contract.parameters
         easier = variants.easier_regressions if is_regression else variants.easier_samples
         for name, problem in self._posed(failure.problem.case, easier):
-            if _breach(problem, self.call(problem.case)) is None:
+            outcome = self.call(problem.case)
+            # The same answer is no cure: that variant is only judged more leniently.
+            if _breach(problem, outcome) is None and _breach(problem, failure.outcome):
                 return name
         return None
 

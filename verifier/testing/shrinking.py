@@ -18,6 +18,8 @@ def complexity(case: Case) -> tuple[object, ...]:
         case.weights is not None,
         case.size,
         len(case.columns),
+        # A weight stays zero only if the failure needs it, or it would be blamed.
+        (case.weights or ()).count(0),
         sum(len(repr(number)) for number in numbers),
         sum(weight != 1 for weight in case.weights or ()),
         sum(map(abs, numbers)),
@@ -69,6 +71,8 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
 def _plainer_weights(weights: Column) -> Iterator[Column]:
     least, most = min(filter(None, weights)), max(weights)
     yield (1.0,) * len(weights)
+    for filler in (least / 2, 2 * most):
+        yield tuple(weight or filler for weight in weights)
     for unit in (1.0, _rounded(most, 1)):
         yield tuple(unit if weight else 0.0 for weight in weights)
     for unit in (least, least / 2, least / 3, most / 9, binary_scale(weights) / 64):
