@@ -44,10 +44,12 @@ def test_variants_differ_and_cover_three_levels(variants):
     assert [exercise.level for exercise in variants[:6]] == [1, 2, 3, 1, 2, 3]
 
 
-def test_every_part_knows_a_mistake_and_shows_its_working(variants):
+def test_every_part_knows_a_mistake_and_works_its_way_to_the_key(variants):
     for part in (part for exercise in variants for part in exercise.parts):
         assert part.mistakes, part.question
-        assert "=" in part.solution or r"\approx" in part.solution
+        assert "=" in part.solution
+        endings = [part.key.latex, part.key.decimal] if part.key.decimal else ["median"]
+        assert any(ending in part.solution[-200:] for ending in endings), part.solution
 
 
 def test_fractions_can_be_worked_by_hand(variants):
