@@ -19,8 +19,9 @@ LINES = Path(__file__).with_name("forms.jsonl").read_text(encoding="utf-8").spli
 PIECE = re.compile(r"\\[A-Za-z]+|[0-9.]+|.", re.DOTALL)
 SAMPLES = [PIECE.findall(json.loads(line)["text"]) for line in LINES]
 ODDITIES = r"""$ $$ ``` ` <!-- --> % \def\a \def\a#1{#1#1} \a \newcommand \let \input \verb \iffalse
-    \fi \begin \end {cases} {array} \text{ \mathbf \hat \not \stackrel \SI \pmatrix \underbrace {} # _ ^ ' ² ½ √
-    " 0 1e9 ,000 \text{million} \text{and} \text{kg} C x e \pi \Gamma \Phi \sum_{k=1}^3 \int_0^1 dx"""
+    \fi \begin \end {cases} {array} \text{ \mathbf \hat \not \stackrel \SI \pmatrix \underbrace {}
+    # _ ^ ' ² ½ √ " 0 1e9 ,000 \text{million} \text{and} \text{kg} C x e \pi \Gamma \Phi
+    \sum_{k=1}^3 \int_0^1 dx"""
 VOCABULARY = [
     *symbols.SYMBOLS,
     *(f"\\{name} " for name in symbols.FUNCTIONS),

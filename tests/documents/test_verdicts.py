@@ -65,6 +65,10 @@ e \approx 2.718 : rounded
 5 \text{ km} = 5 \text{ m} :
 5 \text{ cm} + 3 \text{ cm} = 9 \text{ cm} : wrong
 3 \times 50 = 2.5 \text{ h} :
+5 + 1.96 \text{ SE} = 7.3 :
+3 \times 4 = 13 ways : wrong
+0.52 \approx 50\% : rounded
+0.25 \approx 30\% : wrong
 3 + 2\text{age} = 13 :
 \frac{10 \text{ heads}}{40 \text{ tosses}} = 0.35 : wrong
 128:192:96:64 = 4:6:3:2 : exact

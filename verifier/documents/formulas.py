@@ -12,7 +12,8 @@ MATH_ENVIRONMENTS = (
     "|aligned|alignedat|gathered|split|IEEEeqnarray|empheq"
 )
 RELATION_SIGN = re.compile(
-    r"[=<>≈≃≅≐≤≥⩽⩾≠≡]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to)"
+    r"[=<>≈≃≅≐≤≥⩽⩾≠≡]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to"
+    r"|n[lg]eq|nless|ngtr)"
     r"(?:q|eq|slant)?(?![A-Za-z])"
 )
 _OPENER = re.compile(
@@ -34,6 +35,7 @@ _TEXT = re.compile(r"\\(?:text[a-z]*|[mh]box|math[a-z]+|operatorname)\s*\{[^{}]*
 _WORD = re.compile(r"(?<!\S)[A-Za-z]{2,}[,.]?(?!\S)")
 _TWO_WORDS = re.compile(r"(?<![A-Za-z])[A-Za-z]{2,}+,? [A-Za-z]{2,}")
 _SENTENCE = re.compile(r"\n[ \t]*\n[^\\\n{}=]*?(?<![A-Za-z])[A-Za-z]{2,}+ [A-Za-z]{2,}")
+_AFTER_FORMULA = re.compile(r"[\s,;:)|*<}&]|\.(?![0-9])|\\\\|$")
 _LINE = re.compile(r".+")
 _TYPED = re.compile(r"\^|\*\*|sqrt\(|!=")
 
@@ -105,8 +107,11 @@ def _inline_end(text: str, start: int, syntax: Syntax) -> int | None:
     end, last = match.end(), text[match.end() - 2]
     if syntax != "latex" and text[end : end + 1].isdigit():
         return None
-    if (last.isspace() or last in '("') and _WORD.search(_TEXT.sub("", match[0][:-1])):
-        return None
+    if last.isspace() or last in '("':
+        # This dollar may open the next formula, and what came before it be prose.
+        closes = RELATION_SIGN.search(match[0]) and _AFTER_FORMULA.match(text, end)
+        if not closes and _WORD.search(_TEXT.sub("", match[0][:-1])):
+            return None
     return end
 
 

@@ -80,7 +80,8 @@ def _doubt_middle_sides(chain: Chain, expressions: list[Expression]) -> None:
     for place in range(1, len(chain.signs)):
         side, previous = chain.sides[place], expressions[place - 1]
         if len(commas) == 1 and side.tokens[:1] == commas and _LISTED.fullmatch(commas[0].text):
-            expressions[place].obstacle = "a comma between digits may end the statement"
+            reason = "a comma between digits may end the statement"
+            expressions[place].obstacle = expressions[place].doubt = reason
         before, after = chain.signs[place - 1].text, chain.signs[place].text
         if after in EQUALITIES and (previous.has_names or previous.obstacle) and side.is_numeral:
             is_count = all(token.text.isdigit() for token in side.tokens)

@@ -179,8 +179,8 @@ def _qualified(
 ) -> Finding:
     """Withhold a verdict that rests on a guess about what the sides mean."""
     units, other_units = left.expression.units, right.expression.units
-    has_rate = any(isinstance(node, Quotient) for node in walk(first.tree)) if units else False
-    if len(units) == len(other_units) == 1 and units != other_units and not has_rate:
+    is_rate = isinstance(unwrapped(first.tree), Quotient)
+    if len(units) == len(other_units) == 1 and units != other_units and not is_rate:
         return Finding("unchecked", "the sides are in different units")
     if (name := left.constant_doubt or right.constant_doubt) and not _are_constants(
         finding, first, sign, second
@@ -192,7 +192,7 @@ def _qualified(
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = "a colon may be a ratio, a time or a label"
     elif set(units) != set(other_units):
-        are_labels = not units or not (other_units or left.expression.has_close_word)
+        are_labels = not units or (not other_units and len(units) == 2 and is_rate)
         is_result = are_labels and printed(second.tree) and not printed(first.tree)
         if not is_result or _is_conversion(first, second):
             doubt = "it may hold once its units are taken into account"

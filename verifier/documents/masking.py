@@ -60,7 +60,8 @@ _LET = re.compile(r"\\let\s*\\[A-Za-z@]+\s*=?\s*$")
 # Every pattern starts at a line break or a sign, which lets the search skip ahead quickly.
 _MARKDOWN = re.compile(
     r"""\n(?![A-Za-z]|\n[^ \t])
-      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+)(?P<info>.*)
+      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+(?=[^\\$~\n]*$))
+          (?P<info>.*)
         | (?P<remark>[ ]{0,3}%[ ].*|%+verifier:.*)
         | [ \t]*+\n(?P<indented>
             (?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )
@@ -196,6 +197,8 @@ class Mask:
         if closer and _MATH_FENCE.match(opener["info"]):
             options = _OPTIONS.match(self._text, opener.end())
             self.fenced.append(((options or opener).end() - 1, closer.start() - 1))
+        if closer is None and fence[0] == "~":  # spacing in a formula
+            return opener.end()
         return self._blank(opener.start(), closer.end() if closer else len(self._text), "\n")
 
     def _is_code(self, start: int, end: int) -> bool:

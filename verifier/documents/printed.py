@@ -48,7 +48,7 @@ class Printed:
 
     def with_placeholders(self) -> "Printed":
         """As read after ≈, where an integer's trailing zeros only hold places."""
-        if self.places != 0 or self.digits == 0 or self.style == "percent":
+        if self.places != 0 or self.digits == 0:
             return self
         places, digits = 0, self.digits.numerator
         while digits % 10 == 0:
@@ -59,7 +59,7 @@ class Printed:
         """Whether this is a rounding of the true value, or off by less than one unit."""
         gap = absolute(true - self.value)
         is_far = is_over(gap, true, Fraction(1, 10))
-        if is_far and self.is_integer:
+        if is_far and (self.is_integer or self.places < 0):
             return None
         if compare(gap, self.unit / 2) <= 0:
             return "rounded"

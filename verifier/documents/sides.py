@@ -16,10 +16,7 @@ SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": 
 _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL | re.IGNORECASE)
 _KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
-_ITALIC_UNITS = re.compile(
-    r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|"
-    r"(?:bit|byte|day|hour|minute|second|year|week|month|mile|dollar|point|pound|unit)s?|inches|feet"
-)
+_ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")
 
 
 @dataclass(slots=True)
@@ -34,8 +31,6 @@ class Expression:
     scale: int = 0
     modulus: list[Token] = field(default_factory=list)
     is_ratio: bool = False
-    # Whether a word taken for a unit touches its number, as a variable would.
-    has_close_word: bool = False
     # Where a last bracket starts that may be a remark on the result, as in `0.25 (25%)`.
     remark: int = 0
 
@@ -143,7 +138,8 @@ def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
         kept.append(replace(words, kind="SCALE", text=str(expression.scale)))
     if unit := _unit(text).removeprefix("per "):
         expression.units.append(unit)
-        expression.has_close_word |= text[0].isalpha() and words.start == kept[-1].end
+        if unit.isupper():
+            expression.doubt = f"{unit[:20]} may be a quantity and not a unit"
 
 
 def _unit(text: str) -> str:

@@ -14,7 +14,7 @@ _FONTLESS = frozenset(("E", "P", "V", "Var", "Cov"))
 @lru_cache(maxsize=4096)
 def plain(latex: str) -> str:
     r"""A subscript or the like, without braces, spaces, fonts and the backslashes of Greek."""
-    pieces = (piece for piece in _PIECE.findall(latex) if piece not in _SILENT)
+    pieces = (piece for piece in _PIECE.findall(latex.replace("\\_", "_")) if piece not in _SILENT)
     return "".join(NAMES.get(piece) or _accent(piece) for piece in pieces)
 
 
