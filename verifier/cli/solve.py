@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -87,7 +88,7 @@ def solve(
     model = Model()
     notes: tuple[str, ...] = ()
     if table is not None:
-        weighted_by = False if weights == "none" else weights
+        weighted_by: str | Literal[False] | None = False if weights == "none" else weights
         choices = Choices(y, x, weighted_by, layout, decimal, sheet, words_in([*lets, *queries]))
         rows = load_table(table, choices)
         model.declare_table(rows)
@@ -117,8 +118,8 @@ def solve(
             click.echo(
                 printable(("\n\n" if steps or output_format != "text" else "\n").join(parts))
             )
-    for error in errors:
-        print_error(": ".join(error.values()))
+    for problem in errors:
+        print_error(": ".join(problem.values()))
     if errors:
         ctx.exit(CANNOT_RUN)
 

@@ -20,10 +20,11 @@ from verifier.notation.modelling.definitions import Scope
 from verifier.notation.modelling.interpreter import Interpreter
 from verifier.notation.modelling.outcomes import outcome_of
 from verifier.notation.modelling.queries import QUERY_WORDS
-from verifier.notation.modelling.reading import read
+from verifier.notation.modelling.reading import read, with_bars_marked
 from verifier.notation.modelling.statements import as_matrix
+from verifier.notation.modelling.working import has_names
 from verifier.notation.modelling.writing import write, write_value
-from verifier.notation.tree import Logic, Name, Node, Relation, walk
+from verifier.notation.tree import Logic, Name, Node, Relation
 from verifier.tables.reading import load_table
 from verifier.tables.table import Choices, Table
 
@@ -64,7 +65,7 @@ class Model:
         """The value of one side of an equation, which must be free of parameters."""
         context = Interpreter(self.scope)
         with _bounded_depth():
-            value = as_matrix(context.evaluate(tree))
+            value = as_matrix(context.evaluate(with_bars_marked(tree)))
         if context.needs.parameters:
             raise UnknownName(min(map(str, context.needs.parameters)))
         entries = value.entries if isinstance(value, Matrix) else [value]
@@ -91,7 +92,7 @@ class Model:
             for operand in claim.operands:
                 yield from self._facts(operand)
         for side in claim.sides if isinstance(claim, Relation) else ():
-            if any(isinstance(node, Name) for node in walk(side)):
+            if has_names(side):
                 with suppress(VerifierError):
                     yield f"{write(side)} is {write_value(outcome_of(self.scope, side).value)}"
 

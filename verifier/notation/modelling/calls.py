@@ -138,9 +138,12 @@ def _parameter(context: Interpreter, name: Name) -> sympy.Symbol:
     looks_random = name.stem in ("X", "Y") or (context.is_averaging and name.stem.isupper())
     if looks_random and text not in scope.parameters:
         raise Undeclared(text, f"declare its law, as in {text} ~ {{0: 1/4, 3: 3/4}}")
-    if context.is_averaging and text not in scope.parameters and scope.is_variable(text.upper()):
-        if text != "x":
-            raise Undeclared(text, f"did you mean {text.upper()}?")
+    if (
+        context.is_averaging
+        and text not in {"x", *scope.parameters}
+        and scope.is_variable(text.upper())
+    ):
+        raise Undeclared(text, f"did you mean {text.upper()}?")
     symbol = sympy.Symbol(text, real=True)
     context.needs.parameters.add(symbol)
     return symbol

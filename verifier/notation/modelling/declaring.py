@@ -69,10 +69,9 @@ def _try_branch(context: Interpreter, name: str, law: ConditionalLaw) -> None:
 
 def _require_known_functions(context: Interpreter, body: Node) -> None:
     """The body of a function is evaluated only when it is called, but its spelling can be seen."""
-    for node in walk(body):
-        if isinstance(node, Call) and not is_letter(node.name):
-            if not context.knows(node.name) and not context.is_function(node.name):
-                context.evaluate(node.name)
+    for name in (node.name for node in walk(body) if isinstance(node, Call)):
+        if not (is_letter(name) or context.knows(name) or context.is_function(name)):
+            context.evaluate(name)
 
 
 def _require_apart(scope: Scope, groups: tuple[frozenset[str], ...]) -> None:

@@ -44,9 +44,9 @@ def joint_space(context: Interpreter, names: frozenset[str], fixed: Mapping[str,
         parts = [names & group for group in groups if names & group]
         if len(parts) > 1 and sum(map(len, parts)) == len(names):
             return reduce(Space.times, (joint_space(context, part, fixed) for part in parts))
-    for name in sorted(names - fixed.keys()):
+    for name in sorted(names):
         if not context.scope.is_variable(name):
-            raise Undecided(f"the law of {name} is not declared; declare it, or give its value")
+            raise Undecided(f"{name} is not declared; declare its law, as in {name} ~ {{0, 1}}")
     raise UnknownDependence(names)
 
 

@@ -19,7 +19,7 @@ from verifier.notation.modelling.trees import (
     whole,
 )
 from verifier.notation.modelling.values import Known, Lookup, Span
-from verifier.notation.modelling.working import MAX_SHOWN_TERMS, NoWorking, Working
+from verifier.notation.modelling.working import MAX_SHOWN_TERMS, NoWorking, Working, has_names
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Call, Logic, Name, Node, Operation, Product, Quotient, Relation
 
@@ -68,8 +68,10 @@ def expectation_chain(work: Working, query: Call) -> Node:
         return work.at_outcome(tree, dict(zip(space.columns, map(work.number, row), strict=True)))
 
     terms, sums = _as_average(work, observed, at) or _as_weighted_sum(work, law, at)
-    for term in terms:
-        work.explain(term)
+    for term in filter(has_names, terms):
+        # A function whose body holds a variable of its own is not fixed by its arguments.
+        work.context.evaluate(term)
+        work.explain(work.expanded(term))
     return work.chain(query, *sums)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from verifier.notation.modelling.explain_moments import expectation_chain
@@ -167,7 +168,7 @@ def reductions(work: Working, query: Call) -> None:
     errors = work.value(Call(Name("nested_errors"), query.bracket))
     if not all(isinstance(error, Fraction) for error in errors):
         raise NoWorking
-    falls = zip(errors, errors[1:], strict=False)
+    falls = pairwise(errors)
     rows = [equation(minus(work.number(a), work.number(b)), work.number(a - b)) for a, b in falls]
     work.say("Each added function lowers the error by", show=rows)
 

@@ -224,5 +224,8 @@ def from_selection_law(work: Working, query: Call) -> None:
         if isinstance(value, tuple)
         else []
     )
-    sentence = "A sample selects the candidate with the least sum of losses. Adding up the probabilities of all samples gives"
+    sentence = (
+        "A sample selects the candidate with the least sum of losses. "
+        "Adding up the probabilities of all samples gives"
+    )
     work.say(sentence, show=[work.chain(part) for part in parts or [query]])

@@ -161,7 +161,7 @@ def _nested_fits(context: Interpreter, query: Call) -> NestedFits:
             mean = context.evaluate(expected(problem.response, [at_x]))
         target, masses = _at(express(for_library(mean)), "x", places), None
     fits = []
-    for level, function in ((level, level.function) for level in fit.levels):
+    for function in (level.function for level in fit.levels):
         if isinstance(function, sympy.Expr):
             # Between the values of a finite covariate, only a polynomial is sure to be defined.
             fits.append(_at(function, "x", places if function.is_polynomial() else xs))

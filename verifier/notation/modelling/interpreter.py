@@ -46,7 +46,11 @@ MAX_IRRATIONAL_ROWS = 2_000
 # Rational arithmetic on this many rows counts as one step of the evaluator.
 _ROWS_PER_STEP = 50
 _FORMULA_STEPS = 20
-_CANNOT_GROW = {"add": operator.add, "negate": operator.neg, "abs": abs}
+_CANNOT_GROW: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "negate": operator.neg,
+    "abs": abs,
+}
 
 
 @dataclass
@@ -100,7 +104,8 @@ class Interpreter(Evaluator):
             case Grid():
                 return statements.as_list(super().evaluate(node))
             case Power(_, Name("T" | "⊤")) if isinstance(base := self.evaluate(node.base), tuple):
-                return statements.as_list(statements.as_matrix(base).transposed())
+                # A plain list is a column.
+                return tuple(zip(*base, strict=False)) if isinstance(base[0], tuple) else (base,)
         return super().evaluate(node)
 
     def operate(self, function: str, *operands: Any) -> Any:
@@ -217,7 +222,7 @@ class Interpreter(Evaluator):
         return found[0]
 
     def require(self, *conditions: sympy.Basic) -> None:
-        self.needs.conditions.update(dict.fromkeys(conditions))
+        self.needs.conditions.update((c, None) for c in conditions if c is not sympy.true)
 
     def spend(self, steps: int) -> None:
         self.work += steps

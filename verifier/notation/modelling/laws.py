@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import compress
 from typing import TYPE_CHECKING, Any
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
 
 # Each family's spellings, and those of its arguments.
-_FAMILIES: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {
+_FAMILIES: dict[str, tuple[Any, tuple[str, ...]]] = {
     name: (family, arguments)
     for names, family, arguments in [
         ("bernoulli bern ber", probability.bernoulli, ("p",)),

@@ -14,15 +14,21 @@ from verifier.exact.conversion import to_sympy
 from verifier.exact.real import Irrational
 from verifier.notation.symbols import ACCENTS, ALPHABETS, GREEK
 
-_GREEK = frozenset(GREEK.values()) - {
-    *"Alpha Beta Epsilon Zeta Eta Iota Kappa Mu Nu Rho Tau Chi".split()
-}
+# TeX has no command for a Greek capital that looks like a Latin one.
+_GREEK = {name for name in GREEK.values() if name.islower()}.union(
+    ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"]
+)
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "`": "'", "\n": " ", "\r": " "},
+    **dict.fromkeys("\n\r", " "),
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "`": "'",
 }
 
 

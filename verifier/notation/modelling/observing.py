@@ -103,7 +103,7 @@ def observe(context: Interpreter, trees: Sequence[Node], events: Sequence[Node] 
     names = frozenset(fixed) - settings
     while True:
         space = joint_space(context, names, fixed)
-        context.needs.conditions.update(dict.fromkeys(space.conditions))
+        context.require(*space.conditions)
         try:
             for event in events:
                 space = _restricted(context, space, event)
@@ -183,7 +183,8 @@ def _split_events(
     context: Interpreter, events: Sequence[Node]
 ) -> tuple[dict[str, Any], frozenset[str], list[Node]]:
     """The conditions that fix a variable, those of them that only name a setting, and the rest."""
-    fixed, settings, rest = {}, set(), []
+    fixed, settings = {}, set()
+    rest: list[Node] = []
     for event in _conjuncts(events):
         match event:
             case Relation(("=",), (Name(name) as variable, tree)):

@@ -55,8 +55,11 @@ def outcome_of(scope: Scope, tree: Node) -> Outcome:
             return _by_cases(scope, tree, parameter)
         except Undecided:
             pass
-    conditions = context.needs.conditions
-    return Outcome(map_numbers(_tidy, value), simplify_conditions(conditions) if conditions else ())
+    conditions = tuple(context.needs.conditions)
+    # As a range, `a != 0` would be harder to read.
+    if not all(isinstance(condition, sympy.Ne) for condition in conditions):
+        conditions = simplify_conditions(conditions)
+    return Outcome(map_numbers(_tidy, value), conditions)
 
 
 def _value(context: Interpreter, tree: Node) -> Any:

@@ -70,15 +70,19 @@ def _problem(
     if target is None and not needs_target and usual and "Y" not in context.scope.definitions:
         target = whole(0)
     problem = regression.problem_of(context, target, given)
-    if not problem.covariates or problem.response in map(Name, usual):
+    if not problem.covariates or _is_among(problem.response, usual):
         problem = replace(problem, covariates=usual)
     if not problem.covariates:
         raise VerifierError("there is no covariate; declare one, as in X ~ Uniform(-1, 1)")
-    if target is None and problem.response in map(Name, problem.covariates):
+    if target is None and _is_among(problem.response, problem.covariates):
         raise VerifierError(
             "there is no response Y; name a target first, as in project(x^2, [1, x])"
         )
     return problem
+
+
+def _is_among(tree: Node, names: Sequence[str]) -> bool:
+    return isinstance(tree, Name) and tree.text in names
 
 
 def _fit(context: Interpreter, problem: Problem, basis: Sequence[Node]) -> Fit:

@@ -12,6 +12,7 @@ from verifier.tables.numbers import Numbers
 
 # Longer numbers are left to the evaluator, which bounds their size.
 _MOST_BITS = 2_000
+_OPERATIONS: dict[str, Any] = {"abs": abs, "negate": neg, "add": add, "max": max, "min": min}
 
 
 def operate_on_columns(function: str, operands: Sequence[Any]) -> Vector | None:
@@ -19,22 +20,21 @@ def operate_on_columns(function: str, operands: Sequence[Any]) -> Vector | None:
     if not are_columns(operands):
         return None
     match function, operands:
-        case "abs" | "negate", (Vector(cells),):
-            return _column(
-                map(abs if function == "abs" else neg, cells.numerators), cells.denominator
-            )
+        case "abs" | "negate", (column,):
+            numerators, denominator = _parts(column)
+            return _column(map(_OPERATIONS[function], numerators), denominator)
         case "add" | "max" | "min", (_, _):
-            combine = {"add": add, "max": max, "min": min}[function]
-            *numerators, denominator = _aligned(operands)
-            return _column(map(combine, *numerators), denominator)
+            first, second, denominator = _aligned(operands)
+            return _column(map(_OPERATIONS[function], first, second), denominator)
         case "divide", (column, Fraction() as divisor) if divisor:
             return operate_on_columns("multiply", (column, 1 / divisor))
         case "multiply", (left, right) if _bits(left) + _bits(right) < _MOST_BITS:
             (first, below_first), (second, below_second) = _parts(left), _parts(right)
             return _column(map(mul, first, second), below_first * below_second)
-        case "power", (Vector(cells) as base, Fraction(numerator=count, denominator=1)):
+        case "power", (base, Fraction(numerator=count, denominator=1)):
             if 0 <= count * _bits(base) < _MOST_BITS:
-                return _column(map(pow, cells.numerators, repeat(count)), cells.denominator**count)
+                numerators, denominator = _parts(base)
+                return _column(map(pow, numerators, repeat(count)), denominator**count)
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import not_
 from typing import TYPE_CHECKING, Any
 
 from verifier.exact.errors import Undecided, VerifierError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _CONNECTIVES: dict[str, Callable[..., bool]] = {
     "and": lambda *truths: all(truths),
     "or": lambda *truths: any(truths),
-    "not": lambda truth: not truth,
+    "not": not_,
 }
 
 

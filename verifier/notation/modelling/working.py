@@ -66,7 +66,9 @@ class Working:
     def say(self, sentence: str, *inline: t.Node, show: Sequence[t.Node] = ()) -> None:
         """Add a step. Each `{}` in the sentence is the next of the inline formulas."""
         texts = sentence.split("{}")
-        parts = [part for pair in zip(texts, (*inline, ""), strict=True) for part in pair]
+        parts: list[Any] = [
+            part for pair in zip(texts, (*inline, ""), strict=True) for part in pair
+        ]
         step = Step(tuple(filter(None, parts)), tuple(show))
         if step in self._said:
             return
@@ -98,7 +100,8 @@ class Working:
         """Show the working of each query in a formula, and give the formula with their values."""
         if isinstance(tree, t.Indexed | t.Integral):
             return tree
-        if not isinstance(tree, t.Call) or (query := self.query_of(tree)) not in self._explainers:
+        query = self.query_of(tree)
+        if not isinstance(tree, t.Call) or query is None or query not in self._explainers:
             return map_children(tree, self.explain)
         if tree not in self._explained:
             self._explained.add(tree)
@@ -120,7 +123,9 @@ class Working:
         if found and isinstance(formula := found[1], Formula):
             given = tree.bracket.items if isinstance(tree, t.Call) else ()
             is_list = isinstance(formula.body, t.Bracket) or self._is_span(formula.body)
-            if len(given) == len(formula.arguments or ()) and (given or not is_list):
+            fits = len(given) == len(formula.arguments or ()) and (given or not is_list)
+            # A variable put inside a query would be taken for that query's own.
+            if fits and not (any(map(has_names, given)) and _has_calls(formula.body)):
                 values: dict[str, t.Node] = {k: self.number(v) for k, v in found[2].items()}
                 values |= zip(formula.arguments or (), given, strict=True)
                 with suppress(NoWorking):
@@ -152,7 +157,7 @@ class Working:
             given = (
                 item
                 if is_event(self.context, item)
-                else equation(item, self.at_outcome(item, outcome))
+                else equation(item, self.at_outcome(self.expanded(item), outcome))
                 for item in tree.bracket.given
             )
             return t.Call(tree.name, replace(tree.bracket, given=tuple(given)))
@@ -164,6 +169,14 @@ class Working:
         ):
             raise NoWorking
         return map_children(tree, lambda child: self.at_outcome(child, outcome))
+
+
+def has_names(tree: t.Node) -> bool:
+    return any(isinstance(node, t.Name) for node in t.walk(tree))
+
+
+def _has_calls(tree: t.Node) -> bool:
+    return any(isinstance(node, t.Call) for node in t.walk(tree))
 
 
 def map_children(tree: Any, change: Callable[[t.Node], t.Node]) -> Any:

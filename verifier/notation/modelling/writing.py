@@ -36,7 +36,7 @@ _LATEX_FENCES = {
     "floor": (r"\lfloor ", r"\rfloor "),
     "ceiling": (r"\lceil ", r"\rceil "),
 }
-_LATEX_FUNCTIONS = frozenset("log ln exp sin cos tan max min det gcd".split())
+_LATEX_FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan", "max", "min", "det", "gcd"}
 
 
 def write(tree: t.Node, *, latex: bool = False) -> str:
@@ -175,10 +175,8 @@ class Writer:
                 above, below = (self.at(STATEMENT, t.unwrapped(part)) for part in (top, bottom))
                 return rf"\frac{{{above}}}{{{below}}}", PRODUCT
             case t.Quotient(top, bottom):
-                return (
-                    f"{self.at(POWER if isinstance(top, Known) else PRODUCT, top)}/{self.at(POWER, bottom)}",
-                    PRODUCT,
-                )
+                above = self.at(POWER if isinstance(top, Known) else PRODUCT, top)
+                return f"{above}/{self.at(POWER, bottom)}", PRODUCT
             case t.Power(base, exponent) if self.latex:
                 return (
                     f"{self.at(ATOM, base)}^{{{self.at(STATEMENT, t.unwrapped(exponent))}}}",
@@ -203,6 +201,8 @@ class Writer:
                 return self._fenced(fences[:1], inside, fences[1:]), ATOM if fences else STATEMENT
             case t.Call(t.Name(name), bracket):
                 head = latex_name(name, is_function=True) if self.latex else text_name(name)
+                if bracket.fences == "{}" and not self.latex:
+                    bracket = t.Bracket("()", bracket.items, bracket.given)
                 return head + self.at(ATOM, bracket), ATOM
         return self._statement(node), STATEMENT
 
