@@ -42,6 +42,7 @@ RULES = r"""
 \frac13 + \frac17 \approx 0.333 + 0.141 :
 \frac13 - \frac{3}{11} = 0.3 - 0.27 : loose
 \sum_{k=1}^{2} \frac{k}{7} = 0.143 + 0.286 : rounded
+\frac{0.0095}{0.059} = \frac{1}{6.2} : loose
 10 (0.8)^4 (0.2)^2 = 10 \times 0.0164 : rounded
 \frac13 + \frac13 = 0.33 + 0.33 = \frac23 : rounded rounded
 1/3 = 0.3 = 0.35 : rounded wrong
@@ -115,6 +116,12 @@ a &= 0.5 \times 2 \\ -1.5 + 1 &= -0.5 : exact
 a &= (1/2)(1/3) \\ & (1/4) \\ &= 1/24 :
 s &= \frac12 \times \\ &\quad \frac13 \\ &= \frac16 : exact
 s &= (1 + 2 \\ &\quad + 3) \\ &= 7 : wrong
+a &= 1 \\ &\quad + 2 = 3 : exact
+y &= 8.5 \\ &\quad - 0.7 \times 2 = 7.1 : exact
+a &= 0.5 \times 2 \\ -1.5 + 1 &= -0.6 : wrong
+x = 0.5 \implies 0.2 + 0.1 \\ = 0.3 :
+a &= 1 + 2 && p = 1 \\ &\quad + 3 \\ &= 6 : exact
+1/5 &= 0.25 \text{ or } 25\% : wrong
 1 + 2 + 3 = \\ = 6 : exact
 2 + 2 &= 5 \qquad (3.1) : wrong
 \text{Total: } 2 + 2 &= 5 : wrong

@@ -27,6 +27,10 @@ class Side:
         kinds = [token.kind for token in self.tokens if token.kind not in ("CURRENCY", "WORDS")]
         return kinds in (["NUMBER"], ["SIGN", "NUMBER"], ["NUMBER", "POSTFIX"])
 
+    @property
+    def is_arithmetic(self) -> bool:
+        return all(token.kind not in ("NAME", "WORDS", "DOTS") for token in self.tokens)
+
 
 @dataclass(slots=True)
 class Chain:
@@ -37,6 +41,11 @@ class Chain:
     withdrawn: bool = False
     # Whether words introduce it, as in "since p = 0.85".
     is_aside: bool = False
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether it ends in the result of a calculation, to which a new row adds nothing."""
+        return bool(self.signs) and self.sides[-1].is_numeral and self.sides[-2].is_arithmetic
 
     def last_token(self) -> Token | None:
         tokens = self.sides[-1].tokens or self.signs
@@ -61,6 +70,7 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         if not segments or all(segment.is_comment for segment in segments):
             continue
         current: list[Chain] = []
+        open_chains: list[Chain] = []
         for place, segment in enumerate(segments):
             chain = _continued(segment, above, is_first=not current)
             if chain is None:
@@ -72,13 +82,15 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 if current:
                     _doubt_neighbours(current[-1], chain, segments[place - 1], segment)
                 elif above:
-                    _doubt_rows(above[-1], chain)
+                    _doubt_rows(above[-1], chain, segment)
             if current or not segment.is_comment:
                 current.append(chain)
+                if not (segment.is_comment or segment.is_label) or chain.signs:
+                    open_chains.append(chain)
         if any(sign.text == "≠" for chain in current for sign in chain.signs[-1:]):
             for chain in above:
                 chain.withdrawn = not any(chain is other for other in current)
-        above = [chain for chain in current if chain.signs] or current
+        above = open_chains or current
     return [chain for chain in chains if chain.signs]
 
 
@@ -106,57 +118,54 @@ def _one_plain_chain(tokens: list[Token]) -> Chain | None:
 
 
 def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain | None:
-    """Add the segment to the chain in the rows above that it continues, if there is one."""
+    """Add the segment to the chain in the row above that it continues, if there is one."""
     if not above:
         return None
     first, pieces = segment.pieces[0][0], segment.pieces
-    chain, doubt = above[-1], None
-    last = chain.last_token()
+    last = above[-1].last_token()
     if is_first and last and last.kind in _CONTINUES:
-        if last.text == first.text:  # the sign is repeated after the break
-            pieces = pieces[1:]
-    elif first.kind == "RELATION" and (is_first or segment.separator == "COLUMN"):
+        above[-1].extend(pieces[1:] if last.text == first.text else pieces)  # a repeated sign
+        return above[-1]
+    if first.kind == "RELATION" and (is_first or segment.separator == "COLUMN"):
         candidates = [chain for chain in above if chain.column == segment.column] or above
-        chain = candidates[0]
+        chain, *others = candidates
         # A lined-up equation goes on, though a remark beside it holds a relation too.
-        if len(candidates) > 1 and not (
-            chain.column == segment.column > 0 and candidates[1].is_aside
-        ):
-            doubt = "it is not clear which equation this row continues"
-    elif not is_first or first.kind not in ("SIGN", "TIMES", "DIVIDE", "POSTFIX"):
-        return None
-    elif first.kind == "SIGN" and segment.has_relation:
-        finished = bool(chain.signs) and chain.sides[-1].is_numeral
-        if finished or (first.text != "+" and not segment.indented):
+        is_sure = not others or (chain.column == segment.column > 0 and others[0].is_aside)
+        joint = len(chain.sides)
+    elif is_first and first.kind in ("SIGN", "TIMES", "DIVIDE", "POSTFIX"):
+        chain, *others = above
+        may_be_new = first.kind == "SIGN" and segment.has_relation
+        if may_be_new and (chain.is_finished or not (segment.indented or first.text == "+")):
             return None
-        doubt = "it is not clear whether this row continues the one above"
-    joint = len(chain.sides) - (first.kind != "RELATION")
+        is_sure = not others and (first.text == "+" or not may_be_new)
+        joint = len(chain.sides) - 1
+    else:
+        return None
     chain.extend(pieces)
-    if doubt and (first.kind == "RELATION" or first.text != "+"):
-        chain.sides[joint].doubt = doubt
+    if not is_sure:
+        chain.sides[joint].doubt = "it is not clear which equation this row continues"
     return chain
 
 
-def _doubt_rows(upper: Chain, lower: Chain) -> None:
+def _doubt_rows(upper: Chain, lower: Chain, segment: Segment) -> None:
     """A row may be the rest of a product or a difference that the row above began."""
     tokens = lower.sides[0].tokens
-    if not tokens or (upper.signs and upper.sides[-1].is_numeral):
+    is_lined_up = segment.column > 0 and segment.has_relation and not segment.indented
+    if not tokens or upper.is_finished or is_lined_up:
         return
     if tokens[0].kind == "SIGN" or (not lower.signs and tokens[0].kind not in ("NAME", "WORDS")):
         upper.sides[-1].doubt = _UNCLEAR_END
         lower.sides[0].doubt = _UNCLEAR_START
-    elif tokens[0].kind in ("OPEN", "FRACTION") and not upper.signs and _is_arithmetic(upper):
-        lower.sides[0].doubt = _UNCLEAR_START
-
-
-def _is_arithmetic(chain: Chain) -> bool:
-    return all(token.kind not in ("NAME", "WORDS", "DOTS") for token in chain.sides[-1].tokens)
+    elif tokens[0].kind in ("OPEN", "FRACTION") and upper.sides[-1].is_arithmetic:
+        lower.sides[0].doubt = None if upper.signs else _UNCLEAR_START
 
 
 def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment) -> None:
     """What stands between two segments may not be the break that it seems."""
     last, first = before.pieces[-1][-1], after.pieces[0][0]
     separator, ending, opening = after.separator, left.sides[-1], right.sides[0]
+    if not right.signs and after.pieces[-1][-1].text == "%":  # the result again, in percent
+        return
     if separator == "ARROW":
         if opening.is_numeral:
             opening.doubt = _UNCLEAR_START

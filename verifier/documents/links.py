@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from verifier.documents.allowances import Amount, numerals, part_values
+from verifier.documents.allowances import Amount, numerals
 from verifier.documents.claims import Finding
+from verifier.documents.counterparts import part_values
 from verifier.documents.printed import is_fraction, is_over, printed
 from verifier.documents.terms import Evaluate, Term
 from verifier.documents.verdicts import ORDERS, decimal, judge_equality, judge_order

@@ -6,15 +6,13 @@ from fractions import Fraction
 from verifier.documents.allowances import (
     Amount,
     dotted_inputs,
-    grade_terms,
-    have_one_shape,
     inputs_explain,
     inputs_reconcile,
     numerals,
-    only_difference,
     spread,
 )
 from verifier.documents.claims import Finding
+from verifier.documents.counterparts import are_parallel, grade_terms, only_difference
 from verifier.documents.printed import Grade, Printed, is_fraction, is_over, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
@@ -150,8 +148,7 @@ def _grade_formula(
         return "rounded"
     if "loose" in grades:
         return "loose"
-    unlike = not have_one_shape(left.tree, right.tree)
-    return "loose" if unlike and inputs_reconcile(left, right) else None
+    return "loose" if not are_parallel(left, right) and inputs_reconcile(left, right) else None
 
 
 def _has_decimals(side: Amount) -> bool:
