@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -29,6 +29,16 @@ class Cases:
     def __iter__(self) -> Iterator[tuple[sympy.Set, Any]]:
         return iter(self.pieces)
 
+    def __contains__(self, item: Any) -> bool:
+        """Whether the answer holds the item, if that is the same in every case."""
+        truths = {item in answer for _, answer in self}
+        if len(truths) > 1:
+            raise Undecided(
+                f"whether {shown(item)} is in the answer depends on {self.parameter}; "
+                "choose a value with .at(value)"
+            )
+        return truths.pop()
+
     def at(self, value: Any) -> Any:
         """The answer when the parameter has this value."""
         number = read_number(value, str(self.parameter))
@@ -41,7 +51,7 @@ class Cases:
 
     def subs(self, parameter: Any, value: Any = None) -> Any:
         """`at`, spelled as in sympy."""
-        values = parameter if isinstance(parameter, Mapping) else {parameter: value}
+        values = dict(parameter) if value is None else {parameter: value}
         return self.at(values[self.parameter]) if self.parameter in values else self
 
     def piecewise(self, part: Callable[[Any], sympy.Expr] = lambda answer: answer) -> sympy.Expr:
@@ -106,6 +116,8 @@ def as_piecewise(answer: Any) -> sympy.Expr:
 def simplify_conditions(conditions: Iterable[sympy.Basic]) -> Conditions:
     """The conditions without repeats. Those on a single parameter become its range."""
     distinct = tuple(dict.fromkeys(c for c in conditions if c is not sympy.true))
+    if sympy.false in distinct:
+        raise VerifierError("no value that the symbols' assumptions allow is valid; correct them")
     parameters = set().union(*(condition.free_symbols for condition in distinct))
     if len(parameters) != 1:
         return distinct
@@ -169,8 +181,5 @@ def _absorb_points(
 
 def _union(cells: Sequence[Cell]) -> sympy.Set:
     first, last = cells[0], cells[-1]
-    if len(cells) == 1 and first.is_point:
-        return sympy.FiniteSet(express(first.low))
-    low = -sympy.oo if first.low is None else express(first.low)
-    high = sympy.oo if last.high is None else express(last.high)
-    return sympy.Interval(low, high, not first.is_point, not last.is_point)
+    whole = first if len(cells) == 1 else Cell(first.low, last.high)
+    return whole.as_set(not first.is_point, not last.is_point)

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from verifier.exact.conversion import from_sympy, rational_to_sympy
+from verifier.exact.conversion import from_sympy, rational_to_sympy, safe_for_sympy
 from verifier.exact.errors import Undecided
 from verifier.exact.formulas import compile_formula
 from verifier.exact.functions import floor
 from verifier.exact.real import Real
-from verifier.exact.scalar import Value, as_expression, case_signs, read_value, sign_of
+from verifier.exact.scalar import Value, as_expression, case_signs, express, read_value, sign_of
 from verifier.exact.signs import compare
 
 
@@ -31,9 +31,23 @@ class Cell(NamedTuple):
     def surrounds(self, value: Value) -> bool:
         return (self.low is None or self.low < value) and (self.high is None or value < self.high)
 
+    def as_set(self, left_open: bool = True, right_open: bool = True) -> sympy.Set:
+        if self.is_point:
+            return sympy.FiniteSet(safe_for_sympy(express(self.low)))
+        low = -sympy.oo if self.low is None else safe_for_sympy(express(self.low))
+        high = sympy.oo if self.high is None else safe_for_sympy(express(self.high))
+        return sympy.Interval(low, high, left_open, right_open)
+
+
+class _Pole(Exception):
+    """A formula that is being compared divides by zero at this value of the parameter."""
+
 
 def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tuple[Cell, Any]]:
-    """Cells that cover the real line from left to right, each with what `compute` gives on it."""
+    """Cells that cover the real line from left to right, each with what `compute` gives on it.
+
+    That is None at a point where it compares a formula that has no value.
+    """
 
     def explore(cell: Cell) -> Iterator[tuple[Cell, Any]]:
         point = cell.low if cell.is_point else _inner_point(cell)
@@ -79,11 +93,15 @@ def _run_at(
                 return sign_of(resolved)
         top, bottom = _as_polynomials(expression, parameter)
         compared.update((top, bottom))
-        return _polynomial_sign(top, point) * _polynomial_sign(bottom, point)
+        if (side := _polynomial_sign(bottom, point)) == 0:
+            raise _Pole
+        return side * _polynomial_sign(top, point)
 
     token = case_signs.set(sign_at_point)
     try:
         return compute(), compared
+    except _Pole:
+        return None, compared
     finally:
         case_signs.reset(token)
 

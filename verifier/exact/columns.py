@@ -14,7 +14,7 @@ from flint import fmpq
 
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_ratio, shown
-from verifier.exact.scalar import Scalar, Value, express, quotient, read_value
+from verifier.exact.scalar import Scalar, Value, express, quotient, read_value, require_power
 
 # Unrelated denominators multiply. Past this many extra bits, separate fractions are cheaper.
 _COMMON_DENOMINATOR_BITS = 3000
@@ -58,6 +58,8 @@ class Column(NamedTuple):
         return Column(list(products), self.denominator * other.denominator)
 
     def power(self, exponent: int) -> Column:
+        """Of an integral column."""
+        require_power(max(self.denominator, max(self.numerators), -min(self.numerators)), exponent)
         return Column([part**exponent for part in self.numerators], self.denominator**exponent)
 
     def symbols(self) -> frozenset[sympy.Symbol]:
@@ -65,22 +67,36 @@ class Column(NamedTuple):
         return frozenset(symbol for scalar in scalars for symbol in scalar.expression.free_symbols)
 
 
-def read_list(given: Any, name: str) -> Sequence[Any]:
-    """The items of a sequence, an array or an iterator."""
+def read_list(given: Any, name: str, *, is_ordered: bool = True) -> Sequence[Any]:
+    """The items of a sequence, an array or an iterator, or the rows of a data frame."""
     if type(given) in (list, tuple):
         return given
+    if hasattr(given, "iloc") and given.ndim == 2:
+        # Column by column: as one array, long integers beside floats would be rounded.
+        return list(zip(*(read_list(column, name) for _, column in given.items()), strict=True))
     if hasattr(given, "dtype") and getattr(given, "ndim", 0) > 0:
-        import numpy
-
-        # A narrow float prints differently once it is widened, so those stay NumPy's.
-        array = numpy.asarray(given)
-        is_narrow = array.dtype.kind == "f" and array.dtype.itemsize != 8
-        if numpy.ma.is_masked(given):
-            raise VerifierError(f"{name} has masked entries; remove them with .compressed()")
-        return list(array) if is_narrow else array.tolist()
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        return _read_array(given, name)
+    if isinstance(given, sympy.MatrixBase):
+        return given.flat() if 1 in given.shape else given.tolist()
+    if is_ordered and isinstance(given, set | frozenset):
+        raise VerifierError(f"{name}={shown(given)} is a set, which has no order; give a list")
+    is_scalar = getattr(given, "ndim", None) == 0 or not isinstance(given, Iterable)
+    if is_scalar or isinstance(given, str | bytes | Mapping):
         raise VerifierError(f"{name}={shown(given)} is not a list; give one such as [0, 1, 3]")
     return list(given)
+
+
+def _read_array(given: Any, name: str) -> list[Any]:
+    import numpy
+
+    array = numpy.asarray(given)
+    if numpy.ma.is_masked(given):
+        raise VerifierError(f"{name} has masked entries; remove them with .compressed()")
+    if array.dtype.kind in "mM":
+        raise VerifierError(f"{name} holds times ({array.dtype}); give numbers in a unit of time")
+    # A narrow float prints differently once it is widened, so those stay NumPy's.
+    is_narrow = array.dtype.kind == "f" and array.dtype.itemsize != 8
+    return list(array) if is_narrow else array.tolist()
 
 
 def read_column(given: Sequence[Any]) -> Column:

@@ -15,6 +15,7 @@ from verifier.exact.real import PI, E, Irrational, Real, fold
 from verifier.exact.signs import compare, sign
 
 _ROOT_TWO = functions.sqrt(Fraction(2))
+_NEAR = Fraction(1, 1000)
 
 _TO_SYMPY: dict[str, Callable[..., sympy.Expr]] = {
     "add": operator.add,
@@ -53,6 +54,22 @@ _CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.GoldenRatio: (1 + functions.sqrt(F
 
 def to_sympy(value: Real) -> sympy.Expr:
     return fold(value, rational_to_sympy, apply_in_sympy)
+
+
+def safe_for_sympy(expression: sympy.Expr) -> sympy.Expr:
+    """The same value, in a form whose sign sympy does not mistake.
+
+    sympy takes the logarithm of a number near 1 for an exact 0, but notices when terms cancel.
+    """
+
+    def is_near_zero(part: sympy.Basic) -> bool:
+        if not (isinstance(part, sympy.log) and part.is_number):
+            return False
+        return compare(functions.absolute(from_sympy(part.args[0]) - 1), _NEAR) < 0
+
+    if expression.is_Atom:
+        return expression
+    return expression.replace(is_near_zero, lambda part: sympy.log(2 * part.args[0]) - sympy.log(2))
 
 
 def rational_to_sympy(value: Fraction) -> sympy.Rational:

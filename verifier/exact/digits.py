@@ -64,6 +64,9 @@ def magnitude(value: Real) -> int:
 
 def _units(value: Real, places: int) -> int:
     side = sign(value)
+    if isinstance(value, Fraction) and places >= 0:  # the usual case, many times faster in integers
+        top, bottom = value.as_integer_ratio()
+        return side * ((2 * abs(top) * 10**places + bottom) // (2 * bottom))
     return side * floor(value * (side * _TEN**places) + Fraction(1, 2)).numerator
 
 

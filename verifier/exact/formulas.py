@@ -11,9 +11,18 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from verifier.exact.conversion import from_sympy, to_sympy
+from verifier.exact import functions
+from verifier.exact.conversion import from_sympy, safe_for_sympy, to_sympy
 from verifier.exact.errors import Undecided
-from verifier.exact.scalar import Value, as_expression, read_value, sign_of, without_floats
+from verifier.exact.scalar import (
+    Value,
+    as_expression,
+    raised,
+    read_value,
+    require_power,
+    sign_of,
+    without_floats,
+)
 
 Formula = Callable[[Sequence[Any]], Any]
 
@@ -43,10 +52,19 @@ _OPERATIONS: dict[type, Callable[..., Any]] = {
     sympy.Le: operator.le,
     sympy.Gt: operator.gt,
     sympy.Ge: operator.ge,
+    sympy.Mod: lambda left, right: left - right * floor_quotient(left, right),
     sympy.Not: operator.not_,
     sympy.Xor: lambda *truths: sum(truths) % 2 == 1,
     sympy.Implies: lambda premise, conclusion: conclusion or not premise,
+    sympy.Equivalent: lambda *truths: len(set(truths)) == 1,
     sympy.ITE: lambda test, then, otherwise: then if test else otherwise,
+}
+
+
+# sympy would work on a huge one of these without end. Each check refuses what is past the limit.
+_FAST_GROWING: dict[type, Callable[..., Any]] = {
+    sympy.Pow: lambda base, exponent: require_power(base, int(exponent)),
+    sympy.factorial: functions.factorial,
 }
 
 
@@ -57,6 +75,8 @@ def compile_formula(expression: sympy.Basic, positions: Mapping[str, int]) -> Fo
     """
 
     def build(node: sympy.Basic) -> Formula:
+        if isinstance(node, sympy.Poly):
+            return build(node.as_expr())
         if node.is_Symbol and node.name in positions:
             return operator.itemgetter(positions[node.name])
         if node.is_Atom or isinstance(node, sympy.CRootOf):
@@ -71,7 +91,7 @@ def compile_formula(expression: sympy.Basic, positions: Mapping[str, int]) -> Fo
             raise Undecided(f"{node} cannot be evaluated as a number; write it as a formula")
         if node.is_Pow and node.exp.is_Integer:
             base, exponent = build(node.base), int(node.exp)
-            return lambda point: base(point) ** exponent
+            return lambda point: raised(base(point), exponent)
         parts = list(map(build, node.args))
         if isinstance(node, sympy.And | sympy.Or):
             combine = all if isinstance(node, sympy.And) else any
@@ -113,19 +133,23 @@ def _or_formula(node: sympy.Expr, positions: Mapping[str, int], decide: Formula)
             return decide(point)
         except Undecided:
             known = [symbol for symbol in node.free_symbols if symbol.name in positions]
-            at_point = {symbol: as_expression(point[positions[symbol.name]]) for symbol in known}
-            if all(value.is_number for value in at_point.values()) and node.free_symbols <= {
-                *known
-            }:
+            at_point = {s: safe_for_sympy(as_expression(point[positions[s.name]])) for s in known}
+            if all(at_point.get(symbol, symbol).is_number for symbol in node.free_symbols):
                 raise
             return read_value(node.xreplace(at_point))
 
     return evaluate
 
 
+def floor_quotient(left: Value, right: Value) -> Value:
+    return apply_function(sympy.floor, (left / right,))
+
+
 def apply_function(function: type, values: Sequence[Value]) -> Value:
     """A sympy function of values."""
-    arguments = list(map(as_expression, values))
+    arguments = [safe_for_sympy(as_expression(value)) for value in values]
+    if function in _FAST_GROWING and all(type(value) is fmpq for value in values):
+        _FAST_GROWING[function](*map(from_sympy, arguments))
     if function in (sympy.floor, sympy.ceiling) and arguments[0].is_number:
         return read_value(to_sympy(from_sympy(function(*arguments, evaluate=False))))
     return read_value(function(*arguments))

@@ -4,6 +4,9 @@
 MAX_BITS = 200_000
 MAX_DIGITS = MAX_BITS * 3 // 10
 
+# A power of one of the library's numbers, which may be a moment of a long one.
+MAX_POWER_BITS = 10 * MAX_BITS
+
 # Working precision, in bits, at which an open comparison is given up.
 MAX_PRECISION = 2**15
 # Radicals are cheap, so an equality between them is pursued further.
@@ -11,6 +14,8 @@ MAX_ALGEBRAIC_PRECISION = 2**20
 
 # Terms that an expression may expand to when it is simplified.
 MAX_EXPANDED_TERMS = 2_000
+# Terms of one result in roots, logarithms and parameters.
+MAX_RESULT_TERMS = 20_000
 
 # Digits printed of one value.
 MAX_PRINTED_DIGITS = 5_000

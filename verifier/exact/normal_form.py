@@ -6,10 +6,14 @@ seconds where a few logarithms meet.
 
 from collections.abc import Iterator
 from functools import reduce
+from math import comb, prod
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
+
+from verifier.exact.errors import LimitExceeded
+from verifier.exact.limits import MAX_RESULT_TERMS
 
 Quotient = tuple[Any, Any]
 
@@ -54,10 +58,11 @@ def _expand(expression: sympy.Expr) -> Quotient:
             return ring.constant(fmpq(node.p, node.q)), one
         if node.is_Pow:
             top, bottom = convert(node.base)[:: 1 if node.exp > 0 else -1]
-            return top ** abs(int(node.exp)), bottom ** abs(int(node.exp))
+            return _power(top, abs(int(node.exp))), _power(bottom, abs(int(node.exp)))
         return reduce(_add if node.is_Add else _multiply, map(convert, node.args))
 
     def restore(polynomial: Any) -> sympy.Expr:
+        _require_terms(len(polynomial))
         return sympy.Add(
             *(
                 sympy.Mul(
@@ -93,6 +98,21 @@ def _add(left: Quotient, right: Quotient) -> Quotient:
 
 def _multiply(left: Quotient, right: Quotient) -> Quotient:
     return left[0] * right[0], left[1] * right[1]
+
+
+def _power(polynomial: Any, exponent: int) -> Any:
+    if len(polynomial) > 1:
+        products = comb(len(polynomial) + exponent - 1, exponent)
+        _require_terms(min(products, prod(int(d) * exponent + 1 for d in polynomial.degrees())))
+    return polynomial**exponent
+
+
+def _require_terms(count: int) -> None:
+    if count > MAX_RESULT_TERMS:
+        raise LimitExceeded(
+            f"the exact result is past the limit of {MAX_RESULT_TERMS:,} terms; use lower powers, "
+            "or fewer distinct roots, logarithms and symbols"
+        )
 
 
 def _primes_under_roots(expression: sympy.Expr) -> list[int]:

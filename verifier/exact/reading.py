@@ -48,6 +48,8 @@ def read_ratio(value: Any) -> tuple[int, int]:
         return int(value.numerator), int(value.denominator)
     if isinstance(value, Decimal | numbers.Real):
         return _read_decimal(Decimal(str(value)), value)
+    if getattr(value, "ndim", None) == 0 and value.dtype.kind in "biuf":  # NumPy's other scalars
+        return (int(value), 1) if value.dtype.kind == "b" else read_ratio(value[()])
     raise _not_a_number(value)
 
 

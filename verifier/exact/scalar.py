@@ -16,9 +16,10 @@ from typing import Any, TypeAlias
 import sympy
 from flint import fmpq, fmpz
 
-from verifier.exact.conversion import from_sympy
+from verifier.exact.conversion import from_sympy, safe_for_sympy
 from verifier.exact.digits import significant
-from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
+from verifier.exact.limits import MAX_POWER_BITS
 from verifier.exact.normal_form import reduce_fraction
 from verifier.exact.reading import read_fraction, read_ratio, shown
 from verifier.exact.signs import sign
@@ -78,7 +79,7 @@ class Scalar:
         except Undecided:
             if self.expression.is_number:
                 raise
-            return Scalar(sympy.Abs(self.expression))
+            return Scalar(sympy.Abs(safe_for_sympy(self.expression)))
 
     def __eq__(self, other: object) -> bool:
         """Outside a case, formulas are equal only if they are identically so."""
@@ -97,7 +98,10 @@ class Scalar:
 
 
 def read_value(given: Any) -> Value:
-    """Any number that the library accepts, or a sympy formula in parameters."""
+    """Any number that the library accepts, or a sympy formula in parameters.
+
+    What stands for a number, as a median of one point does, has a method `as_value`.
+    """
     if type(given) in (fmpq, Scalar):
         return given
     if type(given) in (int, Fraction):
@@ -109,6 +113,8 @@ def read_value(given: Any) -> Value:
         elif expression.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I):
             raise Undefined(f"{shown(given)} is not finite and real; remove it or replace it")
         return _normalise(expression)
+    if hasattr(given, "as_value"):
+        return given.as_value()
     return fmpq(given) if isinstance(given, fmpz) else fmpq(*read_ratio(given))
 
 
@@ -131,8 +137,19 @@ def read_count(given: Any, name: str, least: int = 0) -> int:
 
 
 def without_floats(expression: sympy.Basic) -> sympy.Basic:
-    floats = expression.atoms(sympy.Float)
-    return expression.xreplace({f: sympy.Rational(read_fraction(str(f))) for f in floats})
+    """Each float as the decimal that it prints as.
+
+    sympy prints 15 digits, which hides the noise of its own arithmetic. The side of a comparison
+    has had none, and keeps every digit, so that `y <= v` holds at the observation v.
+    """
+    exact = {f: sympy.Rational(read_fraction(str(f))) for f in expression.atoms(sympy.Float)}
+    if not exact:
+        return expression
+    for relation in expression.atoms(sympy.Rel):
+        for side in exact.keys() & relation.args:
+            if side == sympy.Float(float(side)):
+                exact[side] = sympy.Rational(read_fraction(float(side)))
+    return expression.xreplace(exact)
 
 
 def as_expression(value: Any) -> sympy.Expr:
@@ -163,6 +180,24 @@ def quotient(numerator: Any, denominator: Any) -> Value:
     return (fmpq(numerator) if type(numerator) in (int, fmpz) else numerator) / denominator
 
 
+def raised(base: Value, exponent: int) -> Value:
+    """An integer power that a user asked for, unless it is past the size limit."""
+    for part in base.expression.atoms(sympy.Rational) if type(base) is Scalar else [base]:
+        require_power(part, exponent)
+    return base**exponent
+
+
+def require_power(base: fmpq | Fraction | int, exponent: int) -> None:
+    if abs(exponent) <= 2:  # the square of any number that was accepted is within reach
+        return
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+    if bits * abs(exponent) > MAX_POWER_BITS:
+        raise LimitExceeded(
+            f"a power with exponent {shown(exponent)} is past the limit of about "
+            f"{MAX_POWER_BITS * 3 // 10:,} digits; use a smaller one"
+        )
+
+
 def is_symbolic(value: Any) -> bool:
     return isinstance(value, Scalar) and not value.expression.is_number
 
@@ -190,7 +225,18 @@ def decimal(value: Any, digits: int = 6) -> str:
     '0.418666'
     """
     expression = value if isinstance(value, sympy.Expr) else as_expression(value)
-    return significant(from_sympy(expression), digits)
+    if expression.free_symbols:
+        raise Undecided(f"{shown(expression)} has no digits; give its symbols values with .subs")
+    return significant(from_sympy(expression), read_count(digits, "digits", least=1))
+
+
+def readable(item: Any, write: Callable[[Any], str] = str) -> str:
+    """The item written out. A number that is too long for Python to print is given by digits."""
+    try:
+        return write(item)
+    except ValueError:
+        is_number = getattr(item, "is_number", False)
+        return f"≈ {decimal(item)}" if is_number else "(too long to print)"
 
 
 def _normalise(expression: sympy.Expr) -> Value:
