@@ -1,3 +1,4 @@
+import math
 from fractions import Fraction as F
 
 import pytest
@@ -6,7 +7,17 @@ from sympy import Abs, EmptySet, FiniteSet, Interval, Max, Rational, exp, sqrt
 from sympy.abc import t
 
 from tests import brute_force as brute
-from verifier import Distribution, Undecided, VerifierError, absolute, pinball, squared, zero_one
+from verifier import (
+    Distribution,
+    Joint,
+    Undecided,
+    VerifierError,
+    absolute,
+    bernoulli,
+    pinball,
+    squared,
+    zero_one,
+)
 from verifier.testing import distributions
 
 Y = Distribution({0: "0.2", 4: "1/2", 10: 0.3})
@@ -71,5 +82,48 @@ def test_fractions_as_keys():
     assert (
         half.expect(lambda y: {F(1, 2): 7}[y]) == half.expect(lambda y: {Rational(1, 2): 7}[y]) == 7
     )
-    with pytest.raises(VerifierError, match="depends on its type"):
-        half.probability(lambda y: y in {F(1, 2)})
+
+
+@pytest.mark.parametrize("kind", [F, Rational, float])
+def test_a_fraction_is_found_among_keys_of_any_type(kind):
+    law = Distribution.from_sample([0.1, 0.3, 0.5, 0.7])
+    assert law.probability(lambda y: y in {kind("0.1"), kind("0.5")}) == F(1, 2)
+    assert law.expect(lambda y: {kind("0.1"): 3}.get(y, 0) * y) == F(3, 40)
+
+
+def test_a_conditional_law_may_be_a_function_of_an_exact_number():
+    def law_at(x):
+        return {x - 1: 0.5, x + 1: 0.5} if x == 0.5 else bernoulli(0.1 * x)
+
+    joint = Joint.from_conditionals({0.5: 0.5, "1/3": 0.5}, law_at)
+    assert joint.given(0.5).atoms == (-F(1, 2), F(3, 2))
+    assert joint.given("1/3").mean() == F(1, 30)
+
+
+def test_a_function_may_use_pythons_integer_operations_and_the_library():
+    assert Y.expect(lambda y: sum(divmod(y, 3)) + math.trunc(-y / 3)) == F(4, 5)
+    assert Distribution({sqrt(2): 1}).expect(lambda y: absolute(y, 2)) == 2 - sqrt(2)
+
+
+@pytest.mark.parametrize("function", [math.sqrt, float, lambda y: 0.1 * Abs(y)])
+def test_a_function_that_rounds_is_refused(function):
+    with pytest.raises(Undecided, match="round"):
+        Distribution({"1/3": 1}).expect(function)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda y, t: 0 if t in {4, 5} else 1,
+        lambda y, t: abs(y - t) if t.is_integer else 100,
+        lambda y, t: abs((y + 1) / t - 1),
+    ],
+)
+def test_a_loss_that_cannot_be_followed_along_the_line_is_refused(loss):
+    with pytest.raises(VerifierError):
+        Y.minimizers(loss)
+
+
+def test_a_branch_on_a_parameter_is_named():
+    with pytest.raises(Undecided, match="branches on a parameter"):
+        Y.risk(t, huber)

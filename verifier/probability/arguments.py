@@ -9,19 +9,34 @@ from __future__ import annotations
 import math
 import numbers
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextvars import ContextVar
+from fractions import Fraction
 from typing import Any
 
 import sympy
 from flint import fmpq
 
+from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import Undecided
-from verifier.exact.formulas import apply_function
-from verifier.exact.scalar import Value, as_expression, is_symbolic, read_value, sign_of
+from verifier.exact.formulas import apply_function, floor_quotient
+from verifier.exact.scalar import (
+    Value,
+    as_expression,
+    case_signs,
+    is_symbolic,
+    raised,
+    read_value,
+    sign_of,
+)
 
 
 class UsedAsKey(Exception):
     """A fraction was hashed, and its hash depends on the type that it is compared with."""
+
+
+# While it is set, a fraction has the hash of what this function makes of it.
+key_type: ContextVar[Callable[[Fraction], Hashable] | None] = ContextVar("key_type", default=None)
 
 
 def _operand(other: Any) -> Value:
@@ -54,12 +69,8 @@ def _comparison(operation: Callable[[int, int], bool], relation: type) -> Any:
 
 def _power(base: Value, exponent: Value) -> Value:
     if type(exponent) is fmpq and exponent.q == 1:
-        return base ** int(exponent)
+        return raised(base, int(exponent))
     return apply_function(sympy.Pow, (base, exponent))
-
-
-def _floor_divide(left: Value, right: Value) -> Value:
-    return apply_function(sympy.floor, (left / right,))
 
 
 class Argument:
@@ -77,8 +88,8 @@ class Argument:
     __sub__, __rsub__ = _arithmetic(operator.sub)
     __mul__, __rmul__ = _arithmetic(operator.mul)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv)
-    __floordiv__, __rfloordiv__ = _arithmetic(_floor_divide)
-    __mod__, __rmod__ = _arithmetic(lambda a, b: a - b * _floor_divide(a, b))
+    __floordiv__, __rfloordiv__ = _arithmetic(floor_quotient)
+    __mod__, __rmod__ = _arithmetic(lambda a, b: a - b * floor_quotient(a, b))
     __pow__, __rpow__ = _arithmetic(_power)
     __eq__ = _comparison(operator.eq, sympy.Eq)
     __ne__ = _comparison(operator.ne, sympy.Ne)
@@ -108,8 +119,16 @@ class Argument:
     def __int__(self) -> int:
         return self.__floor__() if self >= 0 else self.__ceil__()
 
+    __trunc__ = __int__
+
+    def __divmod__(self, other: Any) -> tuple[Argument, Argument]:
+        return self // other, self % other
+
     def __float__(self) -> float:
-        return float(self._sympy_())
+        raise Undecided(
+            f"the function turns {self} into a float, which rounds; leave out float(), and use "
+            "sympy's sqrt, exp and log in place of math's"
+        )
 
     def __index__(self) -> int:
         return operator.index(self._sympy_())
@@ -118,20 +137,33 @@ class Argument:
         return round(self._sympy_(), places)
 
     def __hash__(self) -> int:
-        if type(self.value) is fmpq and self.value.q == 1:
+        if is_symbolic(self.value) and case_signs.get() is not None:
+            # No look-up would find it. These words make sympy go on without its cache.
+            raise TypeError("unhashable type: a formula; compare it with == instead")
+        if type(self.value) is not fmpq:
+            return hash(self.value.expression)
+        if self.value.q == 1:
             return hash(int(self.value))
-        raise UsedAsKey
+        if (as_key := key_type.get()) is None:
+            raise UsedAsKey
+        return hash(as_key(Fraction(int(self.value.p), int(self.value.q))))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return getattr(self._sympy_(), name)
+        attribute = getattr(self._sympy_(), name)
+        if attribute is None:  # sympy's "unknown", which an `if` would take for "no"
+            raise Undecided(f"it is not known whether {self} {name}; compare with == or < instead")
+        return attribute
 
     def __repr__(self) -> str:
         return str(self._sympy_())
 
     def _sympy_(self) -> sympy.Expr:
-        return as_expression(self.value)
+        return safe_for_sympy(as_expression(self.value))
+
+    def as_value(self) -> Value:
+        return self.value
 
 
 @numbers.Rational.register

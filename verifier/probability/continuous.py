@@ -14,9 +14,11 @@ from verifier.exact.columns import dot
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, express, is_symbolic, read_value
+from verifier.probability.points import require_parameters
 from verifier.probability.polynomials import read_polynomial
 
 MAX_MOMENT = 1_000
+MAX_SYMBOLIC_MOMENT = 100
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -27,22 +29,24 @@ class Continuous(ABC):
     conditions: Conditions
 
     def _set(self, first: Value, second: Value, spread: Value, complaint: str) -> None:
-        if not is_symbolic(spread) and spread <= 0:
+        is_valid = sympy.Gt(express(spread), 0) if is_symbolic(spread) else spread > 0
+        if is_valid in (False, sympy.false):
             raise VerifierError(complaint)
-        conditions = (sympy.Gt(express(spread), 0),) if is_symbolic(spread) else ()
-        vars(self).update(
-            arguments=(express(first), express(second)),
-            conditions=tuple(c for c in conditions if c is not sympy.true),
-        )
+        arguments = express(first), express(second)
+        require_parameters(sympy.Tuple(*arguments).free_symbols)
+        conditions = () if is_valid in (True, sympy.true) else (is_valid,)
+        vars(self).update(arguments=arguments, conditions=conditions)
 
     @abstractmethod
     def _moments(self, first: Value, second: Value, count: int) -> list[Value]: ...
 
     def moments(self, count: int) -> list[Value]:
         """E[X^k] for each k below `count`."""
-        if count > MAX_MOMENT + 1:
+        is_rational = all(argument.is_Rational for argument in self.arguments)
+        limit = MAX_MOMENT if is_rational else MAX_SYMBOLIC_MOMENT
+        if count > limit + 1:
             raise LimitExceeded(
-                f"the moment of order {count - 1:,} is past the limit of {MAX_MOMENT:,}; "
+                f"the moment of order {count - 1:,} is past the limit of {limit:,}; "
                 "use a lower degree"
             )
         first, second = map(read_value, self.arguments)

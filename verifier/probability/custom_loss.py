@@ -10,6 +10,7 @@ import sympy
 from flint import fmpq
 
 from verifier.exact.cells import Cell, real_roots, split_line
+from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import shown
@@ -18,7 +19,7 @@ from verifier.probability.calls import call_at, is_formula
 from verifier.probability.losses import Loss, pinball
 from verifier.probability.tally import Tally
 
-_PREDICTION = sympy.Dummy("t", real=True)
+_PREDICTION = sympy.Dummy("prediction", real=True)
 
 Pieces = list[tuple[Cell, Value]]
 
@@ -65,13 +66,11 @@ class CustomLoss(Loss):
         """Values among which is the infimum, each with where it is attained."""
         for cell, total in self._pieces(tally):
             if cell.is_point:
-                yield _at(total, cell.low), sympy.FiniteSet(express(cell.low))
+                yield _at(total, cell.low), cell.as_set()
                 continue
             polynomial = _as_polynomial(total)
             if polynomial.degree() < 1:
-                low = -sympy.oo if cell.low is None else express(cell.low)
-                high = sympy.oo if cell.high is None else express(cell.high)
-                yield total, sympy.Interval.open(low, high)
+                yield total, cell.as_set()
                 continue
             for end, direction in ((cell.low, -1), (cell.high, 1)):
                 if end is not None:
@@ -87,6 +86,8 @@ class CustomLoss(Loss):
         changes = []
         for y, weight in zip(tally.atoms.values(), tally.weights, strict=True):
             own = split_line(_PREDICTION, lambda y=y: self.at(y, Scalar(_PREDICTION)))  # type: ignore[misc]
+            if any(loss is None for _, loss in own):
+                raise Undecided("the loss divides by zero at some prediction; define it there")
             running += weight * own[0][1]
             for (_, before), (cut, on), (_, after) in zip(
                 own[::2], own[1::2], own[2::2], strict=False
@@ -108,7 +109,9 @@ def _at(total: Value, point: Value) -> Value:
 def _up_to(cell: Cell) -> sympy.Basic:
     if cell.high is None:
         return sympy.true
-    return (sympy.Eq if cell.is_point else sympy.Lt)(_PREDICTION, express(cell.high))
+    return (sympy.Eq if cell.is_point else sympy.Lt)(
+        _PREDICTION, safe_for_sympy(express(cell.high))
+    )
 
 
 def _as_polynomial(total: Value) -> sympy.Poly:

@@ -11,11 +11,12 @@ import sympy
 
 from verifier.exact.cases import Conditions, as_piecewise
 from verifier.exact.columns import Column, read_column, read_list
+from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, as_expression, express, read_value
-from verifier.probability.calls import call_at, evaluate_at, is_formula
+from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.interval import ClosedInterval, IntervalCases
 from verifier.probability.law import Law
@@ -45,7 +46,7 @@ class Distribution(Law):
     @classmethod
     def from_sample(cls, values: Iterable[Any]) -> Distribution:
         """The empirical distribution: equal mass on each observation."""
-        sample = read_column(read_list(values, "the sample"))
+        sample = read_column(read_list(values, "the sample", is_ordered=False))
         if not sample.numerators:
             raise VerifierError("the sample is empty; give at least one observation")
         if not sample.is_integral:
@@ -83,7 +84,7 @@ class Distribution(Law):
         return express(squared.least_total(self.rows), self.rows.weight)
 
     def standard_deviation(self) -> sympy.Expr:
-        return sympy.sqrt(self.variance())
+        return sympy.sqrt(safe_for_sympy(self.variance()))
 
     def cdf(self, point: Any) -> sympy.Expr:
         """P(Y ≤ point)."""
@@ -134,13 +135,10 @@ class Distribution(Law):
         return self.of_column(values, Weights(self.rows.weights, self.conditions))
 
     def predictions(self, predictor: Any) -> Column:
-        if isinstance(predictor, ClosedInterval) and predictor.is_point:
-            predictor = predictor.low
-        is_function = callable(predictor) and not is_formula(predictor)
-        if is_function or isinstance(predictor, (dict, ClosedInterval)):
+        if isinstance(predictor, dict) or (callable(predictor) and not is_formula(predictor)):
             raise VerifierError(
                 f"{shown(predictor)} is not one number; without a covariate a prediction is a "
-                "number, such as an interval's .low; a function of x needs a Joint"
+                "number, and a function of x needs a Joint"
             )
         return read_column([predictor])
 
@@ -158,7 +156,7 @@ class Distribution(Law):
             return evaluate_at(formula, zip(self.rows.atoms.values()), f"{role} {function}")
         if callable(function):
             return call_at(function, zip(self.rows.atoms.values()), role)
-        return [read_value(function)] * len(self)
+        return [read_constant(function, role)] * len(self)
 
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:
         names = {s.name for s in expression.free_symbols} - {s.name for s in self.parameters}

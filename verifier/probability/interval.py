@@ -9,8 +9,9 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import Cases
+from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import VerifierError
-from verifier.exact.scalar import express, read_value
+from verifier.exact.scalar import Value, express, read_value, sign_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,10 +30,19 @@ class ClosedInterval:
         return express(read_value(self.low + self.high), 2)
 
     def as_set(self) -> sympy.Set:
-        return sympy.FiniteSet(self.low) if self.is_point else sympy.Interval(self.low, self.high)
+        if self.is_point:
+            return sympy.FiniteSet(self.low)
+        return sympy.Interval(safe_for_sympy(self.low), safe_for_sympy(self.high))
+
+    def as_value(self) -> Value:
+        if not self.is_point:
+            raise VerifierError(f"{self} is not one number; take its .low, .high or .midpoint")
+        return read_value(self.low)
 
     def subs(self, *substitution: Any) -> ClosedInterval:
-        return ClosedInterval(self.low.subs(*substitution), self.high.subs(*substitution))
+        low, high = self.low.subs(*substitution), self.high.subs(*substitution)
+        is_point = low.is_number and high.is_number and sign_of(high - low) == 0
+        return ClosedInterval(low, low if is_point else high)
 
     def __contains__(self, number: Any) -> bool:
         return bool(read_value(self.low) <= read_value(number) <= read_value(self.high))

@@ -12,12 +12,12 @@ from verifier.exact.cases import simplify_conditions
 from verifier.exact.columns import Column, read_column, read_list
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, express, quotient, read_value
-from verifier.probability.calls import call_at, evaluate_at, is_formula
+from verifier.exact.scalar import Value, express, quotient
+from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
 from verifier.probability.distribution import Distribution
 from verifier.probability.law import Law
 from verifier.probability.losses import HALF, read_level, squared
-from verifier.probability.points import Points, is_reserved, read_points
+from verifier.probability.points import Points, read_points, require_parameters
 from verifier.probability.predictor import Predictor
 from verifier.probability.tally import Tally
 from verifier.probability.weights import Weights, read_masses, read_weights, require_equal_lengths
@@ -72,8 +72,7 @@ class Joint(Law):
         margin = cls._of_rows(*read_points(outcomes), Column([0] * len(outcomes)), weights)
         conditions = [*getattr(covariate, "conditions", margin.conditions)]
         places, ys, products = [], [], []
-        for place, given in enumerate(margin.points.look_up(conditionals, "the conditional law")):
-            law = given if isinstance(given, Distribution) else Distribution(given)
+        for place, law in enumerate(_laws_at(margin.points, conditionals)):
             share = quotient(margin.rows.weights[place], law.rows.weight)
             places += [place] * len(law)
             ys += law.rows.atoms.values()
@@ -93,9 +92,7 @@ class Joint(Law):
         if len(occupied) < len(points):
             points = points.select(sorted(occupied))
         rows = Tally.grouped(places, ys, values)
-        for symbol in sorted(rows.symbols | points.symbols(), key=str):
-            if is_reserved(symbol.name):
-                raise VerifierError(f"{symbol} names a variable; give the parameter another name")
+        require_parameters(rows.symbols | points.symbols())
         conditions = simplify_conditions(weights.conditions + points.distinctness())
         return cls._assemble(points=points, rows=rows, conditions=conditions)
 
@@ -128,9 +125,10 @@ class Joint(Law):
 
     def given(self, condition: Any) -> Distribution:
         """The distribution of Y at a value of the covariate, or on an event."""
-        if isinstance(condition, sympy.logic.boolalg.BooleanFunction | sympy.Rel) or (
-            callable(condition) and not isinstance(condition, sympy.Symbol)
-        ):
+        # `x == 1` on a symbol is plainly False, which is not to be taken for the value 0.
+        is_slip = condition is False and not self.points.is_boolean
+        is_event = isinstance(condition, sympy.logic.boolalg.Boolean) or callable(condition)
+        if is_slip or (is_event and not isinstance(condition, sympy.Symbol)):
             return self.where(condition).response
         index = self.points.find(condition)
         if index is None:
@@ -191,7 +189,7 @@ class Joint(Law):
         if callable(function):
             arguments = pairs if self.points.is_tuple else ((x, y) for (x,), y in pairs)
             return call_at(function, arguments, role)
-        return [read_value(function)] * len(self)
+        return [read_constant(function, role)] * len(self)
 
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:
         return [*self.points.names, "y"]
@@ -204,3 +202,13 @@ class Joint(Law):
     def _identity(self) -> Iterator[Any]:
         yield self.rows.bounds, self.points.is_tuple, self.points.coordinates
         yield from super()._identity()
+
+
+def _laws_at(points: Points, conditionals: Any) -> list[Distribution]:
+    def read(given: Any) -> Distribution:
+        return given if isinstance(given, Distribution) else Distribution(given)
+
+    role = "the conditional law"
+    if callable(conditionals):
+        return call_at(conditionals, points.arguments_for(conditionals), role, read)
+    return list(map(read, points.look_up(conditionals, role)))

@@ -13,7 +13,7 @@ from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simp
 from verifier.exact.columns import Column, dot, read_column, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient
+from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient, readable
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.tally import Tally
 
@@ -155,7 +155,10 @@ class Law(ABC):
         rows = range(len(self))
         half = _SHOWN_ENTRIES // 2
         runs = [rows] if len(rows) <= _SHOWN_ENTRIES else [rows[:half], rows[-half:]]
-        texts = [[f"{write(o)}: {write(mass)}" for o, mass in self._items(run)] for run in runs]
+        texts = [
+            [f"{readable(o, write)}: {readable(mass, write)}" for o, mass in self._items(run)]
+            for run in runs
+        ]
         return texts[0] if len(texts) == 1 else [*texts[0], gap, *texts[1]]
 
     def __repr__(self) -> str:

@@ -11,6 +11,7 @@ import sympy
 from flint import fmpq
 
 from verifier.exact.columns import Column, dot, total
+from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import (
@@ -112,7 +113,8 @@ class Pinball(Loss):
         for atom, step in zip(atoms, tally.weights, strict=True):
             slope, intercept = slope + self.scale * step, intercept - self.scale * step * atom
             lines.append(express(slope, weight) * symbol + express(intercept, weight))
-        ranges = [*(sympy.Le(symbol, express(atom), evaluate=False) for atom in atoms), True]
+        kinks = (safe_for_sympy(express(atom)) for atom in atoms)
+        ranges = [*(sympy.Le(symbol, kink, evaluate=False) for kink in kinks), True]
         return sympy.Piecewise(*zip(lines, ranges, strict=True), evaluate=False)
 
     def _mix(self, distance: Value, residual: Value) -> Value:

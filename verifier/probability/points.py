@@ -13,18 +13,24 @@ import sympy
 from flint import fmpq
 
 from verifier.exact.cases import Conditions
-from verifier.exact.columns import Column, read_column
+from verifier.exact.columns import Column, read_column, read_list
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import is_numeral, shown
 from verifier.exact.scalar import as_expression, express, is_symbolic, read_value
-from verifier.probability.calls import call_at, evaluate_at, is_formula
+from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
 from verifier.probability.ranking import rank
 
 
 def is_reserved(name: str) -> bool:
     """Whether a symbol of this name stands for the covariate or the response, not a parameter."""
     return re.fullmatch(r"[xX]_?[0-9]*|[yY]", name) is not None
+
+
+def require_parameters(symbols: Iterable[sympy.Symbol]) -> None:
+    for name in sorted(map(str, symbols)):
+        if is_reserved(name):
+            raise VerifierError(f"{name} names a variable; give the parameter another name")
 
 
 def is_label(item: Any) -> bool:
@@ -34,15 +40,17 @@ def is_label(item: Any) -> bool:
 class Points:
     """Distinct points in order, held coordinate by coordinate. A label is its own numerator."""
 
-    def __init__(self, columns: Sequence[Column], is_tuple: bool) -> None:
-        self.columns, self.is_tuple = columns, is_tuple
+    def __init__(self, columns: Sequence[Column], is_tuple: bool, is_boolean: bool = False) -> None:
+        self.columns, self.is_tuple, self.is_boolean = columns, is_tuple, is_boolean
         self.names = [f"x{k + 1}" for k in range(len(columns))] if is_tuple else ["x"]
 
     def __len__(self) -> int:
         return len(self.columns[0].numerators)
 
     def select(self, indices: Sequence[int]) -> Points:
-        return Points([column.select(indices) for column in self.columns], self.is_tuple)
+        return Points(
+            [column.select(indices) for column in self.columns], self.is_tuple, self.is_boolean
+        )
 
     @cached_property
     def coordinates(self) -> list[tuple[Any, ...]]:
@@ -83,7 +91,8 @@ class Points:
         )
 
     def find(self, point: Any) -> int | None:
-        parts = point if isinstance(point, tuple | list) else (point,)
+        is_row = isinstance(point, tuple | list) or getattr(point, "ndim", 0) > 0
+        parts = read_list(point, "x") if is_row else (point,)
         wanted = tuple(part if is_label(part) else read_value(part) for part in parts)
         index = self._index.get(tuple(map(_key, wanted)))
         if index is None and not (self._is_rational and all(map(_is_rational, wanted))):
@@ -113,15 +122,18 @@ class Points:
                 evaluate_at(self.compile(function), self.coordinates, f"{role} {function}")
             )
         if callable(function):
-            spread = not self.is_tuple or _takes(function, len(self.columns))
-            arguments = self.coordinates if spread else zip(self.coordinates)
-            return read_column(call_at(function, arguments, role))
+            return read_column(call_at(function, self.arguments_for(function), role))
         if isinstance(function, Iterable) and not isinstance(function, str):
             raise VerifierError(
                 f"{role} {shown(function)} does not say which value goes with which x; "
                 "give a mapping such as {0: 1, 1: 4}"
             )
-        return read_column([function]).select([0] * len(self))
+        return read_column([read_constant(function, role)]).select([0] * len(self))
+
+    def arguments_for(self, function: Callable[..., Any]) -> Iterable[Sequence[Any]]:
+        """Each point as the function takes it: coordinate by coordinate, or as one tuple."""
+        spread = not self.is_tuple or _takes(function, len(self.columns))
+        return self.coordinates if spread else zip(self.coordinates)
 
     def _polynomial_column(self, node: sympy.Basic) -> Column | None:
         """A polynomial with rational coefficients, without leaving the integers. Else None."""
@@ -150,9 +162,7 @@ class Points:
         return compile_formula(expression, positions)
 
     def look_up(self, table: Any, role: str) -> list[Any]:
-        """What a mapping or a function holds for each point."""
-        if callable(table) and not isinstance(table, Mapping):
-            return list(map(table, self.shown))
+        """What a mapping holds for each point."""
         if not isinstance(table, Mapping):
             raise VerifierError(
                 f"{role} is {shown(table)}; give a mapping with an entry for each x"
@@ -179,13 +189,11 @@ def read_points(given: Sequence[Any]) -> tuple[Points, Sequence[int]]:
     types = set(map(type, given))
     if not any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in types):
         column, places = _read_coordinate(given)
-        return Points([column], is_tuple=False), places
+        return Points([column], is_tuple=False, is_boolean=bool in types), places
+    if not types <= {tuple, list}:
+        given = [read_list(point, "the covariate x") for point in given]
     for point in given:
-        if (
-            isinstance(point, str)
-            or not hasattr(point, "__len__")
-            or not 0 < len(point) == len(given[0])
-        ):
+        if not 0 < len(point) == len(given[0]):
             raise VerifierError(
                 f"the covariates {shown(given[0])} and {shown(point)} differ in shape; "
                 "give each the same number of coordinates"

@@ -7,6 +7,7 @@ import sympy
 
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.reading import shown
+from verifier.exact.scalar import readable
 from verifier.probability.points import Points
 
 
@@ -42,4 +43,5 @@ class Predictor(Mapping[Any, sympy.Expr]):
         return list(zip(self, self._predictions, strict=True))
 
     def __repr__(self) -> str:
-        return repr(dict(self.items()))
+        entries = (f"{readable(x, repr)}: {readable(value)}" for x, value in self.items())
+        return f"{{{', '.join(entries)}}}"

@@ -9,7 +9,7 @@ from verifier.exact.cases import Conditions, simplify_conditions
 from verifier.exact.columns import read_column, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import express, is_symbolic
+from verifier.exact.scalar import express, is_symbolic, readable
 
 
 class Weights(NamedTuple):
@@ -44,13 +44,14 @@ def read_weights(
     if numeric and (least := min(numeric)) < 0:
         raise VerifierError(
             f"the {noun} of {shown(outcomes[weights.index(least)])} is "
-            f"{express(least, denominator)}, which is negative; each {noun} must be at least 0"
+            f"{readable(express(least, denominator))}, which is negative; "
+            f"each {noun} must be at least 0"
         )
     whole = total(weights)
     if are_masses and whole != denominator:
         raise VerifierError(
-            f"the masses sum to {shown(express(whole, denominator))}, not 1; correct them, "
-            "or use from_weights, which normalises"
+            f"the masses sum to {readable(express(whole, denominator))}, not 1; correct them, "
+            "or give them as weights (from_weights), which are normalised"
         )
     if whole == 0:
         raise VerifierError("every weight is 0; give at least one outcome a positive weight")
