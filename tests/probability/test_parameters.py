@@ -17,6 +17,8 @@ from verifier import (
     absolute,
     bernoulli,
     binomial,
+    loss_range,
+    oracle_penalty,
     project,
     select,
     selection_law,
@@ -106,3 +108,45 @@ def test_what_parameters_leave_open_is_refused():
         Distribution({0: -1 - p**2, 1: 2 + p**2})
     with pytest.raises(VerifierError, match="parameter"):
         Joint({(0, 0): x, (1, 1): 1 - x})
+
+
+def test_a_pole_is_no_case():
+    for law in (Distribution({0: 1 / p, 1: 1 - 1 / p}), Distribution({1 / p: 0.5, 1: 0.5})):
+        assert 1 in law.median().at(2)
+        with pytest.raises(VerifierError, match="p=0 is not valid"):
+            law.median().at(0)
+
+
+def test_membership_is_answered_only_if_every_case_agrees():
+    median = bernoulli(p).median()
+    assert 4 not in median
+    assert median.subs([(p, 1)]) == 1
+    with pytest.raises(Undecided, match="depends on p"):
+        assert 0 in median
+
+
+def test_ends_that_meet_are_one_point():
+    assert Distribution({1 + sqrt(2): 0.5, p: 0.5}).median().at(sqrt(3 + 2 * sqrt(2))).is_point
+
+
+def test_the_loss_range_leaves_out_a_mass_that_vanishes():
+    for value in (0, S.Half, 1):
+        general = loss_range(bernoulli(p), [0], absolute)
+        assert general.subs(p, value) == loss_range(bernoulli(value), [0], absolute)
+
+
+def test_assumptions_that_allow_no_valid_value_are_refused():
+    c = Symbol("c", positive=True)
+    for build in (
+        lambda: bernoulli(1 + c),
+        lambda: Uniform(0, -c),
+        lambda: oracle_penalty(-c, 2, 0.05, 1),
+    ):
+        with pytest.raises(VerifierError):
+            build()
+
+
+def test_the_covariate_is_no_parameter():
+    for build in (lambda: Uniform(0, x), lambda: project(bernoulli(x), [1], target=x)):
+        with pytest.raises(VerifierError, match="x names a variable"):
+            build()

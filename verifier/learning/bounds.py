@@ -62,8 +62,7 @@ def loss_range(law: Any, candidates: Iterable[Any], loss: Any) -> sympy.Expr:
         least, most = dictionary.extreme_losses()
         return express(most - least)
 
-    parameters = dictionary.parameters | dictionary.law.rows.atoms.symbols()
-    return as_piecewise(dictionary.law.by_cases(compute, parameters)) if parameters else compute()
+    return as_piecewise(dictionary.law.by_cases(compute, dictionary.parameters))
 
 
 def require_loss_range(dictionary: Dictionary, length: Any) -> None:
@@ -89,14 +88,13 @@ def _complexity(candidates: Any, delta: Any) -> sympy.Expr:
 
 def _read_size(given: Any, name: str) -> sympy.Expr:
     if isinstance(given, sympy.Expr) and not given.is_number:
-        return given
+        return express(_read_positive(given, name))
     return sympy.Integer(read_count(given, name, least=1))
 
 
 def _read_positive(given: Any, name: str) -> Value:
-    if isinstance(given, sympy.Expr) and not given.is_number:
-        return read_value(given)
-    value = read_number(given, name)
-    if value <= 0:
+    is_formula = isinstance(given, sympy.Expr) and not given.is_number
+    value = read_value(given) if is_formula else read_number(given, name)
+    if given.is_nonpositive if is_formula else value <= 0:
         raise VerifierError(f"{name}={shown(given)} is not positive; give a number above 0")
     return value

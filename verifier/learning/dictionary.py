@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import sympy
@@ -54,7 +55,9 @@ class Dictionary:
         return None
 
     def extreme_losses(self) -> tuple[Value, Value]:
-        losses = [loss for row in self.losses() for loss in row]
+        # In one case of a parameter, a symbolic mass may be 0.
+        rows = compress(self.losses(), self.law.rows.weights)
+        losses = [loss for row in rows for loss in row]
         return min(losses), max(losses)
 
 

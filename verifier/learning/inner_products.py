@@ -16,7 +16,7 @@ from verifier.learning.normal_equations import IntegerEquations, MomentEquations
 from verifier.probability.continuous import Continuous
 from verifier.probability.distribution import Distribution
 from verifier.probability.joint import Joint
-from verifier.probability.points import Points
+from verifier.probability.points import Points, require_parameters
 from verifier.probability.polynomials import read_polynomial
 
 
@@ -50,6 +50,7 @@ def inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts
     if isinstance(law, Joint):
         points, weights = law.points, rows.group_weights
     else:
+        require_parameters(law.parameters)
         points, weights = Points([rows.atoms], is_tuple=False), rows.weights
     if target is None:
         sums, scale = rows.group_moments, rows.atoms.denominator

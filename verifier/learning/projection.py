@@ -21,6 +21,7 @@ from verifier.exact.scalar import (
     is_symbolic,
     quotient,
     read_value,
+    readable,
     without_floats,
 )
 from verifier.learning.inner_products import InnerProducts, inner_products
@@ -127,7 +128,8 @@ class Projection:
         return [quotient(product, weight * scale * target_scale) for product, scale in pairs]
 
     def __repr__(self) -> str:
-        return f"Projection(function={self.function}, error={self.error}, rank={self.rank})"
+        function, error = readable(self.function), readable(self.error)
+        return f"Projection(function={function}, error={error}, rank={self.rank})"
 
 
 class NestedProjections(tuple[Projection, ...]):
@@ -178,7 +180,7 @@ def _read_basis(basis: Iterable[Any]) -> tuple[Any, ...]:
     functions: Sequence[Any] = read_list(basis, "basis")
     if not functions:
         raise VerifierError("the basis is empty; give at least one function, such as [1]")
-    return tuple(functions)
+    return tuple(f.as_expr() if isinstance(f, sympy.Poly) else f for f in functions)
 
 
 def _term(coefficient: sympy.Expr, function: sympy.Basic) -> sympy.Expr:

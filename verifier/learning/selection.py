@@ -9,7 +9,7 @@ import sympy
 
 from verifier.exact.cases import as_piecewise
 from verifier.exact.errors import Undecided
-from verifier.exact.scalar import express, read_value
+from verifier.exact.scalar import express, read_value, readable
 from verifier.learning.bounds import require_loss_range
 from verifier.learning.dictionary import Dictionary, least_indices
 
@@ -44,10 +44,11 @@ class Selection:
         return hash(self.risks)
 
     def __repr__(self) -> str:
+        risks = ", ".join(map(readable, self.risks)) + "," * (len(self.risks) == 1)
         try:
-            return f"Selection(risks={self.risks}, winners={self.winners})"
+            return f"Selection(risks=({risks}), winners={self.winners})"
         except Undecided:
-            return f"Selection(risks={self.risks})"
+            return f"Selection(risks=({risks}))"
 
 
 def select(law: Any, candidates: Iterable[Any], loss: Any, *, loss_range: Any = None) -> Selection:

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from math import comb
 from typing import Any
 
 from flint import fmpq
 
 from verifier.exact.digits import significant
 from verifier.exact.errors import LimitExceeded
-from verifier.exact.reading import read_fraction
+from verifier.exact.reading import read_fraction, shown
 from verifier.exact.scalar import Value
 from verifier.learning.dictionary import Dictionary
 from verifier.learning.sample_sums import SampleSums, Winners
@@ -19,13 +20,19 @@ from verifier.probability.ranking import rank
 MAX_STEPS = 30_000_000
 MAX_SAMPLE_SIZE = 1_000_000
 
+# The cost of setting up one sum, and of each row of the law in it.
+_STEPS_PER_PROBLEM = 60
+_STEPS_PER_ROW = 3
+
 _ZERO = fmpq(0)
 
 
 def winner_weights(dictionary: Dictionary, n: int) -> dict[Winners, Any]:
     """The weight of each set of winners, out of the nth power of the law's weight."""
     if n > MAX_SAMPLE_SIZE:
-        raise LimitExceeded(f"n={n:,} is past the limit of {MAX_SAMPLE_SIZE:,}; use a smaller n")
+        raise LimitExceeded(
+            f"n={shown(n)} is past the limit of {MAX_SAMPLE_SIZE:,}; use a smaller n"
+        )
     losses, weights = list(dictionary.losses()), dictionary.law.rows.weights
     constants = dictionary.constants()
     if constants is not None:
@@ -39,9 +46,10 @@ def winner_weights(dictionary: Dictionary, n: int) -> dict[Winners, Any]:
             return {
                 tuple(i for i, place in enumerate(places) if first <= place <= last): weight
                 for (first, last), weight in _convex_runs(slopes, weights, n).items()
+                if weight != 0
             }
     sums = SampleSums(losses, weights, n)
-    _require_affordable([sums])
+    _require_affordable(sums.cost())
     return sums.winners()
 
 
@@ -55,6 +63,8 @@ def _convex_runs(
     is about one sum.
     """
     gaps = len(slopes[0])
+    spans = [sum(comb(len(list(run)) + 1, 2) for _, run in groupby(row)) for row in slopes]
+    _require_affordable(_STEPS_PER_ROW * sum(spans) + _STEPS_PER_PROBLEM * max(spans))
     problems = {}
     for i in range(gaps):
         for j in range(i, gaps):
@@ -63,7 +73,7 @@ def _convex_runs(
             if j > i and not (pairs and min(pairs)[0] <= 0 <= max(pairs)[0]):
                 break
             problems[i, j] = SampleSums(pairs, [weights[k] for k in rows], n)
-    _require_affordable(list(problems.values()))
+    _require_affordable(sum(problem.cost() for problem in problems.values()))
     signs = {span: defaultdict(int, sums.winners()) for span, sums in problems.items()}
     flat = defaultdict(int, {span: found[0, 1] for span, found in signs.items()})
 
@@ -78,8 +88,7 @@ def _convex_runs(
     return runs | {(j, j): weight for j, weight in enumerate(alone)}
 
 
-def _require_affordable(problems: list[SampleSums]) -> None:
-    steps = sum(problem.cost() for problem in problems)
+def _require_affordable(steps: int) -> None:
     if steps > MAX_STEPS:
         raise LimitExceeded(
             f"the selection law needs about {significant(read_fraction(steps), 2)} steps, past the "
