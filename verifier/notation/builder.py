@@ -1,20 +1,20 @@
-"""From the parser's output to the tree: what signs written side by side mean."""
+"""From the parser's output to the tree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import lark
 
-from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.errors import VerifierError
 from verifier.notation import readings
-from verifier.notation.limits import MAX_NESTING
+from verifier.notation.limits import MAX_NESTING, too_deep
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
+from verifier.notation.runs import POSTFIXES, Function, Run, product_of, side_by_side
 from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
-    Call,
     Grid,
     Indexed,
     Integral,
@@ -27,7 +27,6 @@ from verifier.notation.tree import (
     Pair,
     Percent,
     Power,
-    Product,
     Quotient,
     Relation,
     Signed,
@@ -35,25 +34,8 @@ from verifier.notation.tree import (
     children,
 )
 
-_POSTFIXES = {"!": "factorial", "!!": "double_factorial", "°": "degrees"}
-_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan"}
 _FIXED_BASES = {"log2": 2, "log10": 10}
 Limits = tuple[Node | None, Node | None]
-
-
-@dataclass(frozen=True)
-class _Function(Node):
-    """A function that has not met its argument yet."""
-
-    name: str
-    base: Node | None
-
-
-class _Run(list[Node]):
-    """Factors written side by side, kept apart until it is known whether a slash precedes."""
-
-    # Whether the last factor is a function of an argument that has no brackets.
-    open_ended = False
 
 
 def build(parsed: lark.Tree, reading: Reading) -> Node:
@@ -67,7 +49,7 @@ def build(parsed: lark.Tree, reading: Reading) -> Node:
         rule = str(branch.data)
         parts = [p.value if type(p) is lark.Token else built[id(p)] for p in branch.children]
         if rule != "term":
-            parts = [_product(part) if type(part) is _Run else part for part in parts]
+            parts = [product_of(part) if type(part) is Run else part for part in parts]
         built[id(branch)] = getattr(builder, rule)(*parts)
     return _validated(built[id(parsed)])
 
@@ -124,15 +106,15 @@ class _Builder:
             if sign.kind == "TIMES":
                 factors += following
             elif sign.kind == "MOD":
-                factors = _Run([Operation("mod", (_product(factors), _product(following)))])
+                factors = Run([Operation("mod", (product_of(factors), product_of(following)))])
             else:
                 self._divide(factors, following)
             factors.open_ended = following.open_ended
-        return _product(factors)
+        return product_of(factors)
 
-    def _divide(self, factors: _Run, divisors: _Run) -> None:
+    def _divide(self, factors: Run, divisors: Run) -> None:
         if len(divisors) > 1 and self.reading.choose(readings.SLASH_PRODUCT):
-            divisors = _Run([_product(divisors)])
+            divisors = Run([product_of(divisors)])
         last = factors.pop()
         if (
             factors.open_ended
@@ -145,55 +127,8 @@ class _Builder:
             factors.append(Quotient(last, divisors[0]))
         factors += divisors[1:]
 
-    def run(self, *factors: Node) -> _Run:
-        """Give each function its argument, working from the right."""
-        done: list[Node] = []  # in reverse
-        free = 0  # how many of them stand before the next function, and could be an argument
-        open_ended = False
-        for factor in reversed(factors):
-            following = done[-1] if done else None
-            core = _core(following) if following else None
-            if isinstance(_core(factor), _Function) and following:
-                if isinstance(core, Bracket):
-                    done[-1] = self._call(factor, following, core)
-                else:
-                    reach = max(free, 1)
-                    if reach > 1 and self.reading.choose(readings.FUNCTION_REACH):
-                        reach = 1
-                    done[-reach:] = [_apply(factor, (_product(done[: -reach - 1 : -1]),))]
-                    open_ended = open_ended or len(done) == 1
-                free = 0
-            elif following and isinstance(core, Bracket) and (call := _named(factor, core)):
-                done[-1] = _with_core(following, call)
-            elif following and self._is_mixed_number(factor, following):
-                done[-1] = Sum((factor, following))
-            elif isinstance(following, Percent) and self._is_mixed_number(
-                factor, following.operand
-            ):
-                done[-1] = Percent(Sum((factor, following.operand)))
-            elif isinstance(factor, Number) and isinstance(core, Number) and _collide(factor, core):
-                raise VerifierError("two numbers stand side by side; put a sign between them")
-            else:
-                done.append(factor)
-                free += 1
-        run = _Run(reversed(done))
-        run.open_ended = open_ended
-        return run
-
-    def _call(self, function: Node, following: Node, bracket: Bracket) -> Node:
-        if bracket.given or not bracket.items:
-            return _with_core(following, _apply(function, (bracket,)))
-        if following is not bracket and self.reading.choose(readings.FUNCTION_POWER):
-            return _apply(function, (following,))
-        return _with_core(following, replace(_apply(function, bracket.items), span=bracket.span))
-
-    def _is_mixed_number(self, whole: Node, part: Node) -> bool:
-        if not isinstance(part, Quotient) or part.span is None:  # only a bar has a span
-            return False
-        numbers = (whole, part.numerator, part.denominator)
-        values = [n.value for n in numbers if isinstance(n, Number) and n.places == 0]
-        proper = len(values) == 3 and values[0] > 0 and values[1] < values[2]
-        return proper and not self.reading.choose(readings.MIXED_NUMBER)
+    def run(self, *factors: Node) -> Run:
+        return side_by_side(factors, self.reading)
 
     def indexed(self, operator: Token, limits: Limits, body: Node) -> Node:
         return Indexed(operator.text, *limits, body, span=_span(operator))
@@ -210,13 +145,13 @@ class _Builder:
             return Percent(operand, span=_span(sign))
         if sign.text == "'":
             return Power(operand, Name("⊤"))
-        return Operation(_POSTFIXES[sign.text], (operand,), span=_span(sign))
+        return Operation(POSTFIXES[sign.text], (operand,), span=_span(sign))
 
     def power(self, base: Node, exponent: Node) -> Node:
         return Power(base, exponent)
 
     def applied(self, function: Token, bracket: Bracket) -> Node:
-        return self._call(self.function(function, None, None), bracket, bracket)
+        return side_by_side((self.function(function, None, None), bracket), self.reading)[0]
 
     def number(self, token: Token) -> Node:
         return read_numeral(token.text, self.reading, _span(token))
@@ -229,8 +164,8 @@ class _Builder:
 
     def function(self, token: Token, _: Token | None, base: Node | None) -> Node:
         if token.text in _FIXED_BASES:
-            return _Function("log", Number(Fraction(_FIXED_BASES[token.text])))
-        return _Function(token.text, base, span=_span(token))
+            return Function("log", Number(Fraction(_FIXED_BASES[token.text])))
+        return Function(token.text, base, span=_span(token))
 
     def fraction(self, token: Token, top: Node, bottom: Node) -> Node:
         if token.text == "frac":
@@ -271,80 +206,17 @@ def _span(token: Token) -> tuple[int, int]:
     return token.start, token.end
 
 
-def _collide(first: Number, second: Number) -> bool:
-    """Whether two numerals may be one. Decimals with a space between them are a product."""
-    touch = first.span and second.span and first.span[1] == second.span[0]
-    return bool(touch) or not (first.places and second.places)
-
-
-def _as_run(operand: Node | _Run) -> _Run:
-    return operand if isinstance(operand, _Run) else _Run([operand])
-
-
-def _product(factors: list[Node]) -> Node:
-    return factors[0] if len(factors) == 1 else Product(tuple(factors))
-
-
-def _operand(node: Node) -> Node | None:
-    """What a power or a postfix sign applies to."""
-    if isinstance(node, Power):
-        return node.base
-    if isinstance(node, Operation) and node.function in _POSTFIXES.values():
-        return node.operands[0]
-    return None
-
-
-def _core(node: Node) -> Node:
-    for _ in range(MAX_NESTING):
-        if (operand := _operand(node)) is None:
-            return node
-        node = operand
-    raise _too_deep()
-
-
-def _with_core(node: Node, core: Node) -> Node:
-    operand = _operand(node)
-    if operand is None:
-        return core
-    if isinstance(node, Power):
-        return Power(_with_core(operand, core), node.exponent)
-    assert isinstance(node, Operation)
-    return replace(node, operands=(_with_core(operand, core),))
-
-
-def _is_inverse(node: Node) -> bool:
-    return isinstance(node, Power) and node.exponent == Signed("-", Number(Fraction(1)))
-
-
-def _named(factor: Node, bracket: Bracket) -> Node | None:
-    """The call that a factor makes of the bracket after it, if it makes one."""
-    if isinstance(factor, Name):
-        return Call(factor, bracket)
-    if _is_inverse(factor) and _operand(factor) == Name("Phi"):
-        return Operation("normal_quantile", bracket.items, span=bracket.span)
-    return None
-
-
-def _apply(function: Node, arguments: tuple[Node, ...]) -> Node:
-    core = _core(function)
-    assert isinstance(core, _Function)
-    if _is_inverse(function):
-        return Operation(_INVERSES.get(core.name, f"the inverse of {core.name}"), arguments)
-    operands = (*arguments, core.base) if core.base else arguments
-    return _with_core(function, Operation(core.name, operands, span=core.span))
+def _as_run(operand: Node | Run) -> Run:
+    return operand if isinstance(operand, Run) else Run([operand])
 
 
 def _validated(tree: Node) -> Node:
     level = [tree]
     for _ in range(MAX_NESTING):
         for node in level:
-            if isinstance(node, _Function):
+            if isinstance(node, Function):
                 raise VerifierError(f"{node.name} has no argument; write {node.name}(...)")
         level = [child for node in level for child in children(node)]
         if not level:
             return tree
-    raise _too_deep()
-
-
-def _too_deep() -> LimitExceeded:
-    return LimitExceeded(f"the formula is nested past the limit of {MAX_NESTING} levels")
+    raise too_deep()

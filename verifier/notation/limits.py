@@ -1,5 +1,7 @@
 """How large a formula is accepted."""
 
+from verifier.exact.errors import LimitExceeded
+
 # Brackets, arguments and operations inside one another.
 MAX_NESTING = 60
 # Symbols in one expression.
@@ -13,3 +15,7 @@ MAX_MATRIX_SIZE = 30
 # Terms and degree of a polynomial in an integral or an identity.
 MAX_POLYNOMIAL_TERMS = 500
 MAX_DEGREE = 200
+
+
+def too_deep() -> LimitExceeded:
+    return LimitExceeded(f"the formula is nested past the limit of {MAX_NESTING} levels")

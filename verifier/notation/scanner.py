@@ -9,9 +9,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from verifier.exact.errors import LimitExceeded
 from verifier.notation import symbols
-from verifier.notation.limits import MAX_NESTING
+from verifier.notation.limits import MAX_NESTING, too_deep
 from verifier.notation.names import plain
 from verifier.notation.numerals import LATEX_NUMERAL, TYPED_NUMERAL, normalised
 from verifier.notation.symbols import FUNCTIONS, KEYWORDS, NAMES, SYMBOLS
@@ -213,7 +212,7 @@ class Scanner:
     def nested(self, read: Callable[[], None]) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise LimitExceeded(f"the formula is nested past the limit of {MAX_NESTING} levels")
+            raise too_deep()
         read()
         self.depth -= 1
 

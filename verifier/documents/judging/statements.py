@@ -3,10 +3,10 @@
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from verifier.documents.attempt import Context
-from verifier.documents.chains import split_chains
 from verifier.documents.claims import Finding
-from verifier.documents.judging import judge_chain
+from verifier.documents.judging.attempt import Context
+from verifier.documents.judging.chain import judge_chain
+from verifier.documents.splitting.chains import split_chains
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize
 

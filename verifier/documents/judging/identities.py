@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.documents.sides import Expression
+from verifier.documents.splitting.sides import Expression
 from verifier.exact.errors import VerifierError
 from verifier.notation import polynomials
 from verifier.notation.evaluation import Evaluator

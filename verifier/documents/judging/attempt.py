@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verifier.documents.chains import Chain
 from verifier.documents.claims import Finding
-from verifier.documents.doubts import may_be_two_sides, missing_braces
-from verifier.documents.identities import is_identity
-from verifier.documents.links import judge_congruence, judge_link
-from verifier.documents.sides import SYMBOLIC, Expression
-from verifier.documents.terms import Term, read_term
+from verifier.documents.judging.identities import is_identity
+from verifier.documents.judging.links import judge_congruence, judge_link
+from verifier.documents.judging.terms import Term, read_term
+from verifier.documents.splitting.chains import Chain
+from verifier.documents.splitting.doubts import may_be_two_sides, missing_braces
+from verifier.documents.splitting.sides import SYMBOLIC, Expression
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import Evaluator, UnknownName
 from verifier.notation.grammar import parse_tokens

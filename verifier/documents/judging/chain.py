@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from verifier.documents.attempt import EQUALITIES, Attempt, Context, Link
-from verifier.documents.chains import Chain
 from verifier.documents.claims import Finding
+from verifier.documents.judging.attempt import EQUALITIES, Attempt, Context, Link
+from verifier.documents.judging.terms import REMARK
 from verifier.documents.limits import MAX_READ_LINKS, MAX_READINGS
-from verifier.documents.sides import Expression, expression_of
-from verifier.documents.terms import REMARK
+from verifier.documents.splitting.chains import Chain
+from verifier.documents.splitting.sides import Expression, expression_of
 from verifier.notation.readings import (
     BRACKETED_COMMA,
     COLUMN,

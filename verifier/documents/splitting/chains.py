@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from verifier.documents.segments import Piece, Segment, rows_of, segments_of
+from verifier.documents.splitting.segments import Piece, Segment, rows_of, segments_of
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verifier.documents.allowances import (
+from verifier.documents.claims import Finding
+from verifier.documents.judging.allowances import (
     Amount,
     dotted_inputs,
     inputs_explain,
@@ -11,8 +12,7 @@ from verifier.documents.allowances import (
     numerals,
     spread,
 )
-from verifier.documents.claims import Finding
-from verifier.documents.counterparts import are_parallel, grade_terms, only_difference
+from verifier.documents.judging.counterparts import are_parallel, grade_terms, only_difference
 from verifier.documents.printed import Grade, Printed, is_fraction, is_over, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
-from verifier.documents.allowances import (
+from verifier.documents.judging.allowances import (
     Amount,
     approximation,
     attempt,

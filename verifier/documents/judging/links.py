@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from verifier.documents.allowances import Amount, numerals
 from verifier.documents.claims import Finding
-from verifier.documents.counterparts import part_values
+from verifier.documents.judging.allowances import Amount, numerals
+from verifier.documents.judging.counterparts import part_values
+from verifier.documents.judging.terms import Evaluate, Term
+from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.documents.printed import is_fraction, is_over, printed
-from verifier.documents.terms import Evaluate, Term
-from verifier.documents.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.exact.errors import Undecided
 from verifier.exact.functions import absolute
 from verifier.exact.real import Irrational, Real

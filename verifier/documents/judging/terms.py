@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from verifier.documents.doubts import doubt_about_constants
-from verifier.documents.sides import SCALES, SYMBOLIC, Expression
+from verifier.documents.splitting.doubts import doubt_about_constants
+from verifier.documents.splitting.sides import SCALES, SYMBOLIC, Expression
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.grammar import Unreadable, parse_tokens
 from verifier.notation.readings import Question, Reading

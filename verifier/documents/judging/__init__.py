@@ -1,0 +1,1 @@
+"""The verdict on each link of a chain."""

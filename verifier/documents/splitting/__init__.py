@@ -1,0 +1,1 @@
+"""Splitting a formula into chains, and each side into arithmetic and labels."""

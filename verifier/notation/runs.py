@@ -1,0 +1,154 @@
+"""What factors written side by side mean: products, calls and mixed numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from verifier.exact.errors import VerifierError
+from verifier.notation import readings
+from verifier.notation.limits import MAX_NESTING, too_deep
+from verifier.notation.readings import Reading
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Percent,
+    Power,
+    Product,
+    Quotient,
+    Signed,
+    Sum,
+)
+
+POSTFIXES = {"!": "factorial", "!!": "double_factorial", "°": "degrees"}
+_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan"}
+
+
+@dataclass(frozen=True)
+class Function(Node):
+    """A function that has not met its argument yet."""
+
+    name: str
+    base: Node | None
+
+
+class Run(list[Node]):
+    """Factors written side by side, kept apart until it is known whether a slash precedes."""
+
+    # Whether the last factor is a function of an argument that has no brackets.
+    open_ended = False
+
+
+def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
+    """Give each function its argument, working from the right."""
+    done: list[Node] = []  # in reverse
+    free = 0  # how many of them stand before the next function, and could be an argument
+    open_ended = False
+    for factor in reversed(factors):
+        following = done[-1] if done else None
+        core = _core(following) if following else None
+        if isinstance(_core(factor), Function) and following:
+            if isinstance(core, Bracket):
+                done[-1] = _call(factor, following, core, reading)
+            else:
+                reach = max(free, 1)
+                if reach > 1 and reading.choose(readings.FUNCTION_REACH):
+                    reach = 1
+                done[-reach:] = [_apply(factor, (product_of(done[: -reach - 1 : -1]),))]
+                open_ended = open_ended or len(done) == 1
+            free = 0
+        elif following and isinstance(core, Bracket) and (call := _named(factor, core)):
+            done[-1] = _with_core(following, call)
+        elif following and _is_mixed_number(factor, following, reading):
+            done[-1] = Sum((factor, following))
+        elif isinstance(following, Percent) and _is_mixed_number(
+            factor, following.operand, reading
+        ):
+            done[-1] = Percent(Sum((factor, following.operand)))
+        elif isinstance(factor, Number) and isinstance(core, Number) and _collide(factor, core):
+            raise VerifierError("two numbers stand side by side; put a sign between them")
+        else:
+            done.append(factor)
+            free += 1
+    run = Run(reversed(done))
+    run.open_ended = open_ended
+    return run
+
+
+def _call(function: Node, following: Node, bracket: Bracket, reading: Reading) -> Node:
+    if bracket.given or not bracket.items:
+        return _with_core(following, _apply(function, (bracket,)))
+    if following is not bracket and reading.choose(readings.FUNCTION_POWER):
+        return _apply(function, (following,))
+    return _with_core(following, replace(_apply(function, bracket.items), span=bracket.span))
+
+
+def _is_mixed_number(whole: Node, part: Node, reading: Reading) -> bool:
+    if not isinstance(part, Quotient) or part.span is None:  # only a bar has a span
+        return False
+    numbers = (whole, part.numerator, part.denominator)
+    values = [n.value for n in numbers if isinstance(n, Number) and n.places == 0]
+    proper = len(values) == 3 and values[0] > 0 and values[1] < values[2]
+    return proper and not reading.choose(readings.MIXED_NUMBER)
+
+
+def _collide(first: Number, second: Number) -> bool:
+    """Whether two numerals may be one. Decimals with a space between them are a product."""
+    touch = first.span and second.span and first.span[1] == second.span[0]
+    return bool(touch) or not (first.places and second.places)
+
+
+def product_of(factors: list[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else Product(tuple(factors))
+
+
+def _operand(node: Node) -> Node | None:
+    """What a power or a postfix sign applies to."""
+    if isinstance(node, Power):
+        return node.base
+    if isinstance(node, Operation) and node.function in POSTFIXES.values():
+        return node.operands[0]
+    return None
+
+
+def _core(node: Node) -> Node:
+    for _ in range(MAX_NESTING):
+        if (operand := _operand(node)) is None:
+            return node
+        node = operand
+    raise too_deep()
+
+
+def _with_core(node: Node, core: Node) -> Node:
+    operand = _operand(node)
+    if operand is None:
+        return core
+    if isinstance(node, Power):
+        return Power(_with_core(operand, core), node.exponent)
+    assert isinstance(node, Operation)
+    return replace(node, operands=(_with_core(operand, core),))
+
+
+def _is_inverse(node: Node) -> bool:
+    return isinstance(node, Power) and node.exponent == Signed("-", Number(Fraction(1)))
+
+
+def _named(factor: Node, bracket: Bracket) -> Node | None:
+    """The call that a factor makes of the bracket after it, if it makes one."""
+    if isinstance(factor, Name):
+        return Call(factor, bracket)
+    if _is_inverse(factor) and _operand(factor) == Name("Phi"):
+        return Operation("normal_quantile", bracket.items, span=bracket.span)
+    return None
+
+
+def _apply(function: Node, arguments: tuple[Node, ...]) -> Node:
+    core = _core(function)
+    assert isinstance(core, Function)
+    if _is_inverse(function):
+        return Operation(_INVERSES.get(core.name, f"the inverse of {core.name}"), arguments)
+    operands = (*arguments, core.base) if core.base else arguments
+    return _with_core(function, Operation(core.name, operands, span=core.span))
