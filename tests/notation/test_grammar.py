@@ -65,7 +65,9 @@ def test_a_matrix_times_its_inverse_is_the_identity():
         (r"\beta^*_2", r"\beta_2^{\ast}"),
         (r"s^{2}_x", r"s_x^2"),
         ("P(Y <= 4 | X != 1)", r"\Pr(Y \le 4 \mid X \neq 1)", "P(Y ≤ 4 given X ≠ 1)"),
-        ("{0: 1}", r"\{0: 1\}"),
+        ("argmin_t Abs(t)", r"\arg\min_{t} |t|"),
+        ("a := 1", "a = 1"),
+        ("{0: 1}", "{0: 1,}", r"\{0: 1\}"),
     ],
 )
 def test_spellings_of_one_thing(spellings):

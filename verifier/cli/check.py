@@ -20,8 +20,8 @@ from verifier.cli.output import (
 )
 from verifier.documents.checker import Progress, check_paths
 from verifier.documents.claims import VERDICTS, Problem
+from verifier.documents.finding.sources import read_sources
 from verifier.documents.settings import find_settings
-from verifier.documents.sources import read_sources
 from verifier.exact.errors import VerifierError
 from verifier.notation.evaluation import LOG_BASES
 

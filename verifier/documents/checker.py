@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from verifier.documents.claims import Problem, Report
-from verifier.documents.discovery import PACKAGES, documents_in, exclusion
-from verifier.documents.project import File, Part, Project
+from verifier.documents.finding.discovery import PACKAGES, documents_in, exclusion
+from verifier.documents.finding.project import File, Part, Project
+from verifier.documents.finding.sources import Source, split_sources
 from verifier.documents.reader import Reader
 from verifier.documents.settings import Settings, find_settings
-from verifier.documents.sources import Source, split_sources
 
 PathLike = str | os.PathLike[str]
 # Called with the number of files done and the number in all.

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
-from verifier.documents.sources import Source
+from verifier.documents.finding.sources import Source
 
 Verdict = Literal["exact", "rounded", "loose", "wrong", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.documents.assignments import find_assignment
 from verifier.documents.claims import Claim, Finding, Span
-from verifier.documents.formulas import RELATION_SIGN, Formula
+from verifier.documents.finding.assignments import find_assignment
+from verifier.documents.finding.formulas import RELATION_SIGN, Formula
+from verifier.documents.finding.macros import Macros
+from verifier.documents.finding.sources import Source
 from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.limits import MAX_FORMULA_CHARACTERS
-from verifier.documents.macros import Macros
-from verifier.documents.sources import Source
 from verifier.documents.splitting.chains import Chain, split_chains
 from verifier.documents.splitting.sides import SCALES, SYMBOLIC
 from verifier.exact.errors import LimitExceeded

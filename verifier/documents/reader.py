@@ -5,15 +5,15 @@ from collections.abc import Callable
 from itertools import count
 
 from verifier.documents.claims import Claim, Problem, Report
-from verifier.documents.definitions import Definition, Inclusion
-from verifier.documents.formulas import RELATION_SIGN, Formula, find_formulas
+from verifier.documents.finding.definitions import Definition, Inclusion
+from verifier.documents.finding.formulas import RELATION_SIGN, Formula, find_formulas
+from verifier.documents.finding.macros import Macros
+from verifier.documents.finding.masking import Directive
+from verifier.documents.finding.project import File, Part, Project, display_aliases, relation_signs
 from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.statements import declare, judge_statement
 from verifier.documents.limits import MAX_INCLUDE_DEPTH
-from verifier.documents.macros import Macros
-from verifier.documents.masking import Directive
 from verifier.documents.passages import Page, claims_in
-from verifier.documents.project import File, Part, Project, display_aliases, relation_signs
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 

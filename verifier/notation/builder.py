@@ -169,7 +169,7 @@ class _Builder:
 
     def fraction(self, token: Token, top: Node, bottom: Node) -> Node:
         if token.text == "frac":
-            return Quotient(top, bottom, span=_span(token))
+            return Quotient(top, bottom, barred=True, span=_span(token))
         if isinstance(bottom, Bracket) and not bottom.fences:
             return Operation("multinomial", (top, *bottom.items), span=_span(token))
         return Operation("binom", (top, bottom), span=_span(token))

@@ -142,7 +142,7 @@ class Evaluator:
                 return self._fold("add", map(evaluate, node.terms))
             case Product():
                 return self._fold("multiply", map(evaluate, node.factors))
-            case Quotient(denominator=Call() as call, span=None) if self._is_product(call):
+            case Quotient(denominator=Call() as call, barred=False) if self._is_product(call):
                 if self.reading.choose(SLASH_PRODUCT):
                     return operate("divide", evaluate(node.numerator), evaluate(call))
                 return evaluate(Product((Quotient(node.numerator, call.name), call.bracket)))

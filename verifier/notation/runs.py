@@ -87,7 +87,7 @@ def _call(function: Node, following: Node, bracket: Bracket, reading: Reading) -
 
 
 def _is_mixed_number(whole: Node, part: Node, reading: Reading) -> bool:
-    if not isinstance(part, Quotient) or part.span is None:  # only a bar has a span
+    if not isinstance(part, Quotient) or not part.barred:
         return False
     numbers = (whole, part.numerator, part.denominator)
     values = [n.value for n in numbers if isinstance(n, Number) and n.places == 0]

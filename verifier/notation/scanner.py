@@ -28,6 +28,7 @@ _ONE_TOKEN = re.compile(rf"\s*({COMMAND}|\S)")
 _FLAT_GROUP = re.compile(r"\s*\{([^{}\\]*)\}")
 _BRACES = re.compile(r"\\[\s\S]|[{}]")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
+_EXTREMA = ("min", "max", "argmin", "argmax")
 LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Pr", "var", "cov"))
 # Lexemes that are one token whatever surrounds them. A d may be a differential.
 _PLAIN = {
@@ -153,8 +154,12 @@ class Scanner:
         if word in ("min", "max") and self.follows("NAME") and self.tokens[-1].text == "arg":
             self.start = self.tokens.pop().start
             self.big_operator("arg" + word)
-        elif word in ("min", "max", "argmin", "argmax") and self.next_script() == "_":
+        elif word in _EXTREMA and self.next_script() == "_":
             self.big_operator(word)
+        elif stem in _EXTREMA and len(subscript) == 1:
+            self.emit("BIG", stem)
+            self.emit("BELOW", "_")
+            self.spell_out(subscript)
         elif word in FUNCTIONS:
             self.emit("FUNCTION", FUNCTIONS[word])
         elif stem == "log" and subscript:

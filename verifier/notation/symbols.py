@@ -29,6 +29,9 @@ _OWN_NAMES = """log ln exp sin cos tan arctan sqrt abs floor det max min sinh co
     arccos gcd lcm factorial binom"""
 FUNCTIONS = {
     **{name: name for name in _OWN_NAMES.split()},
+    "Abs": "abs",
+    "Max": "max",
+    "Min": "min",
     "ceil": "ceiling",
     "ceiling": "ceiling",
     "choose": "binom",
@@ -67,7 +70,8 @@ SYMBOLS = {
             "→": r"→ \to \rightarrow \longrightarrow",
             "⇒": r"""⇒ ⇔ ⟹ => \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \therefore
                 \Longleftrightarrow \Leftarrow \impliedby \because \leftrightarrow""",
-            ":=": r""":= =: \coloneqq \triangleq \leftarrow \gets \mapsto \propto \ll \gg \subset
+            "≔": r":= ≔ \coloneqq \triangleq",
+            "⋈": r"""=: \leftarrow \gets \mapsto \propto \ll \gg \subset
                 \subseteq \supset \supseteq \lesssim \gtrsim \asymp \prec \succ \preceq \succeq""",
         },
     ),

@@ -26,12 +26,16 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
             bars.append([])
             in_list.append(_opens_list(token, settled))
         elif kind in CLOSERS and len(bars) > 1:
+            if kind == "CLOSE" and settled[-1].kind == "COMMA":
+                settled.pop()
             _face_bars(bars.pop(), settled)
             in_list.pop()
         elif kind == "BAR":
             bars[-1].append(len(settled))
         elif token.text == ";" and kind == "STOP" and in_list[-1] is not None:
             token = replace(token, kind="COMMA")
+        elif token.text == "≔" and kind == "ARROW":
+            token = replace(token, kind="RELATION", text="=")
         elif kind == "WORDS":
             word = token.text.strip()
             token = Token(*KEYWORDS.get(word, ("NAME", word)), token.start, token.end)

@@ -219,7 +219,7 @@ def _negation(scanner: Scanner, _: str) -> None:
     if negated in _NEGATIONS:
         scanner.emit("RELATION", _NEGATIONS[negated])
     else:
-        scanner.emit("ARROW", ":=")
+        scanner.emit("ARROW", "⋈")
 
 
 def _modulus(scanner: Scanner, _: str) -> None:

@@ -65,10 +65,11 @@ class Product(Node):
 
 @dataclass(frozen=True)
 class Quotient(Node):
-    """It has a span when it is written with a bar, and none with a slash."""
+    """`barred` if it is written with a bar, which ends its denominator as a slash does not."""
 
     numerator: Node
     denominator: Node
+    barred: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from verifier.documents.masking import CODE
+from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
 from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms, without_dots
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS

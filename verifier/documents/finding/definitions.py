@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from verifier.documents.masking import BLANK
+from verifier.documents.finding.masking import BLANK
 
 
 @dataclass(frozen=True)

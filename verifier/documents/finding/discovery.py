@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from verifier.documents.finding.sources import SYNTAXES
 from verifier.documents.settings import Settings
-from verifier.documents.sources import SYNTAXES
 from verifier.exact.errors import VerifierError
 
 # Packages give their macros to the files that load them, and are not documents themselves.

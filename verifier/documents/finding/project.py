@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.documents.definitions import Definition, Inclusion, Preamble
-from verifier.documents.formulas import MATH_ENVIRONMENTS, RELATION_SIGN
-from verifier.documents.masking import Mask
-from verifier.documents.sources import SYNTAXES, Source, read_sources
+from verifier.documents.finding.definitions import Definition, Inclusion, Preamble
+from verifier.documents.finding.formulas import MATH_ENVIRONMENTS, RELATION_SIGN
+from verifier.documents.finding.masking import Mask
+from verifier.documents.finding.sources import SYNTAXES, Source, read_sources
 from verifier.exact.errors import VerifierError
 
 _DISPLAY_DELIMITER = re.compile(rf"\s*\\(begin|end)\{{((?:{MATH_ENVIRONMENTS})\*?)\}}\s*")

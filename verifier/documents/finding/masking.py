@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from verifier.documents.sources import Source
+from verifier.documents.finding.sources import Source
 
 # Stands for code inside a line. In a formula it is a value that exists only once the book is built.
 CODE = "\ufffc"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from verifier.documents.definitions import UNCERTAIN, Definition, Macro, Preamble, group_end
+from verifier.documents.finding.definitions import UNCERTAIN, Definition, Macro, Preamble, group_end
 from verifier.documents.limits import MAX_EXPANSIONS, MAX_FORMULA_CHARACTERS, MAX_MACRO_DEPTH
 from verifier.exact.errors import LimitExceeded
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from verifier.documents.masking import Finder
-from verifier.documents.sources import Syntax
+from verifier.documents.finding.masking import Finder
+from verifier.documents.finding.sources import Syntax
 
 MATH_ENVIRONMENTS = (
     "equation|align|flalign|alignat|xalignat|gather|multline|eqnarray|displaymath|math|dmath"

@@ -1,0 +1,1 @@
+"""Finding the formulas of a file, and the macros in force at each."""
