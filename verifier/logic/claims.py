@@ -16,7 +16,7 @@ from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import Real
 from verifier.exact.signs import compare
 from verifier.logic.instances import Instance
-from verifier.logic.kernel.terms import Term, subterms
+from verifier.logic.kernel.terms import EQUALITY_HINT, Term, subterms
 from verifier.logic.proof import Proof
 
 
@@ -37,7 +37,9 @@ class Claim:
         for fact in self.facts:
             if not (isinstance(fact, Term) and fact.sort == "f"):
                 given = "a term" if isinstance(fact, Term) else shown(fact)
-                raise VerifierError(f"{given} is not a fact; write equal(a, b), a <= b or a < b")
+                raise VerifierError(
+                    f"{given} is not a fact; compare with < or <=, or {EQUALITY_HINT}"
+                )
         labels = [_label(name) for name in self.names] + self.ranges
         for label in {label for label in labels if labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")

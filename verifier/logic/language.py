@@ -101,7 +101,7 @@ def E(term: Any, *, given: Term | None = None) -> Term:
 
 def indicator(event: Term, *others: Term) -> Term:
     """1 where every one of the comparisons holds, and 0 elsewhere."""
-    return reduce(mul, (Term("indicator", each) for each in (event, *others)))
+    return reduce(mul, (Term("indicator", real(each)) for each in (event, *others)))
 
 
 def P(event: Term, *others: Term, given: Term | None = None) -> Term:

@@ -20,6 +20,7 @@ CONSTANT, OF_X, GENERAL = 0, 1, 2
 COMPARISONS = (">=", ">", "=", "<", "<=")
 FUNCTIONS = ("reciprocal", "sqrt", "exp", "log")
 MAX_POWER, MAX_LENGTH = 64, 2_000_000
+EQUALITY_HINT = "write equal(a, b) for a = b and abs(a - b) > 0 for a ≠ b"
 
 # Sorts: r real, i index, f fact; V, M and Q are families of reals, of V and of facts.
 _FAMILY_OF = {"r": "V", "V": "M", "f": "Q"}
@@ -148,7 +149,9 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
         and type(data) is tuple
         and tuple(map(type, data)) == types
     ):
-        raise Refused(f"{op} cannot take this; facts are not terms, and powers are whole numbers")
+        raise Refused(
+            f"{op} cannot take this; a fact goes in P or indicator, and a power is an int"
+        )
     if op == "variable":
         require(CONSTANT <= data[1] <= GENERAL and data[2] >= 0, "bad level or moments")
         require(all(map(is_fixed, args)), "a random index goes through pick")
@@ -161,7 +164,8 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
     elif op == "indicator":
         require(args[0].op in COMPARISONS, "an event is a comparison")
     elif op in ("E", "E|X"):
-        require(args[0].growth <= 1, "this expectation may be infinite; declare more moments=")
+        remedy = "declare more moments=, and put nothing random in a divisor, root, exp or log"
+        require(args[0].growth <= 1, f"this expectation may be infinite; {remedy}")
     elif op == "average":
         sampled = (t.op == "average" or (t.op == "index" and t.level) for t in subterms(args[0]))
         require(not any(sampled), "a sample mean cannot hold a sample mean or a random index")
@@ -196,7 +200,14 @@ def _growth(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> Fraction 
 
 
 def real(value: Any) -> Term:
-    return value if type(value) is Term else Term("number", data=(Fraction(read_fraction(value)),))
+    """A term or a number as a term. Python's own `==` and `/` would change a statement unseen."""
+    if type(value) is Term:
+        return value
+    require(type(value) is not bool, f"{EQUALITY_HINT}, since == and != compare formulas")
+    number = read_fraction(value)
+    if isinstance(value, float) and float(f"{value:.12g}") != value:
+        raise Refused(f"the float {value} looks rounded; write Y / 3 or Fraction(1, 3), not 1 / 3")
+    return Term("number", data=(number,))
 
 
 def is_fixed(index: Term) -> bool:
