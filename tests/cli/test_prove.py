@@ -89,6 +89,12 @@ def test_a_bad_file_exits_2_and_the_rest_still_run(proof_file, text, message):
     assert "3 theorems proved" in outcome.stdout
 
 
+@pytest.mark.parametrize("renaming", ["'Y', Var(Y)", "'Z', Var(Y)", "'Y', E(Y) + 1"])
+def test_a_proof_cannot_change_how_its_statement_reads(proof_file, renaming):
+    (entry,) = results(proof_file(f"c = theorem(Var(Y) >= 0)(lambda p: p.let({renaming}))"))
+    assert (entry["status"], entry["statement"]) == ("proved", "Var(Y) ≥ 0")
+
+
 def test_a_misspelt_name_gets_a_suggestion():
     outcome = run("gram_formla")
     assert (outcome.exit_code, "did you mean gram_formula" in outcome.stderr) == (2, True)

@@ -3,6 +3,7 @@ import pytest
 from verifier import VerifierError
 from verifier import logic as L
 from verifier.logic import Cov, E, Family, P, Printed, Sum, Var, X, equal, settle, theorem
+from verifier.logic.kernel.terms import entry, family
 
 Y, Z, f = L.random_variable("Y"), L.random_variable("Z"), L.function_of_x("f")
 a, b, j, k = L.constant("a"), L.constant("b"), L.index("j", "d"), L.index("k", "d")
@@ -58,10 +59,26 @@ def test_contradictory_hypotheses_are_pointed_out():
     assert "contradict" in settle(theorem(equal(Y, Z), assuming=[a > 0, a < 0])).remark
 
 
-@pytest.mark.parametrize("fact", [E(Y) == a, E(Y), L.constant("Y") <= Y], ids=lambda _: "")
+MALFORMED = {
+    "Python's ==": E(Y) == a,
+    "a term": E(Y),
+    "two variables of one name": L.constant("Y") <= Y,
+    "two definitions of one name": L.define("q", a) < L.define("q", a + 1),
+    "two families of one name": Sum(j, L.define("q", W[j], j)) < Sum(k, L.define("q", -W[k], k)),
+    "a definition named as a variable": L.define("a", a**2) >= 0,
+}
+
+
+@pytest.mark.parametrize("fact", MALFORMED.values(), ids=MALFORMED)
 def test_a_malformed_claim_is_refused(fact):
     with pytest.raises(VerifierError):
         theorem(fact)
+
+
+def test_a_definition_cannot_pass_for_an_entry_at_a_random_index():
+    chosen = L.random_index("r", "d")
+    with pytest.raises(VerifierError, match="Family"):
+        L.define("R", E(W[chosen]), chosen)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +102,7 @@ def test_printed_numbers(printed, is_rounded, agrees):
         (a - -b * Y, "a − (−b Y)"),
         (Cov(Y, Z, given=X), "Cov(Y, Z | X)"),
         (E((Y - E(Z)) ** 2), "E[(Y − E[Z])²]"),
+        (entry(family(j, Sum(k, W[j] * W[k])), L.random_index("k", "d")), "Σ_i W_k W_i"),
     ],
     ids=lambda _: "",
 )

@@ -1,7 +1,8 @@
 """Claims and worked examples, as a proof file states them."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
@@ -16,7 +17,15 @@ from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import Real
 from verifier.exact.signs import compare
 from verifier.logic.instances import Instance
-from verifier.logic.kernel.terms import EQUALITY_HINT, Term, subterms
+from verifier.logic.kernel.terms import (
+    CONSTANT,
+    EQUALITY_HINT,
+    Term,
+    entry,
+    family,
+    opened,
+    subterms,
+)
 from verifier.logic.proof import Proof
 
 
@@ -40,8 +49,7 @@ class Claim:
                 raise VerifierError(
                     f"{given} is not a fact; compare with < or <=, or {EQUALITY_HINT}"
                 )
-        labels = [_label(name) for name in self.names] + self.ranges
-        for label in {label for label in labels if labels.count(label) > 1}:
+        for label in {label for label in self.labels if self.labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")
 
     def __call__(self, argument: Callable[[Proof], None]) -> "Claim":
@@ -58,14 +66,42 @@ class Claim:
         return list({(t.op, t.data, *(arg.range for arg in t.args)): t for t in found}.values())
 
     @cached_property
+    def labels(self) -> list[str]:
+        """What each thing in the statement is called. q(s) and q(t) count as one thing."""
+        forms = {general_form(named) for fact in self.facts for named in definitions_in(fact)}
+        meanings = Counter((form.data[0], form.args[1:]) for form in forms)
+        defined = {label: count for (label, _), count in reversed(meanings.most_common())}
+        return [*map(label_of, self.names), *self.ranges, *Counter(defined).elements()]
+
+    @cached_property
     def ranges(self) -> list[str]:
         found = (t for fact in self.facts for t in subterms(fact))
         sized = ("size", "average", "family", "index")
         return list(dict.fromkeys(term.data[0] for term in found if term.op in sized))
 
 
-def _label(name: Term) -> str:
+def label_of(name: Term) -> str:
+    """What a variable or an index is called."""
     return name.data[0 if name.op == "variable" else 1]
+
+
+def definitions_in(
+    term: Term, open_family: Callable[[Term], tuple[Term, Term]] = opened
+) -> Iterator[Term]:
+    """Each use of a defined name, the innermost first."""
+    for part in open_family(term)[1:] if term.op == "family" else term.args:
+        yield from definitions_in(part, open_family)
+    if term.op == "named":
+        yield term
+
+
+def general_form(named: Term) -> Term:
+    """A definition, whatever letters its subscripts have."""
+    subscripts = dict.fromkeys(arg for arg in named.args[1:] if arg.sort == "i")
+    for position, subscript in enumerate(subscripts):
+        slot = Term("index", data=(subscript.range, f"#{position}", CONSTANT))
+        named = entry(family(subscript, named), slot)
+    return named
 
 
 def _summary(function: Callable[..., Any]) -> str:

@@ -1,19 +1,18 @@
 """A result in words and formulas: its statement, its numbered steps, its counterexample."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verifier.logic.claims import Claim
+from verifier.logic.claims import Claim, definitions_in, general_form
 from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.terms import (
     CONSTANT,
     GENERAL,
     OF_X,
     Term,
-    family,
     real,
     rebuilt,
     subterms,
@@ -58,9 +57,12 @@ class Exposition:
 
     @cached_property
     def _printer(self) -> Printer:
-        names = self.result.proof.names if self.result.proof else {}
-        variables = [t for t in (self._claim.names if self._claim else []) if t.op == "variable"]
-        taken = frozenset([*names.values(), *(variable.data[0] for variable in variables)])
+        """A name from the proof is used only where it cannot change how the statement reads."""
+        labels = self._claim.labels if self._claim else []
+        stated = {term for fact in self._facts for term in subterms(fact)}
+        chosen = self.result.proof.names.items() if self.result.proof else ()
+        names = {term: name for term, name in chosen if name not in labels and term not in stated}
+        taken = frozenset([*names.values(), *labels])
         return Printer(self.style.notation, names, taken)
 
     def _math(self, term: Term) -> str:
@@ -124,10 +126,10 @@ class Exposition:
     @property
     def proof_definitions(self) -> list[str]:
         """The names that the proof adds to those of the statement."""
-        names = self.result.proof.names if self.result.proof else {}
+        names = self._printer.names
         facts = [step.fact for step in self._shown_steps]
         used = {term for fact in facts for term in subterms(fact)}
-        stated = {t.data for f in self._facts for t in subterms(f) if t.op == "named"}
+        stated = {general_form(named) for fact in self._facts for named in definitions_in(fact)}
         lines = self._definitions(facts, stated)
         for term in filter(used.__contains__, names):
             others = {other: name for other, name in names.items() if other != term}
@@ -136,21 +138,12 @@ class Exposition:
         return lines
 
     def _definitions(self, facts: Sequence[Term], skipped: Container[object] = ()) -> list[str]:
-        found = (t for fact in facts for t in self._named(fact) if t.data not in skipped)
-        lines: dict[object, str] = {}
-        for named in found:
-            shape = _shape(named)
-            lines.setdefault(shape, self._equation(*map(self._printer, (named, named.args[0]))))
+        printer = self._printer
+        lines: dict[Term, str] = {}
+        for named in (t for fact in facts for t in definitions_in(fact, printer.opened)):
+            if (form := general_form(named)) not in skipped:
+                lines.setdefault(form, self._equation(printer(named), printer(named.args[0])))
         return list(dict.fromkeys(lines.values()))
-
-    def _named(self, term: Term) -> Iterator[Term]:
-        if term.op == "family":
-            yield from self._named(self._printer.opened(term)[1])
-            return
-        for arg in term.args:
-            yield from self._named(arg)
-        if term.op == "named":
-            yield term
 
     @cached_property
     def _shown_steps(self) -> list[Step]:
@@ -217,14 +210,6 @@ class Exposition:
             for each in self.result.numbers
             if not each.agrees
         ]
-
-
-def _shape(named: Term) -> Term:
-    """A definition, whatever letters its subscripts have."""
-    for subscript in dict.fromkeys(arg for arg in named.args[1:] if arg.op == "index"):
-        if named.sort != "M" and subscript.level == CONSTANT:
-            named = family(subscript, named)
-    return named
 
 
 def _without_towers(term: Term) -> Term:

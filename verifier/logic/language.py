@@ -14,6 +14,7 @@ from verifier.logic.kernel.terms import (
     Term,
     entry,
     family,
+    is_fixed,
     real,
 )
 
@@ -70,7 +71,9 @@ def size(name: str) -> Term:
 
 def define(name: str, term: Any, *arguments: Term) -> Term:
     """`term`, printed as `name`. Indices among the arguments become subscripts."""
-    return Term("named", real(term), *arguments, data=(_name(name),))
+    if any(real(argument).sort == "i" and not is_fixed(argument) for argument in arguments):
+        raise VerifierError(f"define {name} at an index(), and take the entry through a Family")
+    return Term("named", real(term), *map(real, arguments), data=(_name(name),))
 
 
 class Family:

@@ -184,8 +184,9 @@ class Printer:
         # E[L_j] at a random j is not the expectation of L at that j, so it is not printed so.
         if _under_expectation(member, at) or not (chosen in self.names or chosen.op == "index"):
             return self.notation("at", self(member), self(at), self(chosen)), _ATOM
-        names = {**self.names, at: self.names.get(chosen) or chosen.data[1]}
-        return Printer(self.notation, names, self.taken | {at.data[1]})._print(member)
+        name = self.names.get(chosen) or chosen.data[1]
+        inside = Printer(self.notation, {**self.names, at: name}, self.taken | {at.data[1], name})
+        return inside._print(member)
 
     def _whole(self, members: Term) -> str:
         """A matrix or vector: its name, or its general entry in brackets."""

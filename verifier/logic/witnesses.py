@@ -4,7 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
-from verifier.logic.claims import Claim
+from verifier.logic.claims import Claim, label_of
 from verifier.logic.counterexamples import Counterexample
 from verifier.logic.kernel.terms import COMPARISONS, CONSTANT, OF_X, Term, subterms
 from verifier.logic.language import COVARIATE
@@ -37,7 +37,7 @@ def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
         columns[COVARIATE] = [number(outcome.x, write) for outcome in model.outcomes]
     by_sample: dict[str, list[str]] = {}
     for name, subscripts, value in found.meanings:
-        label = write.name(name.data[0 if name.op == "variable" else 1])
+        label = write.name(label_of(name))
         if subscripts:
             label = write("subscript", label, ",".join(str(at + 1) for at in subscripts))
         if name.level == CONSTANT:
