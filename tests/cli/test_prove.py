@@ -62,6 +62,7 @@ def test_a_name_shows_numbered_steps():
     [
         ("c = theorem(Var(Y) > 0)", "refuted"),
         ("c = theorem(equal(a / a, 1))", "unproved"),
+        ("c = theorem(a > 0, equal(a / a, 1))", "refuted"),
         ("c = pitfall(Var(Y) >= 0)", "proved"),
         ("c = example(lambda: [Printed('half', '1/2', '0.4')])", "refuted"),
     ],

@@ -3,6 +3,7 @@ import pytest
 from verifier import VerifierError
 from verifier import logic as L
 from verifier.logic import Cov, E, Family, P, Printed, Sum, Var, X, equal, settle, theorem
+from verifier.logic.counterexamples import find_counterexample
 from verifier.logic.kernel.terms import entry, family
 
 Y, Z, f = L.random_variable("Y"), L.random_variable("Z"), L.function_of_x("f")
@@ -55,6 +56,27 @@ def test_a_supposition_that_is_left_open_proves_nothing():
     assert settle(theorem(a > 0)(lambda proof: proof.suppose(a > 0, ""))).status == "refuted"
 
 
+def shrink_the_range(model):
+    model.assign(W, [1, 2])
+    model.assign(L.random_index("r", "d"), lambda _: 1)
+    model.assign(W, [1])
+
+
+@pytest.mark.parametrize(
+    "bend",
+    [
+        lambda model: model.assign(W, []),
+        lambda model: model.assign(j, lambda _: 9),
+        lambda model: model.assign(L.random_index("r", "d"), lambda _: 9),
+        shrink_the_range,
+    ],
+    ids=["empty range", "fixed index", "index out of range", "range shrunk"],
+)
+def test_an_impossible_model_refutes_nothing(bend):
+    true = L.size("d") >= 1, W[j] <= L.Max(k, W[k]), W[L.random_index("r", "d")] <= L.Max(k, W[k])
+    assert find_counterexample(theorem(*true, instance=bend)) is None
+
+
 def test_contradictory_hypotheses_are_pointed_out():
     assert "contradict" in settle(theorem(equal(Y, Z), assuming=[a > 0, a < 0])).remark
 
@@ -87,6 +109,11 @@ def test_a_definition_cannot_pass_for_an_entry_at_a_random_index():
 )
 def test_printed_numbers(printed, is_rounded, agrees):
     assert Printed("share", "2/3", printed, is_rounded).agrees is agrees
+
+
+def test_a_tie_is_rounded_either_way():
+    printed = ("0.11", "0.12", "0.13", "0.14")
+    assert [p for p in printed if Printed("share", "1/8", p, True).agrees] == ["0.12", "0.13"]
 
 
 @pytest.mark.parametrize(

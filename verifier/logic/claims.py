@@ -1,18 +1,19 @@
 """Claims and worked examples, as a proof file states them."""
 
 import inspect
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy
 
 from verifier.exact.conversion import from_sympy
-from verifier.exact.digits import rounded
 from verifier.exact.errors import VerifierError
+from verifier.exact.functions import absolute
 from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import Real
 from verifier.exact.signs import compare
@@ -133,7 +134,10 @@ def pitfall(
 
 
 class Printed(NamedTuple):
-    """A computed number beside its printed form, which is exact unless `is_rounded`."""
+    """A computed number beside its printed form, which is exact unless `is_rounded`.
+
+    A value halfway between two decimals may be rounded to either.
+    """
 
     label: str
     computed: Any
@@ -150,9 +154,10 @@ class Printed(NamedTuple):
         printed = read_fraction(self.printed)
         if not self.is_rounded:
             return compare(self.value, printed) == 0
-        if not self.printed.lstrip("-").replace(".", "", 1).isdecimal():
-            raise VerifierError(f'{shown(self.printed)} is not a decimal such as "0.419"')
-        return rounded(self.value, -int(Decimal(self.printed).as_tuple().exponent)) == printed
+        if not (isinstance(self.printed, str) and re.fullmatch(r"[-+−]?[0-9.]+", self.printed)):
+            raise VerifierError(f'{shown(self.printed)} is not a decimal in quotes, as "0.419" is')
+        places = len(self.printed.partition(".")[2])
+        return compare(absolute(self.value - printed), Fraction(1, 2 * 10**places)) <= 0
 
 
 @dataclass(frozen=True)

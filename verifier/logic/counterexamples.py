@@ -24,7 +24,8 @@ Cell = tuple[Term, tuple[int, ...], Value]  # a name, its subscripts, and its me
 @dataclass(frozen=True)
 class Counterexample:
     model: Instance
-    broken: Term  # a conclusion that fails, with its "for every" taken off
+    conclusion: int  # the first that fails, from 0
+    broken: Term  # that conclusion, with its "for every" taken off
     place: tuple[int, ...]  # the values of the indices that were taken off, the innermost first
     position: int  # where in the broken fact's value it is false
     meanings: tuple[Cell, ...]
@@ -91,7 +92,8 @@ def meet_hypotheses(model: Instance, claim: Claim) -> None:
 
 
 def _described(model: Instance, claim: Claim) -> Counterexample:
-    broken = next(fact for fact in claim.conclusions if not model.holds(fact))
+    conclusion = next(at for at, fact in enumerate(claim.conclusions) if not model.holds(fact))
+    broken = claim.conclusions[conclusion]
     place: tuple[int, ...] = ()
     while broken.op == "forall":
         at = [all(truths) for truths in model.members(broken.args[0], place)].index(False)
@@ -104,4 +106,4 @@ def _described(model: Instance, claim: Claim) -> Counterexample:
         for subscripts in product(*(range(model.size(arg.range)) for arg in name.args))
     ]
     position = model.value(broken, place).index(False)
-    return Counterexample(model, broken, place, position, tuple(meanings))
+    return Counterexample(model, conclusion, broken, place, position, tuple(meanings))

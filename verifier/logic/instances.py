@@ -91,11 +91,15 @@ class Instance(Model):
             if isinstance(value, Term):
                 (subscript,) = value.free
                 value = self.members(family(subscript, value))
-            self.sizes[name.members.range] = len(value)
+            if not value or self.sizes.setdefault(name.members.range, len(value)) != len(value):
+                raise VerifierError(f"{name.members.range} cannot be {len(value)} in this model")
             for position, member in enumerate(value):
                 self._store(name.members.args[0], (position,), member)
-        elif name.sort == "i":
-            self._meanings[_key(name, ())] = self._by_sample(value)
+        elif name.op == "index" and name.level == GENERAL:
+            chosen = self._by_sample(value)
+            if not set(chosen) <= set(range(self.size(name.range))):
+                raise VerifierError(f"{name.data[1]} is given a position outside its range")
+            self._meanings[_key(name, ())] = chosen
         else:
             self._store(name, (), value)
         self.forget()

@@ -62,8 +62,7 @@ def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
     if found.broken.op in COMPARISONS:
         values = (model.value(side, found.place) for side in found.broken.args)
         sides = [number(value[found.position % len(value)], write) for value in values]
-    failing = [model.holds(fact) for fact in claim.conclusions].index(False) + 1
-    return Witness(constants, _rows(columns), _rows(by_sample), where, failing, *sides)
+    return Witness(constants, _rows(columns), _rows(by_sample), where, found.conclusion + 1, *sides)
 
 
 def _rows(columns: dict[str, list[str]]) -> list[dict[str, str]]:
