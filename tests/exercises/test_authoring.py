@@ -104,6 +104,7 @@ def test_a_mistake_that_gives_the_key_is_left_out(written):
         (source("require 1 + 1", "ask 1"), "not true or false"),
         (source("ask [1, 2, 3]"), "entry"),
         (source("ask p + 1"), "not a number"),
+        (source("draw a from 1..2", "ask E[Y]"), "mine.md:3: Y is not declared"),
         (source("ask 1", text=r"$\input{secret}$"), r"\\input"),
         (source("ask 1", text=r"$\begin{input}x\end{input}$"), "cannot be shown"),
         (source("ask 1", text="$^^5cinput x$"), "cannot be shown"),

@@ -88,3 +88,24 @@ def test_two_files_of_one_name_are_refused(tmp_path):
     (tmp_path / "risk.md").write_text(SMALL)
     with pytest.raises(VerifierError, match="rename one"):
         generate_exercises(["risk", tmp_path / "risk.md"])
+
+
+def test_several_processes_give_the_same_exercises():
+    alone, shared = (
+        generate_exercises(["risk", "penalty"], count=200, processes=n) for n in (1, 2)
+    )
+    assert export(shared, "json") == export(alone, "json")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(SMALL, "has only 8 different"), (SMALL.replace("@a^2", "@b"), "@b has not been drawn")],
+)
+def test_several_processes_give_the_same_refusals(written, text, message):
+    with pytest.raises(VerifierError, match=message):
+        written(text, count=200, processes=2)
+
+
+def test_levels_that_overlap_give_no_duplicates(written):
+    with pytest.raises(VerifierError, match="has only 8 different"):
+        written(SMALL.replace("3..9", "1..9"), count=9)

@@ -1,6 +1,7 @@
 """`verifier exercises`."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -81,7 +82,9 @@ def exercises(
             raise VerifierError(f"{path} is the exercise file itself; choose another --output")
     # A run makes many short-lived objects, and frequent searches for cycles cost it a tenth.
     gc.set_threshold(100_000)
-    made = generate_exercises(kinds, count=count, seed=seed, level=level)
+    made = generate_exercises(
+        kinds, count=count, seed=seed, level=level, processes=os.cpu_count() or 1
+    )
     if not files:
         click.echo(export(made, output_format, title=title), nl=False)
         return

@@ -39,7 +39,7 @@ class Attempt:
             if not self._values:
                 raise
             drawn = (f"{n} = {', '.join(v.typed for v in vs)}" for n, vs in self._values.items())
-            raise type(error)(f"{error} (drawn: {'; '.join(drawn)})") from error
+            raise VerifierError(f"{error} (drawn: {'; '.join(drawn)})") from error
 
     def _set_up(self, urn: Urn) -> Draw | Require | None:
         for line in self._recipe.setup:

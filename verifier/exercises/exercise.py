@@ -107,6 +107,11 @@ class Exercise:
     parts: tuple[Part, ...]
 
     @property
+    def wording(self) -> tuple[str, ...]:
+        """What a student is shown. Exercises that share it are duplicates."""
+        return (self.statement, *(part.question for part in self.parts))
+
+    @property
     def solution(self) -> str:
         return "\n\n".join(part.labelled_solution for part in self.parts)
 

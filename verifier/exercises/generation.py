@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
+from math import ceil
 from os import PathLike
 
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -11,6 +12,8 @@ from verifier.exercises.limits import MAX_COUNT
 from verifier.exercises.variants import Variants
 
 Source = str | PathLike[str]
+# About as many exercises as are drawn in the time that a process takes to start.
+_WORTH_A_PROCESS = 100
 
 
 def generate_exercises(
@@ -19,11 +22,13 @@ def generate_exercises(
     count: int = 10,
     seed: int = 0,
     level: int | None = None,
+    processes: int = 1,
 ) -> list[Exercise]:
     """`count` different exercises. A larger count gives the same ones first.
 
     Each kind is the name of a built-in one or the path of a file; with none, all the built-in
     ones are used. Kinds take turns, and so do the levels of a kind unless `level` names one.
+    A long run is shared among up to `processes` processes, with the same result.
 
     >>> [exercise.kind for exercise in generate_exercises(["risk", "penalty"], count=3)]
     ['risk', 'penalty', 'risk']
@@ -35,8 +40,13 @@ def generate_exercises(
     sources = [kinds] if isinstance(kinds, str | PathLike) else kinds or list(BUILT_IN)
     # A kind that the count does not reach is read too, so that its slips are reported.
     chosen = _read_kinds(sources)
-    seen: set[object] = set()
-    streams = [_exercises(kind, _levels(kind, level), seed, seen) for kind in chosen]
+    stocks = [[Variants(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
+    if (workers := min(processes, count // _WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
+        stocks = _drawn_ahead(stocks, count, workers)
+    seen: set[tuple[str, ...]] = set()
+    streams = [
+        _exercises(kind.name, stock, seen) for kind, stock in zip(chosen, stocks, strict=True)
+    ]
     return [next(stream) for stream in islice(cycle(streams), count)]
 
 
@@ -58,19 +68,31 @@ def _levels(kind: Kind, level: int | None) -> list[int]:
     return [level]
 
 
-def _exercises(kind: Kind, levels: list[int], seed: int, seen: set[object]) -> Iterator[Exercise]:
+def _drawn_ahead(stocks: list[list[Variants]], count: int, workers: int) -> list[list[Variants]]:
+    from concurrent.futures import ProcessPoolExecutor  # short runs start faster without it
+
+    with ProcessPoolExecutor(workers) as pool:
+        jobs = [
+            [pool.submit(v.drawn_ahead, ceil(count / len(stocks) / len(stock))) for v in stock]
+            for stock in stocks
+        ]
+        return [[job.result() for job in stock] for stock in jobs]
+
+
+def _exercises(name: str, stock: list[Variants], seen: set[tuple[str, ...]]) -> Iterator[Exercise]:
     """The levels by turns. One that runs out leaves its turns to the others."""
-    every = [Variants(kind, level, seed, seen) for level in levels]
-    remaining, supplied = list(every), 0
+    remaining, supplied = list(stock), 0
     while remaining:
         variants = remaining.pop(0)
         if exercise := variants.take():
             remaining.append(variants)
-            supplied += 1
-            yield exercise
-    certain = all(variants.are_exhausted for variants in every)
+            if exercise.wording not in seen:
+                seen.add(exercise.wording)
+                supplied += 1
+                yield exercise
+    certain = all(variants.are_exhausted for variants in stock)
     raise VerifierError(
-        f"{kind.name} {'has' if certain else 'gave'} only {supplied:,} different "
+        f"{name} {'has' if certain else 'gave'} only {supplied:,} different "
         f"exercise{'s' * (supplied != 1)}, and its share of the count is larger; "
         "lower the count, or draw from wider ranges"
     )

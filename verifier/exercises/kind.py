@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from verifier.documents.sources import SYNTAXES
+from verifier.documents.finding.sources import SYNTAXES
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.limits import MAX_FILE_BYTES

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from verifier.documents.definitions import group_end
+from verifier.documents.finding.definitions import group_end
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.limits import MAX_NESTING

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from types import TracebackType
 
-from verifier.documents.definitions import Definition, Preamble
-from verifier.documents.macros import Macros
-from verifier.documents.masking import BLANK
+from verifier.documents.finding.definitions import Definition, Preamble
+from verifier.documents.finding.macros import Macros
+from verifier.documents.finding.masking import BLANK
 from verifier.exact.errors import VerifierError
 
 _MARK = re.compile(r"\s*exercise\s*:", re.IGNORECASE)
@@ -42,7 +42,7 @@ class Place:
 
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
         if isinstance(error, VerifierError):
-            raise type(error)(f"{self}: {error}") from error
+            raise VerifierError(f"{self}: {error}") from error
 
 
 @dataclass(frozen=True)

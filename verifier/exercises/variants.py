@@ -1,6 +1,7 @@
 """The different exercises that one level of a kind can give."""
 
-from collections import Counter
+from collections import Counter, deque
+from typing import Self
 
 from verifier.exact.errors import VerifierError
 from verifier.exercises.attempt import Attempt
@@ -13,12 +14,13 @@ from verifier.exercises.urn import Urn
 
 
 class Variants:
-    """`seen` holds the wording of every exercise of the run so far."""
+    """They depend only on the kind, the level and the seed, so any process may draw them."""
 
-    def __init__(self, kind: Kind, level: int, seed: int, seen: set[object]) -> None:
-        self._name, self._recipe, self._seen = kind.name, kind.recipes[level], seen
+    def __init__(self, kind: Kind, level: int, seed: int) -> None:
+        self._name, self._recipe = kind.name, kind.recipes[level]
         self._urn = Urn(f"{seed} {level} {kind.name}")
-        self._is_possible = False
+        self._seen: set[tuple[str, ...]] = set()
+        self._ahead: deque[Exercise | VerifierError | None] = deque()
 
     @property
     def are_exhausted(self) -> bool:
@@ -26,6 +28,23 @@ class Variants:
 
     def take(self) -> Exercise | None:
         """The next exercise, or None if no new one turns up."""
+        outcome = self._ahead.popleft() if self._ahead else self._next()
+        if isinstance(outcome, VerifierError):
+            raise outcome
+        return outcome
+
+    def drawn_ahead(self, count: int) -> Self:
+        """Do the work of `count` takes now. A refusal waits for the take that would meet it."""
+        for _ in range(count):
+            try:
+                self._ahead.append(self._next())
+            except VerifierError as error:
+                self._ahead.append(error)
+            if not isinstance(self._ahead[-1], Exercise):
+                break
+        return self
+
+    def _next(self) -> Exercise | None:
         rejections: Counter[Draw | Require] = Counter()
         for _ in range(MAX_ATTEMPTS):
             if self._urn.is_empty:
@@ -34,28 +53,20 @@ class Variants:
             self._urn.finish()
             if not isinstance(outcome, Exercise):
                 rejections[outcome] += 1
-                continue
-            self._is_possible = True
-            if self._is_new(outcome):
+            elif outcome.wording not in self._seen:
+                self._seen.add(outcome.wording)
                 return outcome
-        if not self._is_possible:
+        if not self._seen:
             raise self._impossible(rejections)
         return None
-
-    def _is_new(self, exercise: Exercise) -> bool:
-        wording = (exercise.statement, *(part.question for part in exercise.parts))
-        if wording in self._seen:
-            return False
-        self._seen.add(wording)
-        return True
 
     def _impossible(self, rejections: Counter[Draw | Require]) -> VerifierError:
         # Every draw that got as far as the last obstacle was stopped by it.
         last = max(rejections, key=self._recipe.setup.index)
         total = rejections.total()
-        draws = (
-            f"{total:,} draw{'s' * (total > 1)}" + ", and there are no others" * self._urn.is_empty
-        )
+        draws = f"{total:,} draw{'s' * (total > 1)}"
+        if self._urn.is_empty:
+            draws += ", and there are no others"
         problem = (
             f"`require {last.source}` never held"
             if isinstance(last, Require)
