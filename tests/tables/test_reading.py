@@ -40,6 +40,7 @@ def write(tmp_path_factory):
         "Exam scores\nscore\n0.5\n0.5\n1\n3\n",
         ",score\n0,0.5\n1,0.5\n2,1\n3,3\n",
         "id,Y,comment\n1,0.5,\n2,0.5,late\n3,1,\n4,3,\n",
+        "id,score,checked,later\n1,０.５,yes,\n2,0.5,yes,\n3,1,yes,\n4,3,yes,\n",
         "score,count\n0.5,2\n1,1\n3,1\nTotal,4\n",
         "value;weight\n0,5;1\n3;1\n1;1\n0,5;1\n7;0\n",
     ],
@@ -101,6 +102,7 @@ def test_labels_that_do_not_decode_stay_apart(write):
 @pytest.mark.parametrize(
     ("text", "options", "values"),
     [
+        ("y\n0,125\n1.234\n5.678\n1,234\n", {}, ["0.125", 1234, 5678, "1.234"]),
         ("y\n1.234\n2\n", {}, ["1.234", 2]),
         ("y\n1.234\n2,5\n", {}, [1234, "2.5"]),
         ('y\n"1,234"\n2.5\n', {}, [1234, "2.5"]),
@@ -140,6 +142,9 @@ def test_choices_and_marks(write, text, options, values):
         ("1,5\n2,5\n", "ambiguous"),
         ("height,weight\n170,70\n", "row 1, column 2: 'weight' may hold the weights"),
         ("x;y\n1;1,234\n", "row 2, column 2: in '1,234'"),
+        ("x,y\nmale,1\nMale,2\n", "row 3, column 1: 'Male' is spelled 'male' above"),
+        ("X\\Y,1,NaN\n0,1,1\n", "row 1, column 3: 'NaN'"),
+        ('y,note\n1,"late\n2,\n3,\n', "row 2, column 2: the quotation mark is never closed"),
         ("y,Y\n1,2\n", "same role"),
         ("a,b,c\n1,2,3\n", "no column is the response"),
         (",yes,no\nmale,1,2\n", "row 1, column 2: 'yes' may name a column"),

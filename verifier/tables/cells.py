@@ -18,7 +18,8 @@ _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?[$€£]? ?"
     r"(?:(?:(?P<whole>\d+) )?(?P<ratio>\d+ ?/ ?\d+)"
     r"|(?P<digits>\d(?:[\d.,' ]*[\d.])?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?)"
-    r" ?(?:(?P<percent>%)|[$€£])?"
+    r" ?(?:(?P<percent>%)|[$€£])?",
+    re.ASCII,
 )
 # For each decimal mark, the digits that can be written with it: plain, or in groups of three.
 _DIGITS = {
@@ -27,7 +28,7 @@ _DIGITS = {
 }
 _PLAIN = re.compile(r"(-?[0-9]{1,40})(?:([.,])([0-9]{1,40}))?")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
-_ASCII = str.maketrans("−–⁄’", "--/'")
+_ASCII = str.maketrans("−–⁄’０１２３４５６７８９．－％", "--/'0123456789.-%")
 
 
 class BadCell(VerifierError):
@@ -123,6 +124,13 @@ class NumberReader:
         labels = list(map(str.strip, texts))
         if "" in labels:
             raise _not_a_number(texts[labels.index("")])
+        spellings: dict[str, str] = {}
+        for label in dict.fromkeys(labels):
+            folded = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+            # Short labels, such as the genotypes AA and Aa, may differ by case alone.
+            if len(folded) > 3 and spellings.setdefault(folded, label) != label:
+                problem = f"{quoted(label)} is spelled {quoted(spellings[folded])} above; use one"
+                raise BadCell(texts[labels.index(label)], problem)
         return labels
 
     def numbers(self, texts: list[str]) -> Sequence[Fraction]:

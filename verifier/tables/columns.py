@@ -79,6 +79,13 @@ class _Body:
         numerators, denominator = as_column(self.read(column, self.reader.numbers))
         return read_fraction(express(dot(numerators, self.counts), denominator))
 
+    def is_idle(self, column: int) -> bool:
+        """Whether a column is empty, or has the same word in each of several rows."""
+        first = self.first_row[column]
+        if is_number(first) or (first and len(self.rows) == 1):
+            return False
+        return all(padded(row, column + 1)[column].strip() == first for row in self.rows)
+
     def sums_to_one(self, column: int) -> bool:
         if not is_number(self.first_row[column]):
             return False
@@ -95,7 +102,7 @@ class _Body:
 
 def read_columns(layout: Layout, choices: Choices) -> Table:
     body = _Body(layout, choices)
-    roles = assign_roles(layout, body.first_row, choices, body.sums_to_one)
+    roles = assign_roles(layout, body.first_row, choices, body.sums_to_one, body.is_idle)
     names = _role_names(roles)
     for column, heading in enumerate(layout.header):
         name = headings.identifier(heading)
@@ -103,6 +110,9 @@ def read_columns(layout: Layout, choices: Choices) -> Table:
         # `x` stays the argument of predictors; the column of that name is X.
         if is_wanted and column != roles.weights and name and not headings.is_covariate(name):
             names.setdefault(column, []).extend([name] if name.upper() != "Y" else [])
+
+    if roles.response is not None and not roles.covariates and layout.header:
+        names[roles.response] += ["X"] * (headings.key(layout.header[roles.response]) == "x")
 
     columns: dict[str, Sequence[Cell]] = {}
     for column, aliases in names.items():

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -88,6 +88,8 @@ def read_grid(path: Path, sheet: str | None = None) -> Grid:
     if data.startswith(_OLD_EXCEL) or "\0" in text:
         raise VerifierError(f"{path} is not CSV, TSV or xlsx; save it in one of those formats")
     separator = _separator(text)
+    if '"' in text:
+        _require_closed_quotes(text, separator, str(path))
     return Grid(str(path), lambda: _split(text, separator, str(path)), separator)
 
 
@@ -102,6 +104,15 @@ def _split(text: str, separator: str, name: str) -> Iterator[Row]:
         raise VerifierError(
             f"{name}, line {reader.line_num}: {error}; look for an unclosed quotation mark"
         ) from error
+
+
+def _require_closed_quotes(text: str, separator: str, name: str) -> None:
+    """A quotation mark that is never closed would swallow every later row, and a marker too."""
+    ((number, last),) = deque(enumerate(_split(text + "\n\0", separator, name), 1), maxlen=1)
+    if last != ("\0",):
+        raise VerifierError(
+            f"{name}, row {number}, column {len(last)}: the quotation mark is never closed"
+        )
 
 
 def _separator(text: str) -> str:

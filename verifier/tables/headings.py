@@ -10,6 +10,7 @@ _MASSES = {"prob", "probs", "probability", "probabilities", "pmf", "masses", "re
 # These name weights in some tables and measurements in others.
 _MAYBE_COUNTS = {"weight", "wt", "w", "n", "f", "number"}
 _MAYBE_MASSES = {"mass", "p", "pr", "proportion", "share", "percent", "percentage", "%"}
+_ASIDES = {"id", "index", "row", "no", "no.", "unnamed: 0", "note", "notes", "comment", "comments"}
 
 
 def key(heading: str) -> str:
@@ -53,6 +54,11 @@ def is_mass(heading: str) -> bool:
 
 def is_percentage(heading: str) -> bool:
     return "%" in heading or "percent" in heading.casefold()
+
+
+def is_aside(heading: str) -> bool:
+    """Whether a column numbers or annotates the rows."""
+    return key(heading) in _ASIDES
 
 
 def has_role(heading: str) -> bool:

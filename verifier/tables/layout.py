@@ -97,7 +97,7 @@ def _is_title(head: list[Record], position: int) -> bool:
     cells = _filled(row)
     return (
         next_index > index + 1
-        or len(cells) != len(_filled(next_row))
+        or len(set(cells)) != len(_filled(next_row))
         or len(cells[0].split()) > 1
         or cells[0].startswith(("#", "sep="))
     )
@@ -121,9 +121,11 @@ def _heads_two_way(records: list[Record]) -> bool:
     header, below = records[0][1], records[1][1]
     stub = next(column for column, cell in enumerate(below) if cell)
     corner, *values = padded(header, stub + 1)[stub:]
+    if headings.split_corner(corner):
+        return True
     if is_number(corner) or not all(_is_value(cell) or is_margin(cell) for cell in _filled(values)):
         return False
-    if not corner or headings.split_corner(corner) or any("=" in cell for cell in values):
+    if not corner or any("=" in cell for cell in values):
         return True
     return len(_filled(values)) > 1 and (
         headings.has_role(corner) or _is_value(below[stub]) or any(map(is_margin, values))

@@ -19,8 +19,13 @@ class Roles:
 
 
 def assign_roles(
-    layout: Layout, first_row: Row, choices: Choices, sums_to_one: Callable[[int], bool]
+    layout: Layout,
+    first_row: Row,
+    choices: Choices,
+    sums_to_one: Callable[[int], bool],
+    is_idle: Callable[[int], bool],
 ) -> Roles:
+    """A column that `is_idle` has no role unless one is chosen for it."""
     header = layout.header
     response = _find(layout, choices.y, first_row) if choices.y else None
     covariates = [_find(layout, name, first_row) for name in choices.x]
@@ -31,6 +36,12 @@ def assign_roles(
     free = [i for i, cell in enumerate(header or first_row) if cell and i not in taken]
     if not header:
         return Roles(_unnamed_response(layout, free, response), covariates, weights)
+    free = [
+        column
+        for column in free
+        if headings.has_role(header[column])
+        or not (headings.is_aside(header[column]) or is_idle(column))
+    ] or free
     if choices.weights is None and len(free) + len(taken) > 1:
         weights = _named_weights(layout, free, sums_to_one)
         free = [column for column in free if column != weights]
@@ -105,7 +116,8 @@ def _named_response(layout: Layout, free: list[int], first_row: Row) -> int | No
     if found := exact or [column for column in free if headings.is_response(header[column])]:
         return _only(layout, found, "choose one with --y")
     if not 0 < len(free) <= 2:
-        return None
+        numeric = [column for column in free if is_number(first_row[column])]
+        return numeric[0] if len(numeric) == 1 else None
     # Of two columns, the later is the response, unless it is named x or holds labels.
     return max(
         free, key=lambda i: (not headings.is_covariate(header[i]), is_number(first_row[i]), i)

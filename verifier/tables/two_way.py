@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import chain
 from typing import TypeVar
 
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.tables import headings
-from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, quoted
-from verifier.tables.grid import Grid, padded
+from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
+from verifier.tables.grid import MAX_ROWS, Grid, padded
 from verifier.tables.layout import Layout
 from verifier.tables.numbers import as_column
 from verifier.tables.table import Choices, Table, check_total
@@ -24,6 +24,8 @@ class _Cells:
         self.grid: Grid = layout.grid
         records = dict(self.grid.filled_rows(layout.start - 1))
         self.width = max(i + 1 for row in records.values() for i, cell in enumerate(row) if cell)
+        if self.width * len(records) > MAX_ROWS:
+            raise LimitExceeded(f"{self.grid.name} has more than {MAX_ROWS:,} cells; use fewer")
         self.rows = {index: padded(row, self.width) for index, row in records.items()}
         self.reader = NumberReader(
             chain.from_iterable(records.values()), self.grid.separator, choices.decimal_mark
@@ -69,7 +71,11 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
     if not rows:
         raise VerifierError(f"{layout.grid.name} has no rows below its header")
     stub = next(column for column, cell in enumerate(cells.rows[rows[0]]) if cell)
-    columns = list(range(stub + 1, cells.width))
+    columns = [
+        c
+        for c in range(stub + 1, cells.width)
+        if any(cells.text((r, c)) for r in rows) or is_number(cells.text((top, c)))
+    ]
     if not columns:
         raise VerifierError(f"{layout.grid.name} has one column, so it is not a two-way table")
     margin_row = rows.pop() if rows[1:] and cells.is_margin((rows[-1], stub)) else None

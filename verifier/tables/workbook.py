@@ -4,12 +4,14 @@ import io
 import warnings
 import zipfile
 import zlib
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, VerifierError, import_extra
 
 MAX_UNPACKED_BYTES = 500_000_000
+MAX_CELLS = 10_000_000
 # The digits that a spreadsheet keeps; those after them are the noise of its binary arithmetic.
 _SHEET_DIGITS = 15
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, SyntaxError, TypeError)
@@ -52,10 +54,15 @@ def _read(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
     ]
 
 
-def _cells(sheet: Any) -> Any:
+def _cells(sheet: Any) -> Iterator[Any]:
     # Some programs record a wrong size, which would cut rows off.
     sheet.reset_dimensions()
-    return sheet.iter_rows()
+    count = 0
+    for row in sheet.iter_rows():
+        count += len(row) + 1
+        if count > MAX_CELLS:
+            raise LimitExceeded(f"the sheet has more than {MAX_CELLS:,} cells; save it as CSV")
+        yield row
 
 
 def _has_result(cell: Any) -> bool:

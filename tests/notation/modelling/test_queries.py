@@ -31,6 +31,9 @@ ANSWERS = [
     (Y, "E[1/Y | Y > 0]", "31/160"),
     (Y, "E[(Y - E[Y])^2 | Y < 10]", "55/7"),
     (Y, r"E[Y \mathbf 1\{Y > 4\}]", "3"),
+    (Y, "max(Y) - min(Y)", "10"),
+    (Y + "\n\\sigma^2 = Var(Y)", r"\sigma", "sqrt(13)"),
+    ("Y | X = x ~ {0, 4}", "E[Y | X = x]", "2"),
     (Y, "median(Y)", "4"),
     (Y, "quantile(Y, 0.7)", "[4, 10]"),
     (Y, "Y | Y > 0", "{4: 5/8, 10: 3/8}"),
@@ -221,6 +224,11 @@ def test_claims(declarations, claim, holds):
 def test_a_side_with_an_unknown_in_it_has_no_value(side):
     with pytest.raises(VerifierError):
         model_of(SAMPLE).value(parse(side))
+
+
+def test_a_bare_function_is_not_applied_to_a_declared_constant():
+    with pytest.raises(Undecided):
+        model_of("f(x) = x + 1\nx = 3").value(parse("f^2(5)"))
 
 
 def test_a_refused_declaration_changes_nothing():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS, Evaluator, UnknownName
 from verifier.notation.modelling.definitions import Definition, Formula, is_letter
 from verifier.notation.modelling.lists import entry_of, look_up
@@ -97,6 +97,8 @@ def value_of_name(context: Interpreter, name: Name) -> Any:
             context, "".join(names[:1])
         ):
             names = context.covariates
+        if not context.covariates and any(name in context.scope.definitions for name in names):
+            raise Undecided(f"{text} is a function; give its argument in brackets")
         arguments = [context.evaluate(Name(argument)) for argument in names]
         return apply(context, text, definition, arguments, indices)
     if (entry := _list_entry(context, name)) is not None:
@@ -108,8 +110,10 @@ def value_of_name(context: Interpreter, name: Name) -> Any:
         return sympy.oo
     if (loss := named_loss(text)) is not None:
         return loss
-    if find_query(text) and text not in ("V", "I"):
+    if text == "noise":
         return value_of_call(context, Call(name, Bracket("()", ())))
+    if find_query(text) and text not in {"V", "I", *context.scope.parameters}:
+        raise Undeclared(text, f"the query of that name needs brackets: {text}(...)")
     return _parameter(context, name)
 
 
@@ -134,7 +138,12 @@ def _parameter(context: Interpreter, name: Name) -> sympy.Symbol:
     text, scope = name.text, context.scope
     if not is_letter(name):
         close = difflib.get_close_matches(text, [*scope.definitions, *QUERY_WORDS], 1, 0.7)
-        raise Undeclared(text, f"did you mean {close[0]}?" if close else "declare it with let")
+        raise Undeclared(
+            text,
+            f"did you mean {close[0]}?"
+            if close
+            else "declare it, or use one letter for a parameter",
+        )
     looks_random = name.stem in ("X", "Y") or (context.is_averaging and name.stem.isupper())
     if looks_random and text not in scope.parameters:
         raise Undeclared(text, f"declare its law, as in {text} ~ {{0: 1/4, 3: 3/4}}")

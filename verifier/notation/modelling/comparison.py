@@ -115,6 +115,8 @@ def _equals_several(several: Span | Members, other: Any) -> bool:
 
 def ends_of(value: Any) -> list[Any]:
     if isinstance(value, Members):
+        if not value.items:
+            raise VerifierError("the empty set has no least or greatest value")
         return [end for item in value.items for end in ends_of(item)]
     return [value.low, value.high] if isinstance(value, Span) else [value]
 

@@ -9,7 +9,18 @@ from typing import Any
 
 from verifier.exact.errors import VerifierError
 from verifier.notation.symbols import GREEK
-from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation, walk
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Logic,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Power,
+    Relation,
+    walk,
+)
 
 _LETTER = re.compile(
     rf"(?:[^\W\d_]|{'|'.join(set(GREEK.values()))}|ell|eps|\\\w+\{{\w+\}})\d*[*']*"
@@ -114,6 +125,8 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
             return _with_law(scope, _names(left), law)
         case Bracket("", (*first, Relation(("~",), (last, law))), ()):
             return _with_law(scope, _names(Bracket("()", (*first, last))), law)
+        case Bracket("", (Relation(("~",), (left, first)), *rest), ()):
+            return _with_law(scope, _names(left), Bracket("[]", (first, *rest)))
         case Bracket("", (Name() as target,), (*given, Relation(signs, sides))) if signs[-1] == "~":
             last = Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0]
             return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
@@ -140,6 +153,8 @@ def _formula(head: Node, body: Node) -> tuple[str, Formula]:
     match head:
         case Name():
             name, arguments = head, None
+        case Power(Name() as name, Number(value)) if value == 2:
+            arguments, body = None, Operation("sqrt", (body,))
         case Call(name, Bracket("()", (_, *_), ()) as bracket):
             arguments = _names(bracket)
         case _:

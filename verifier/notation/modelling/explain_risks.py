@@ -183,7 +183,7 @@ def bayes_risk(work: Working, query: Call) -> None:
 def _complexity(work: Working, count: Node, delta: Node) -> tuple[Node, Node]:
     """2 log(2M/δ), as it is written and with its fraction worked out."""
     ratio = Quotient(Product((whole(2), count)), delta)
-    first, second = (Operation("ln", (inside,)) for inside in (ratio, work.shown(ratio)))
+    first, second = (Operation("log", (inside,)) for inside in (ratio, work.shown(ratio)))
     return Product((whole(2), first)), Product((whole(2), second))
 
 
@@ -193,7 +193,7 @@ def _bound(length: Node, complexity: Node, size: Node) -> Node:
 
 def _general_bound() -> Node:
     ratio = Quotient(Product((whole(2), Name("M"))), Name("delta"))
-    return _bound(Name("B"), Product((whole(2), Operation("ln", (ratio,)))), Name("n"))
+    return _bound(Name("B"), Product((whole(2), Operation("log", (ratio,)))), Name("n"))
 
 
 def penalty(work: Working, query: Call) -> None:
@@ -218,14 +218,7 @@ def from_selection_law(work: Working, query: Call) -> None:
     request = read_request(work.context, query, "candidates")
     arguments = request.problem.response, request.subject, request.loss_tree
     each_risk(work, call("risks", *arguments, given=request.problem.events))
-    value = work.value(query)
-    parts = (
-        [call("entry", query, whole(i + 1)) for i in range(len(value))]
-        if isinstance(value, tuple)
-        else []
-    )
-    sentence = (
+    work.say(
         "A sample selects the candidate with the least sum of losses. "
-        "Adding up the probabilities of all samples gives"
+        "Each possible sum has an exact probability, and the answer adds these up."
     )
-    work.say(sentence, show=[work.chain(part) for part in parts or [query]])

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -17,14 +15,13 @@ from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.real import Irrational
 from verifier.exact.scalar import read_value
 from verifier.learning.dictionary import least_indices
-from verifier.notation.arithmetic import calculate
 from verifier.notation.evaluation import Evaluator
 from verifier.notation.limits import MAX_WORK
 from verifier.notation.matrices import Matrix
-from verifier.notation.modelling import calls, statements
+from verifier.notation.modelling import calls, moments, statements
 from verifier.notation.modelling.definitions import Formula, Scope
 from verifier.notation.modelling.laws import is_continuous
-from verifier.notation.modelling.rows import operate_on_columns
+from verifier.notation.modelling.rows import ROWS_PER_COLUMN_STEP, operate_on_rows
 from verifier.notation.modelling.spaces import Space
 from verifier.notation.modelling.symbolic import operate_on_formulas
 from verifier.notation.modelling.values import (
@@ -35,22 +32,12 @@ from verifier.notation.modelling.values import (
     Vector,
     for_library,
     in_case,
-    is_rational,
 )
 from verifier.notation.modelling.writing import write, write_value
-from verifier.notation.tree import Bracket, Call, Grid, Name, Node, Power, Product
+from verifier.notation.tree import Bracket, Call, Grid, Name, Node, Operation, Power, Product
 
 MAX_DEPTH = 25
-# Rows on which a formula may take values that are not rational.
-MAX_IRRATIONAL_ROWS = 2_000
-# Rational arithmetic on this many rows counts as one step of the evaluator.
-_ROWS_PER_STEP = 50
 _FORMULA_STEPS = 20
-_CANNOT_GROW: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "negate": operator.neg,
-    "abs": abs,
-}
 
 
 @dataclass
@@ -101,6 +88,8 @@ class Interpreter(Evaluator):
                 return self.call(Call(operator_name, Bracket("[]", (operand,))))
             case Call():
                 calls.refuse_unknown_function(self, node)
+            case Operation("min" | "max", (operand,)) if not isinstance(operand, Bracket):
+                return moments.extreme(self, node.function, operand)
             case Grid():
                 return statements.as_list(super().evaluate(node))
             case Power(_, Name("T" | "⊤")) if isinstance(base := self.evaluate(node.base), tuple):
@@ -113,7 +102,7 @@ class Interpreter(Evaluator):
         if kinds <= {Fraction, Irrational}:
             return super().operate(function, *operands)
         if Vector in kinds:
-            return self._operate_on_rows(function, operands)
+            return operate_on_rows(self, function, operands)
         if bool in kinds:
             return self.operate(
                 function, *(Fraction(o) if type(o) is bool else o for o in operands)
@@ -124,20 +113,6 @@ class Interpreter(Evaluator):
             _require_number(operand)
         self.spend(_FORMULA_STEPS)
         return operate_on_formulas(function, operands, self.require)
-
-    def _operate_on_rows(self, function: str, operands: Sequence[Any]) -> Vector:
-        rows = max(len(operand.cells) for operand in operands if isinstance(operand, Vector))
-        if (column := operate_on_columns(function, operands)) is not None:
-            self.spend(1 + rows // _ROWS_PER_STEP // 10)
-            return column
-        if all(map(is_rational, operands)) and function in ("multiply", "divide", *_CANNOT_GROW):
-            self.spend(1 + rows // _ROWS_PER_STEP)
-            exact = _CANNOT_GROW.get(function) if len(operands) == 1 + (function == "add") else None
-            return self.for_each(exact or partial(calculate, function), operands)
-        if rows <= MAX_IRRATIONAL_ROWS:
-            return self.for_each(partial(self.operate, function), operands)
-        self.spend(rows // _ROWS_PER_STEP)
-        return self.for_each(partial(_rational_result, function), operands)
 
     def for_each(self, function: Callable[..., Any], values: Sequence[Any]) -> Any:
         """The function of the values, row by row if one of them is random."""
@@ -159,7 +134,7 @@ class Interpreter(Evaluator):
     def over(self, space: Space, tree: Node) -> Sequence[Any]:
         """The value of a formula at each row of a space."""
         frame = {name: Vector(cells) for name, cells in space.columns.items()}
-        self.spend(1 + len(space) // _ROWS_PER_STEP // 10)
+        self.spend(1 + len(space) // ROWS_PER_COLUMN_STEP)
         with self.framed(frame, is_averaging=True):
             value = self.evaluate(tree)
         if isinstance(value, tuple) and Vector in map(type, value):
@@ -291,17 +266,6 @@ class Interpreter(Evaluator):
 
 def _cells(value: Any) -> Any:
     return value.cells if isinstance(value, Vector) else repeat(value)
-
-
-def _rational_result(function: str, *cells: Any) -> Fraction:
-    if all(isinstance(cell, Fraction | bool) for cell in cells):
-        result = calculate(function, *(Fraction(c) if type(c) is bool else c for c in cells))
-        if isinstance(result, Fraction):
-            return result
-    raise LimitExceeded(
-        f"on more than {MAX_IRRATIONAL_ROWS:,} rows a formula must have rational values; "
-        "use one without parameters, roots or logarithms"
-    )
 
 
 def _require_number(value: Any, written: str = "") -> None:

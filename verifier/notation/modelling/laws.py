@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +13,12 @@ from verifier.exact.errors import VerifierError
 from verifier.notation.modelling.arguments import named_arguments, spelling
 from verifier.notation.modelling.definitions import Definition, is_letter
 from verifier.notation.modelling.spaces import Space
-from verifier.notation.modelling.values import NUMBER, for_library
+from verifier.notation.modelling.values import NUMBER, for_library, in_sympy
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Call, Name, Node, Pair
 from verifier.probability.continuous import Continuous
 from verifier.probability.weights import read_weights
+from verifier.tables.numbers import Numbers
 from verifier.tables.table import Table
 
 if TYPE_CHECKING:
@@ -86,11 +86,11 @@ def _named_law(
     if len(names) > 1:
         raise VerifierError(f"{word} is the law of one variable; declare each on its own")
     trees = named_arguments(word, items, arguments)
-    law = family(*(for_library(context.number(tree)) for tree in trees))
+    law = family(*(in_sympy(context.number(tree)) for tree in trees))
     if isinstance(law, Continuous):
         symbol = sympy.Dummy(names[0], real=True)
         return Space({names[0]: [symbol]}, (1,), law.conditions, {symbol: law})
-    atoms = list(map(Fraction, law.rows.atoms.numerators))
+    atoms = Numbers(*law.rows.atoms)
     return Space({names[0]: atoms}, law.rows.weights, law.conditions)
 
 

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from verifier import probability
-from verifier.exact.scalar import as_expression
 from verifier.notation.modelling.arguments import named_arguments, spelling
 from verifier.notation.modelling.definitions import Formula
-from verifier.notation.modelling.values import Known, for_library, from_library
-from verifier.notation.tree import Bracket, Call, Name, Node
+from verifier.notation.modelling.values import Known, from_library, in_sympy
+from verifier.notation.tree import Bracket, Call, Label, Name, Node
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -30,7 +29,7 @@ def named_loss(word: str) -> probability.Loss | None:
 
 def pinball(context: Interpreter, call: Call) -> probability.Loss:
     (level,) = named_arguments("pinball", call.bracket.items, ["level tau"])
-    return probability.pinball(for_library(context.number(level)))
+    return probability.pinball(in_sympy(context.number(level)))
 
 
 def loss_of(context: Interpreter, tree: Node) -> Any:
@@ -38,6 +37,8 @@ def loss_of(context: Interpreter, tree: Node) -> Any:
     match context.resolved(tree):
         case Call(Name("pinball")) as call:
             return pinball(context, call)
+        case Label(text):
+            return named_loss(text)
         case Name(text) as name if text not in context.bindings:
             formula = context.scope.definitions.get(text)
             if isinstance(formula, Formula) and len(formula.arguments or ()) == 2:
@@ -51,4 +52,4 @@ def _call(context: Interpreter, name: Name, *arguments: Any) -> Any:
         Known(from_library(sympy.sympify(argument, strict=True))) for argument in arguments
     )
     with context.isolated():
-        return as_expression(for_library(context.evaluate(Call(name, Bracket("()", known)))))
+        return in_sympy(context.evaluate(Call(name, Bracket("()", known))))

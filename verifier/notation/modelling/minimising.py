@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from verifier.exact.errors import Undecided
-from verifier.exact.scalar import as_expression
 from verifier.notation.arithmetic import integer
-from verifier.notation.modelling.values import Members, for_library, from_library, one_of
+from verifier.notation.modelling.values import Members, from_library, in_sympy, one_of
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Indexed, Name, Node, Relation
 from verifier.probability import Distribution
@@ -32,7 +31,7 @@ def extremum(context: Interpreter, node: Indexed) -> Any:
 
     name, places = _domain(context, node)
     if places is None:
-        curve = as_expression(for_library(height(name, sympy.Symbol(name, real=True))))
+        curve = in_sympy(height(name, sympy.Symbol(name, real=True)))
         best, least = _least_of_curve(node, name, curve)
     else:
         heights = [height(name, place) for place in places]

@@ -14,13 +14,22 @@ from verifier.notation.modelling.arguments import named_arguments
 from verifier.notation.modelling.continuous import probability_that, quantile_of
 from verifier.notation.modelling.observing import (
     Observed,
+    Unobserved,
     conditionally,
     continuous_law,
     is_event,
     law_of,
     numeric,
 )
-from verifier.notation.modelling.values import Lookup, Vector, for_library, from_library, kinds_in
+from verifier.notation.modelling.values import (
+    Lookup,
+    Members,
+    Vector,
+    for_library,
+    from_library,
+    in_sympy,
+    kinds_in,
+)
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation, walk
 from verifier.probability import Distribution, zero_one
@@ -140,7 +149,18 @@ def quantile(context: Interpreter, call: Call) -> Any:
 def _quantile(context: Interpreter, call: Call, tree: Node, level: Any) -> Any:
     if not call.bracket.given and (continuous := continuous_law(context, tree)):
         return quantile_of(continuous, level)
-    return _of_law(context, call, tree, lambda law: law.quantile(for_library(level)))
+    return _of_law(context, call, tree, lambda law: law.quantile(in_sympy(level)))
+
+
+def extreme(context: Interpreter, function: str, operand: Node) -> Any:
+    """`max(Y)` is the greatest value that Y takes, and not Y itself."""
+    try:
+        with context.framed({}):
+            value = context.evaluate(operand)
+    except Unobserved:
+        level = Fraction(function == "max")
+        return _quantile(context, Call(Name("quantile"), Bracket("()", ())), operand, level)
+    return context.operate(function, *value.items if isinstance(value, Members) else [value])
 
 
 def mode(context: Interpreter, call: Call) -> Any:

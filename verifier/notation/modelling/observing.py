@@ -91,9 +91,10 @@ def numeric(cells: Sequence[Any]) -> Sequence[Any]:
         return Numbers(list(map(int, cells)), 1)
     for cell in cells:
         if not isinstance(cell, (*NUMBER, bool)):
-            raise VerifierError(
-                f"{write_value(cell)} is not a number; use a label in a condition, as in X = label"
+            remedy = (
+                "labels go in conditions" if isinstance(cell, str) else "a law is declared with ~"
             )
+            raise VerifierError(f"{write_value(cell)} is not a number; {remedy}")
     return list(map(for_library, cells))
 
 

@@ -17,8 +17,8 @@ from verifier.notation.modelling.trees import call
 from verifier.notation.modelling.values import (
     Lookup,
     Span,
-    for_library,
     from_library,
+    in_sympy,
     map_numbers,
     numbers_in,
 )
@@ -118,7 +118,7 @@ def _by_cases(scope: Scope, tree: Node, parameter: sympy.Symbol) -> Outcome:
         others.update(dict.fromkeys(c for c in context.needs.conditions if c not in own))
         if not all(map(holds, own)):
             return Outcome(None)
-        return Outcome(map_numbers(lambda n: as_expression(for_library(_tidy(n))), value))
+        return Outcome(map_numbers(lambda n: in_sympy(_tidy(n)), value))
 
     found = by_cases(compute, [parameter], ())
     cases = found if isinstance(found, Cases) else Cases(parameter, ((sympy.Reals, found),))

@@ -28,7 +28,7 @@ _QUERIES: dict[Query, str] = {
     lists.entry: "entry",
     lists.span: "span",
     losses.pinball: "pinball",
-    risks.risk: "risk",
+    risks.risk: "risk risk_curve",
     risks.risks: "risks",
     risks.minimizers: "minimizers minimisers minimizer minimiser argmin",
     risks.bayes_risk: "bayes_risk bayes",

@@ -15,7 +15,7 @@ from verifier.notation.modelling.losses import loss_of
 from verifier.notation.modelling.observing import law_of
 from verifier.notation.modelling.regression import Problem
 from verifier.notation.modelling.trees import expected, minus, squared, unexplained
-from verifier.notation.modelling.values import Known, for_library, from_library, one_of
+from verifier.notation.modelling.values import Known, from_library, in_sympy, one_of
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Call, Label, Name, Node
 from verifier.probability import squared as squared_loss
@@ -142,7 +142,7 @@ def selected(context: Interpreter, call: Call) -> tuple[learning.SelectionLaw, A
     names = ("n", *_BOUND_ARGUMENTS, "ties")
     size, *bound, rule = named_arguments(call.name.text, request.rest, names, _SELECTION_DEFAULTS)
     ties: Any = rule.text if isinstance(rule, Name | Label) else write(rule)
-    n = for_library(context.number(size))
+    n = in_sympy(context.number(size))
 
     def compute() -> learning.SelectionLaw:
         trees = regression.listed(context, request.subject)
@@ -150,7 +150,7 @@ def selected(context: Interpreter, call: Call) -> tuple[learning.SelectionLaw, A
         return learning.selection_law(law, predictors, request.loss, n, ties=ties)
 
     key = ("selection", request.problem, request.subject, request.loss_tree, n, ties)
-    delta, length = (None if t is _UNSTATED else for_library(context.number(t)) for t in bound)
+    delta, length = (None if t is _UNSTATED else in_sympy(context.number(t)) for t in bound)
     return context.remembered(key, compute), delta, length
 
 
@@ -187,9 +187,9 @@ def bound_arguments(context: Interpreter, call: Call, first: str) -> list[Any]:
 
 def penalty(context: Interpreter, call: Call) -> Any:
     arguments = bound_arguments(context, call, "n")
-    return from_library(learning.oracle_penalty(*map(for_library, arguments)))
+    return from_library(learning.oracle_penalty(*map(in_sympy, arguments)))
 
 
 def sample_size(context: Interpreter, call: Call) -> Any:
     arguments = bound_arguments(context, call, WANTED_PENALTY)
-    return from_library(learning.sample_size_for_penalty(*map(for_library, arguments)))
+    return from_library(learning.sample_size_for_penalty(*map(in_sympy, arguments)))

@@ -1,21 +1,60 @@
-"""Arithmetic on whole columns of a table in integers, which is ten times faster than by cell."""
+"""Arithmetic on random variables: on whole columns of integers where it can, else by cell."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from math import lcm
 from operator import add, mul, neg
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from verifier.notation.modelling.values import Vector
+from verifier.exact.errors import LimitExceeded
+from verifier.notation.arithmetic import calculate
+from verifier.notation.modelling.values import Vector, is_rational
 from verifier.tables.numbers import Numbers
 
+if TYPE_CHECKING:
+    from verifier.notation.modelling.interpreter import Interpreter
+
+# Rows on which a formula may take values that are not rational.
+MAX_IRRATIONAL_ROWS = 2_000
+# Arithmetic on this many rows counts as one step of the evaluator.
+ROWS_PER_COLUMN_STEP = 500
+_CELLS_PER_STEP = 50
 # Longer numbers are left to the evaluator, which bounds their size.
 _MOST_BITS = 2_000
 _OPERATIONS: dict[str, Any] = {"abs": abs, "negate": neg, "add": add, "max": max, "min": min}
 
 
-def operate_on_columns(function: str, operands: Sequence[Any]) -> Vector | None:
+def operate_on_rows(context: Interpreter, function: str, operands: Sequence[Any]) -> Vector:
+    rows = max(len(operand.cells) for operand in operands if isinstance(operand, Vector))
+    if (column := _operate_on_columns(function, operands)) is not None:
+        context.spend(1 + rows // ROWS_PER_COLUMN_STEP)
+        return column
+    stays_rational = function in ("multiply", "divide", *_OPERATIONS)
+    if stays_rational and all(map(is_rational, operands)):
+        context.spend(1 + rows // _CELLS_PER_STEP)
+        return context.for_each(partial(calculate, function), operands)
+    if rows <= MAX_IRRATIONAL_ROWS:
+        return context.for_each(partial(context.operate, function), operands)
+    context.spend(rows // _CELLS_PER_STEP)
+    return context.for_each(partial(_rational_result, function), operands)
+
+
+def _rational_result(function: str, *cells: Any) -> Fraction:
+    if all(isinstance(cell, Fraction | bool) for cell in cells):
+        result = calculate(function, *(Fraction(c) if type(c) is bool else c for c in cells))
+        if isinstance(result, Fraction):
+            return result
+    raise LimitExceeded(
+        f"on more than {MAX_IRRATIONAL_ROWS:,} rows a formula must have rational values; "
+        "use one without parameters, roots or logarithms"
+    )
+
+
+def _operate_on_columns(function: str, operands: Sequence[Any]) -> Vector | None:
     """None if the operation or an operand is not of a kind that is done here."""
     if not are_columns(operands):
         return None
@@ -27,7 +66,7 @@ def operate_on_columns(function: str, operands: Sequence[Any]) -> Vector | None:
             first, second, denominator = _aligned(operands)
             return _column(map(_OPERATIONS[function], first, second), denominator)
         case "divide", (column, Fraction() as divisor) if divisor:
-            return operate_on_columns("multiply", (column, 1 / divisor))
+            return _operate_on_columns("multiply", (column, 1 / divisor))
         case "multiply", (left, right) if _bits(left) + _bits(right) < _MOST_BITS:
             (first, below_first), (second, below_second) = _parts(left), _parts(right)
             return _column(map(mul, first, second), below_first * below_second)

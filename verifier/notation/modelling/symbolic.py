@@ -12,7 +12,7 @@ from verifier.exact.limits import MAX_EXPANDED_TERMS
 from verifier.exact.scalar import as_expression, read_value, sign_of
 from verifier.notation.arithmetic import OPERATIONS
 from verifier.notation.limits import MAX_DEGREE
-from verifier.notation.modelling.values import for_library, from_library
+from verifier.notation.modelling.values import from_library, in_sympy
 
 Require = Callable[[sympy.Basic], None]
 
@@ -33,7 +33,7 @@ def operate_on_formulas(function: str, operands: Sequence[Any], require: Require
     _, least, most = OPERATIONS.get(function, (None, 0, math.inf))
     if not least <= len(operands) <= most:
         raise Undefined(f"{function} does not take {len(operands)} arguments")
-    formulas = [as_expression(for_library(operand)) for operand in operands]
+    formulas = list(map(in_sympy, operands))
     return from_library(read_value(_apply(function, formulas, require)))
 
 

@@ -83,6 +83,11 @@ def for_library(value: Any) -> Any:
     return tuple(map(for_library, value)) if isinstance(value, tuple) else value
 
 
+def in_sympy(number: Any) -> sympy.Expr:
+    """A number in the form in which the library's messages quote it well."""
+    return as_expression(for_library(number))
+
+
 def from_library(result: Any) -> Any:
     match result:
         case sympy.Rational():
