@@ -96,6 +96,20 @@ def test_a_proof_cannot_change_how_its_statement_reads(proof_file, renaming):
     assert (entry["status"], entry["statement"]) == ("proved", "Var(Y) ≥ 0")
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("c = theorem(a >= a)\ntheorem(a > 0)", {"c": "proved", "line_4": "refuted"}),
+        ("c = theorem(a > 0)\nc = theorem(a >= a)", {"c": "proved", "line_3": "refuted"}),
+        ("c = [theorem(a**n >= 0) for n in (2, 3)]", {"line_3": "proved", "line_3_2": "refuted"}),
+        ("c = theorem(a >= a)\n@c\ndef argued(proof): pass", {"argued": "proved"}),
+    ],
+    ids=["no name", "name used twice", "list", "statement and its proof"],
+)
+def test_each_claim_of_a_file_is_settled_once(proof_file, text, expected):
+    assert {entry["name"]: entry["status"] for entry in results(proof_file(text))} == expected
+
+
 def test_a_misspelt_name_gets_a_suggestion():
     outcome = run("gram_formla")
     assert (outcome.exit_code, "did you mean gram_formula" in outcome.stderr) == (2, True)

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -29,6 +30,9 @@ from verifier.logic.kernel.terms import (
 )
 from verifier.logic.proof import Proof
 
+# Told of each claim as it is made, while a proof file runs.
+on_claim: ContextVar[Callable[["Claim"], None]] = ContextVar("on_claim", default=lambda _: None)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -52,9 +56,14 @@ class Claim:
                 )
         for label in {label for label in self.labels if self.labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")
+        on_claim.get()(self)
 
     def __call__(self, argument: Callable[[Proof], None]) -> "Claim":
         return replace(self, argument=argument, title=self.title or _summary(argument))
+
+    @property
+    def statement(self) -> tuple[object, ...]:
+        return self.kind, self.hypotheses, self.conclusions
 
     @property
     def facts(self) -> tuple[Term, ...]:
