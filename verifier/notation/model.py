@@ -20,7 +20,7 @@ from verifier.notation.modelling.definitions import Scope
 from verifier.notation.modelling.interpreter import Interpreter
 from verifier.notation.modelling.outcomes import outcome_of
 from verifier.notation.modelling.queries import QUERY_WORDS
-from verifier.notation.modelling.reading import read, with_bars_marked
+from verifier.notation.modelling.reading import read
 from verifier.notation.modelling.statements import as_matrix
 from verifier.notation.modelling.working import has_names
 from verifier.notation.modelling.writing import write, write_value
@@ -65,7 +65,7 @@ class Model:
         """The value of one side of an equation, which must be free of parameters."""
         context = Interpreter(self.scope)
         with _bounded_depth():
-            value = as_matrix(context.evaluate(with_bars_marked(tree)))
+            value = as_matrix(context.evaluate(tree))
         if context.needs.parameters:
             raise UnknownName(min(map(str, context.needs.parameters)))
         entries = value.entries if isinstance(value, Matrix) else [value]

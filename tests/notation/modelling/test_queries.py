@@ -21,6 +21,7 @@ ANSWERS = [
     (Y, r"\mathbb E|Y - 3.8|", "68/25"),
     (Y, r"\mathbb{E}\left[(Y-5)^2 \mid X=x\right]", "13"),
     (Y, r"\operatorname{Var}(Y) + var(Y)", "26"),
+    (Y + "\nc := 4", "E[Abs(Y - c)] - min_t E[|Y - t|]", "0"),
     (Y, "sd(Y)", "sqrt(13)"),
     (Y, "P(Y <= 4)", "7/10"),
     (Y, r"\Pr(Y \in \{0, 10\})", "1/2"),

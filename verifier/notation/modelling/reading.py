@@ -1,15 +1,13 @@
 """The tree of a typed declaration or query."""
 
 import re
-from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from verifier.notation.grammar import parse
 from verifier.notation.modelling.definitions import Scope, is_letter
 from verifier.notation.modelling.queries import find_query
 from verifier.notation.tokens import tokenize
-from verifier.notation.tree import Bracket, Call, Name, Node, Quotient, rewrite, walk
+from verifier.notation.tree import Name, Node, walk
 
 _SHORT_WORD = re.compile(r"[A-Za-z]{2,4}")
 
@@ -34,24 +32,10 @@ def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
 
 @lru_cache(maxsize=2048)
 def _parsed(text: str) -> tuple[Node, frozenset[str]]:
-    tree = with_bars_marked(parse(text))
+    tree = parse(text)
     names = (node for node in walk(tree) if isinstance(node, Name))
     short = (name for name in names if _SHORT_WORD.fullmatch(name.text) and not is_letter(name))
     return tree, frozenset(name.text for name in short if not find_query(name.text))
-
-
-def with_bars_marked(tree: Node) -> Node:
-    r"""Results are remembered by tree, and `1/p(q)` is not `\frac{1}{p(q)}` if p is a number."""
-
-    def is_ambiguous(node: Node) -> bool:
-        return isinstance(node, Quotient) and isinstance(node.denominator, Call) and bool(node.span)
-
-    def marked(node: Any) -> Node:
-        if not is_ambiguous(node):
-            return node
-        return replace(node, denominator=Bracket("()", (node.denominator,)))
-
-    return rewrite(tree, marked) if any(map(is_ambiguous, walk(tree))) else tree
 
 
 def _is_product(word: str, scope: Scope) -> bool:

@@ -54,8 +54,8 @@ def _decimal(numerator: int, denominator: int, places: int) -> str:
 
 def _may_be_product(quotient: t.Quotient) -> bool:
     below = quotient.denominator
-    is_typed = isinstance(below, t.Call) and quotient.span is None and below.name.span is not None
-    return is_typed and isinstance(below, t.Call) and below.name.text not in ("E", "P", "Var")
+    is_call = isinstance(below, t.Call) and below.name.text not in ("E", "P", "Var")
+    return is_call and not quotient.barred
 
 
 def _matrix(rows: Iterable[Iterable[str]]) -> str:
@@ -176,7 +176,9 @@ class Writer:
                 return rf"\frac{{{above}}}{{{below}}}", PRODUCT
             case t.Quotient(top, bottom):
                 above = self.at(POWER if isinstance(top, Known) else PRODUCT, top)
-                return f"{above}/{self.at(POWER, bottom)}", PRODUCT
+                is_grouped = node.barred and isinstance(bottom, t.Call)
+                below = self.at(POWER, t.Bracket("()", (bottom,)) if is_grouped else bottom)
+                return f"{above}/{below}", PRODUCT
             case t.Power(base, exponent) if self.latex:
                 return (
                     f"{self.at(ATOM, base)}^{{{self.at(STATEMENT, t.unwrapped(exponent))}}}",
