@@ -2,28 +2,61 @@
 
 Names are handed on lazily, so that checking plain arithmetic never pays for importing sympy.
 """
+# ruff: noqa: F401
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verifier.exact.errors import *  # noqa: F403
-    from verifier.learning import *  # noqa: F403
-    from verifier.probability import *  # noqa: F403
+    from verifier.documents.checker import check_paths, check_text
+    from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
+    from verifier.exact.scalar import decimal
+    from verifier.exercises import generate_exercises, grade
+    from verifier.learning import (
+        loss_range,
+        oracle_penalty,
+        project,
+        project_nested,
+        sample_size_for_penalty,
+        select,
+        selection_law,
+    )
+    from verifier.notation.model import Model, solve
+    from verifier.probability import (
+        ClosedInterval,
+        Distribution,
+        Joint,
+        Normal,
+        Uniform,
+        absolute,
+        bernoulli,
+        binomial,
+        discrete_uniform,
+        hypergeometric,
+        pinball,
+        squared,
+        zero_one,
+    )
+    from verifier.tables.reading import read_table
+    from verifier.testing import assert_conforms, audit
 
 _NAMES = {
-    "exact.errors": "VerifierError LimitExceeded Undecided Undefined",
+    "documents.checker": "check_paths check_text",
+    "exact.errors": "LimitExceeded Undecided Undefined VerifierError",
     "exact.scalar": "decimal",
-    "probability": """ClosedInterval Distribution Joint Normal Uniform absolute pinball squared
-        zero_one bernoulli binomial discrete_uniform hypergeometric""",
+    "exercises": "generate_exercises grade",
     "learning": """loss_range oracle_penalty project project_nested sample_size_for_penalty select
         selection_law""",
-    "testing": "audit assert_conforms",
-    "tables.reading": "read_table",
     "notation.model": "Model solve",
+    "probability": """ClosedInterval Distribution Joint Normal Uniform absolute bernoulli binomial
+        discrete_uniform hypergeometric pinball squared zero_one""",
+    "tables.reading": "read_table",
+    "testing": "assert_conforms audit",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
-__all__ = sorted(_HOMES)
+
+if not TYPE_CHECKING:  # a type checker cannot read a computed list, and has the imports above
+    __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
@@ -34,4 +67,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_HOMES)
