@@ -74,13 +74,15 @@ def test_prose_may_give_the_scale(text):
     assert verdicts(text) == ["exact"]
 
 
-def test_a_notebook_counts_all_cells_and_shares_macros():
+@pytest.mark.parametrize("is_old_format", [False, True])
+def test_a_notebook_counts_all_cells_and_shares_macros(is_old_format):
     cells = [
         {"cell_type": "markdown", "source": r"$\newcommand{\n}{4}$"},
         {"cell_type": "code", "source": ["'$1+1=3$'"]},
         {"cell_type": "markdown", "source": ["Title\n", r"é $\n+1=6$"]},
     ]
-    [claim] = decided(json.dumps({"cells": cells}), "a.ipynb")
+    notebook = {"worksheets": [{"cells": cells}]} if is_old_format else {"cells": cells}
+    [claim] = decided(json.dumps(notebook), "a.ipynb")
     assert (claim.cell, claim.line, claim.column, claim.true_value) == (3, 2, 8, "5")
 
 

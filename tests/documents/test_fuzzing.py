@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from tests.documents.verdicts import decided
 from verifier.cli.diagnostics import annotations, text_report
 from verifier.documents.checker import check_text
 from verifier.documents.claims import VERDICTS
@@ -50,6 +51,18 @@ def exercise(seed):
     for side in text.strip("$").split("="):
         with suppress(VerifierError):
             Evaluator().evaluate(parse(side))
+
+
+def test_the_quick_paths_change_no_verdict(monkeypatch):
+    texts = [damaged(random.Random(seed)) for seed in range(1500)]
+
+    def findings():
+        return [[(c.line, c.column, c.verdict) for c in decided(text)] for text in texts]
+
+    quick = findings()
+    monkeypatch.setattr("verifier.documents.passages.find_assignment", lambda text: None)
+    monkeypatch.setattr("verifier.documents.splitting.chains._one_plain_chain", lambda tokens: None)
+    assert findings() == quick
 
 
 def test_damaged_text_is_answered():

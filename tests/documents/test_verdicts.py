@@ -79,6 +79,7 @@ e \approx 2.718 : rounded
 9 + 8 = 5 \mod 12 : exact
 0.5 \pm 1.96 \times 0.1 \to (0.304, 0.696) : exact
 \sqrt4 = \pm 2 :
+5 \mp 1 = [4, 6] : exact
 \frac13 \begin{pmatrix}1&2\end{pmatrix} = \begin{pmatrix}0.33&0.67\end{pmatrix} : rounded
 \begin{bmatrix}1&2\\3&4\end{bmatrix}^T = \begin{bmatrix}1&2\\3&4\end{bmatrix} : wrong
 \pmatrix{.9&.1\cr .2&.8}^2 = \pmatrix{.83&.17\cr .34&.66} : exact

@@ -69,9 +69,7 @@ class Reader:
             for event in (*part.preamble.statements, *part.directives)
         ]
         if wanted:
-            passages = self._passages(page, part)
-            if not markers and not part.directives:  # a marker is used up by any formula
-                passages = [passage for passage in passages if self._has_relation(page, passage)]
+            passages = self._passages(page, part, only_relations=not (markers or part.directives))
             events += ((passage[0].end, next(order), passage) for passage in passages)
         heapq.heapify(events)
         while events:
@@ -90,17 +88,21 @@ class Reader:
                 case Directive() as directive:
                     self._obey(directive, page, wanted, markers)
 
-    def _passages(self, page: Page, part: Part) -> list[list[Formula]]:
-        """The formulas, with those that continue one another together."""
+    def _passages(self, page: Page, part: Part, *, only_relations: bool) -> list[list[Formula]]:
+        """The formulas, with those that continue one another together.
+
+        One that states no relation matters only where it may use up an ignore marker.
+        """
+        if only_relations and not self.relations.search(page.source.text):
+            return []
         passages: list[list[Formula]] = []
         for formula in find_formulas(page.masked, page.source.syntax, self.aliases):
             if passages and page.continues(passages[-1][-1], formula):
                 passages[-1].append(formula)
             else:
                 passages.append([formula])
-        return passages + [
-            [Formula(start, end, start, end, fenced=True)] for start, end in part.fenced
-        ]
+        passages += ([Formula(start, end, start, end, fenced=True)] for start, end in part.fenced)
+        return [one for one in passages if not only_relations or self._has_relation(page, one)]
 
     def _has_relation(self, page: Page, passage: list[Formula]) -> bool:
         text = page.source.text if passage[0].fenced else page.masked

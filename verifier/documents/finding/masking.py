@@ -84,7 +84,7 @@ _CONTAINER = re.compile(
     r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|:::|\[\^|<|\\|\$\$)", re.M
 )
 _DIRECTIVE = re.compile(r"^[ \t%]*verifier:(.*)", re.MULTILINE | re.IGNORECASE)
-_PLAIN_DIRECTIVE = re.compile(r"^[ \t]*verifier:.*", re.MULTILINE | re.IGNORECASE)
+_PLAIN_DIRECTIVE = re.compile(r"^[ \t]*verifier:.*", re.MULTILINE)
 
 
 class Mask:

@@ -71,14 +71,16 @@ def split_sources(name: str, text: str) -> list[Source]:
             raise VerifierError("it is a PDF or Office file; check its LaTeX or Markdown source")
         return [Source(name, text, SYNTAXES.get(_suffix(name), "text"))]
     try:
-        return _cells(name, json.loads(text)["cells"]) if text.strip() else []
+        return _cells(name, json.loads(text)) if text.strip() else []
     except (ValueError, RecursionError) as error:
         raise VerifierError(f"it is not a notebook, because it is not JSON: {error}") from None
-    except (KeyError, TypeError):
-        raise VerifierError("it is not a notebook of format 4; save it again in Jupyter") from None
+    except (KeyError, TypeError, AttributeError):
+        raise VerifierError("it has no cells as a notebook has; save it again in Jupyter") from None
 
 
-def _cells(name: str, cells: Any) -> list[Source]:
+def _cells(name: str, notebook: Any) -> list[Source]:
+    sheets = notebook.get("worksheets", [notebook])  # as format 3 has them
+    cells = (cell for sheet in sheets for cell in sheet["cells"])
     return [
         Source(name, "".join(cell["source"]), "markdown", number)
         for number, cell in enumerate(cells, 1)

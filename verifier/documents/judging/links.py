@@ -42,12 +42,9 @@ def judge_link(
     if not _are_alike(left, right):
         raise Undecided("the sides are not of one shape")
     lefts, rights = _amounts(left, evaluate), _amounts(right, evaluate)
-    if len(left.values) != len(right.values):  # a ± b against an interval
-        for term, amounts in ((left, lefts), (right, rights)):
-            ends = rights if term is left else lefts
-            descending = [compare(pair[0].value, pair[1].value) > 0 for pair in (amounts, ends)]
-            if len(term.values) == 2 and descending[0] != descending[1]:
-                amounts.reverse()
+    # Against an interval, a ± b gives its ends in the order that the interval has them.
+    if len(left.values) != len(right.values) and _descends(lefts) != _descends(rights):
+        (lefts if len(left.values) == 2 else rights).reverse()
     before = [_amounts(term, evaluate) for term in earlier if _are_alike(term, left)]
     findings = []
     for place, (first, second) in enumerate(zip(lefts, rights, strict=True)):
@@ -81,6 +78,10 @@ def _are_alike(left: Term, right: Term) -> bool:
     if isinstance(first, Matrix) and isinstance(second, Matrix):
         return first.fits(second) and all(map(_is_real, first.entries + second.entries))
     return _is_real(first) and _is_real(second)
+
+
+def _descends(ends: list[Amount]) -> bool:
+    return compare(ends[0].value, ends[1].value) > 0
 
 
 def _is_real(value: object) -> bool:
@@ -137,11 +138,7 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
     if marked[0] == marked[1]:
         return None
     labelled, plain = (left, right) if marked[0] else (right, left)
-    scaled = replace(
-        labelled,
-        tree=_without_percent(labelled.tree),
-        value=labelled.value * 100,
-    )
+    scaled = replace(labelled, tree=_without_percent(labelled.tree), value=labelled.value * 100)
     pair = (scaled, right) if marked[0] else (left, scaled)
     finding = judge_equality(pair[0], sign, pair[1], () if marked[0] else earlier)
     has_hundred = any(
@@ -149,8 +146,8 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
         for node in walk(plain.tree)
     ) or (not is_fraction(plain.tree) and _HUNDRED in numerals(plain.tree)[:1])
     if has_hundred:
-        return replace(finding, reason=f"{finding.reason}, reading % as a label")
-    is_share = is_fraction(plain.tree) or -1 <= compare(plain.value * plain.value, 1) <= 0
+        return replace(finding, reason=f"{finding.reason} (reading % as a label)")
+    is_share = is_fraction(plain.tree) or compare(absolute(plain.value), 1) <= 0
     if finding.verdict != "wrong" and not is_share:
         return Finding("unchecked", "it holds only if both sides are in percent")
     return None
