@@ -46,6 +46,10 @@ def loose_tie(values, weights):
     return _scan(_rows(values, weights), slack=1e-6 * sum(weights))
 
 
+def single_precision_weights(values, weights):
+    return sound.lower_quantile(values, np.float32(weights).tolist())
+
+
 def interpolating(values, weights):
     values, weights = np.array([row for row in _rows(values, weights) if row[1]]).T
     return np.interp(0.5, (np.cumsum(weights) - weights / 2) / weights.sum(), values)
@@ -66,6 +70,15 @@ def subsampling(values):
 
 def ignores_weights(values, weights):
     return statistics.fmean(values)
+
+
+def nearly_equal_weights(values, weights):
+    is_uniform = np.allclose(weights, weights[0], atol=0)
+    return np.average(values, weights=None if is_uniform else weights)
+
+
+def nearly_normalised(values, weights):
+    return np.dot(values, weights) / (1 if np.isclose(sum(weights), 1) else sum(weights))
 
 
 def guarded_mean(values, weights):
@@ -127,6 +140,11 @@ def truncated_svd(X, y):
     return np.linalg.lstsq(X, y, rcond=1e-6)[0]
 
 
+def truncated_scaled_svd(X, y):
+    scaled, norms = sound.unit_columns(np.array(X))
+    return truncated_svd(scaled, y) / norms
+
+
 def ridged(X, y):
     scaled, norms = sound.unit_columns(np.array(X))
     padded = np.vstack([scaled, 1e-6 * np.eye(len(norms))])
@@ -148,6 +166,9 @@ FAULTY = {
     "zero weight first": (unguarded_welford, "variance", {}, "zero weights"),
     "absolute slack": (absolute_slack, "median", {}, "scale of the weights"),
     "ignores weights": (ignores_weights, "mean", {}, "wrong value"),
+    "nearly equal weights": (nearly_equal_weights, "mean", {}, "lost precision"),
+    "nearly normalised weights": (nearly_normalised, "mean", {}, None),
+    "single-precision weights": (single_precision_weights, "median", {}, None),
     "guarded division": (guarded_mean, "mean", {}, None),
     "divides by rows": (divides_by_rows, "absolute-error", {}, "scale of the weights"),
     "loose tie": (loose_tie, "median", {}, None),
@@ -175,6 +196,7 @@ FAULTY = {
         {},
         "rank truncation (columns of unlike scale)",
     ),
+    "coarse rank cutoff": (truncated_scaled_svd, "least-squares", {}, None),
     "normal equations": (normal_equations, "least-squares", {}, None),
     "hidden ridge": (ridged, "least-squares", {}, None),
 }

@@ -96,15 +96,15 @@ def normalising_median(values, weights):
     return np.asarray(values)[order][np.searchsorted(np.cumsum(masses), 0.5)]
 
 
-def isclose_median(values, weights):
+def isclose_quantile(values, weights, level=0.5):
     rows = sorted((v, w) for v, w in zip(values, weights, strict=True) if w > 0)
-    half = math.fsum(weights) / 2
-    for row, mass in enumerate(accumulate(weight for _, weight in rows)):
-        if math.isclose(mass, half):
+    target = level * math.fsum(weights)
+    for row, mass in enumerate(accumulate(weight for _, weight in rows[:-1])):
+        if math.isclose(mass, target):
             return (rows[row][0] + rows[row + 1][0]) / 2
-        if mass > half:
+        if mass > target:
             return rows[row][0]
-    raise AssertionError("the whole mass is more than half of it")
+    return rows[-1][0]
 
 
 def numpy_quantile(values, weights, level):
@@ -229,7 +229,8 @@ SOUND = {
     "random minimiser": (random_minimiser, "median", {}),
     "first minimising row": (first_minimising_row, "median", {"convention": "any"}),
     "normalising median": (normalising_median, "median", {}),
-    "isclose median": (isclose_median, "median", {"convention": "midpoint"}),
+    "isclose median": (isclose_quantile, "median", {"convention": "midpoint"}),
+    "isclose quantile": (isclose_quantile, "quantile", {"convention": "midpoint"}),
     "lower quantile": (lower_quantile, "quantile", {"convention": "lower"}),
     "upper quantile": (upper_quantile, "quantile", {"convention": "upper"}),
     "midpoint quantile": (midpoint_quantile, "quantile", {"convention": "midpoint"}),

@@ -30,7 +30,7 @@ def regression_columns(
         if columns > 2 and dice.one_in(4):
             design[-2] = _combination(dice, design[:-2])
     elif columns > 1 and rolled("nearly-collinear"):
-        gap, near = 2.0 ** -dice.integer(4, 16), dice.choice(design[:-1])
+        gap, near = 2.0 ** -dice.integer(4, 20), dice.choice(design[:-1])
         design[-1] = [a + gap * b for a, b in zip(near, design[-1], strict=True)]
     # A small residual is what shows the squared condition number of the normal equations.
     if dice.one_in(2):

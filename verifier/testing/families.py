@@ -11,7 +11,9 @@ from verifier.testing.dice import Dice
 from verifier.testing.precision import Precision
 
 # Near enough to expose single precision, and too far for `math.isclose` to call it a tie.
-NEAR_TIES = (2.0**-10, 2.0**-18, 2.0**-24)
+NEAR_TIES = (2.0**-10, 2.0**-18, 2.0**-28)
+# Weights this near to being equal, or to a total of 1, fool a shortcut behind `numpy.isclose`.
+NEARLY = 2.0**-18
 
 
 def draw_size(dice: Dice, least: int, most: int) -> int:
@@ -81,21 +83,24 @@ def draw_weights(
     if dice.one_in(4):
         scale = dice.choice(precision.weight_scales)
     else:
-        scale = dice.choice([1, 1, 1, 1, 1 / 8, 1 / 10, 1 / math.fsum(weights)])
+        total = math.fsum(weights)
+        scale = dice.choice([1, 1, 1, 1, 1, 1 / 8, 1 / 10, 1 / total, (1 + NEARLY) / total])
     return tuple(weight * scale for weight in weights)
 
 
 def _tied_weights(dice: Dice, size: int, level: Fraction) -> list[float]:
     weights = [float(count) for count in tied_counts(dice, size, level)]
-    if dice.one_in(5):
-        weights[dice.choice([0, -1])] += sum(weights) * dice.choice(NEAR_TIES)
+    if 0 < level < 1 and dice.one_in(5):
+        # Extra weight at one end moves the tied mass in proportion to the mass at the other.
+        end, opposite = dice.choice([(0, 1 - level), (-1, level)])
+        weights[end] += sum(weights) * dice.choice(NEAR_TIES) / opposite
     return weights
 
 
 def _free_weights(dice: Dice, size: int, widest: int) -> list[float]:
     match dice.integer(0, 5):
         case 0:
-            return [1.0] * size
+            return [1.0] * (size - 1) + [1 + NEARLY * dice.one_in(4)]
         case 1 | 2:
             return [float(count) for count in dice.integers(size, 1, dice.choice([3, 9, 100]))]
         case 3 | 4:

@@ -35,7 +35,7 @@ PRECISIONS = {
         offsets=(1e8, -1e8, 1e4, 1e12),
         value_scales=(2.0**-40, 2.0**40, 2.0**-70, 2.0**70, 1e-6, 1e6),
         weight_scales=(2.0**-40, 2.0**40, 2.0**-70, 2.0**70),
-        max_condition=2**19,
+        max_condition=2**22,
     ),
     "float32": Precision(
         "float32",

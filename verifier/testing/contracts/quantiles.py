@@ -105,9 +105,7 @@ class Quantile(Contract):
             ties = [interval]
         else:
             slack = 4 * case.size * precision.epsilon
-            reason = (
-                f"sums of these weights round, so the level may move by 4nε = {float(slack):.2g}"
-            )
+            reason = f"masses and level round, so the level may move by 4nε = {float(slack):.2g}"
             low, high = quantiles(level - slack)[0], quantiles(level + slack)[1]
             atoms = (
                 [atom for atom in map(as_fraction, law.atoms) if low <= atom <= high]
