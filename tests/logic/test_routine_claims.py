@@ -8,7 +8,7 @@ from verifier.logic.kernel.terms import entry, family
 
 Y, Z, f = L.random_variable("Y"), L.random_variable("Z"), L.function_of_x("f")
 a, b, j, k = L.constant("a"), L.constant("b"), L.index("j", "d"), L.index("k", "d")
-W, m = Family(L.random_variable("W", j)), E(Y, given=X)
+W, v, m = Family(L.random_variable("W", j)), Family(L.constant("v", j)), E(Y, given=X)
 
 TRUE = {
     "scaling": theorem(equal(Var(a * Y + b), a**2 * Var(Y))),
@@ -21,11 +21,26 @@ TRUE = {
     "conditioning": theorem(Var(m) <= Var(Y), E((Y - m) ** 2) <= E((Y - f) ** 2)),
     "Bhatia and Davis": theorem(Var(Y) <= (b - E(Y)) * (E(Y) - a), assuming=[a <= Y, Y <= b]),
     "no variance": theorem(equal(Y, E(Y)), assuming=equal(Var(Y), 0)),
+    "Popoviciu": theorem(Var(Y) <= (b - a) ** 2 / 4, assuming=[a <= Y, Y <= b]),
+    "Cauchy and Schwarz": theorem(E(Y * Z) ** 2 <= E(Y**2) * E(Z**2)),
+    "correlation": theorem(Cov(Y, Z) ** 2 <= Var(Y) * Var(Z)),
+    "Cauchy for sums": theorem(Sum(j, v[j] * W[j]) ** 2 <= Sum(j, v[j] ** 2) * Sum(j, W[j] ** 2)),
+    "mean deviation": theorem(E(abs(Y - E(Y))) <= L.sqrt(Var(Y))),
+    "conditioning shrinks": theorem(E(Var(Y, given=X)) <= Var(Y), E(abs(m)) <= E(abs(Y))),
+    "triangle for sums": theorem(abs(Sum(j, v[j])) <= Sum(j, abs(v[j]))),
+    "mean of a maximum": theorem(L.Max(j, E(W[j])) <= E(L.Max(j, W[j]))),
+    "mean below maximum": theorem(Sum(j, v[j]) / L.size("d") <= L.Max(j, v[j])),
+    "union": theorem(P(L.Max(j, W[j]) > a) <= Sum(j, P(W[j] > a))),
+    "exponential": theorem(
+        equal(L.exp(a + b), L.exp(a) * L.exp(b)), L.exp(a) < L.exp(b), assuming=a < b
+    ),
     "logarithm": theorem(L.log(a) <= a - 1, assuming=a > 0),
 }
 FALSE = {
     "variances add": theorem(equal(Var(Y + Z), Var(Y) + Var(Z))),
     "Markov for any sign": theorem(P(Y >= a) <= E(Y) / a, assuming=a > 0),
+    "Popoviciu, too tight": theorem(Var(Y) <= (b - a) ** 2 / 5, assuming=[a <= Y, Y <= b]),
+    "correlation below 1": theorem(Cov(Y, Z) ** 2 < Var(Y) * Var(Z), assuming=Var(Y) * Var(Z) > 0),
     "a far threshold": theorem(E(Y) <= 1000),
     "maximum and mean commute": theorem(L.Max(j, E(W[j])) >= E(L.Max(j, W[j]))),
     "deviations add": theorem(equal(L.sqrt(Var(Y + Z)), L.sqrt(Var(Y)) + L.sqrt(Var(Z)))),
@@ -43,7 +58,7 @@ def test_a_false_claim_is_refuted(claim):
 
 
 def test_a_true_claim_that_is_out_of_reach_is_not_refuted():
-    assert settle(theorem(E(Y * Z) ** 2 <= E(Y**2) * E(Z**2))).status == "unproved"
+    assert settle(theorem(equal(E(L.sample_mean(Y)), E(Y)))).status == "unproved"
 
 
 def test_a_denominator_must_be_shown_not_to_be_zero():

@@ -51,9 +51,7 @@ class Claim:
         for fact in self.facts:
             if not (isinstance(fact, Term) and fact.sort == "f"):
                 given = "a term" if isinstance(fact, Term) else shown(fact)
-                raise VerifierError(
-                    f"{given} is not a fact; compare with < or <=, or {EQUALITY_HINT}"
-                )
+                raise VerifierError(f"{given} is not a fact; use < or <=, or {EQUALITY_HINT}")
         for label in {label for label in self.labels if self.labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")
         on_claim.get()(self)

@@ -7,9 +7,9 @@ from typing import Any
 from verifier.exact.errors import VerifierError
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.certificates import denials
-from verifier.logic.kernel.terms import Term, equal, family, forall, opened, subterms
+from verifier.logic.kernel.terms import Term, equal, family, forall, opened
 from verifier.logic.language import E, Family
-from verifier.logic.search import automatic
+from verifier.logic.search import automatic, standard
 from verifier.logic.search.steps import Step, deduce
 
 
@@ -71,11 +71,11 @@ class Proof:
 
     def expectation(self, step: Step, *, given: Term | None = None) -> Step:
         """Take expectations of both sides."""
-        return automatic.averaged(step, given_x=E(0, given=given).op == "E|X")
+        return standard.averaged(step, given_x=E(0, given=given).op == "E|X")
 
     def sum(self, index: Term, step: Step) -> Step:
         """Add up both sides over an index."""
-        return Step(rules.add_up(rules.generalise(index, step.theorem)), (step,))
+        return standard.summed(index, step)
 
     def below_sum(self, index: Term, term: Term, *using: Step) -> Step:
         """No term of a sum of nonnegative terms is above the sum."""
@@ -90,8 +90,8 @@ class Proof:
     def definitions(self, term: Term, *using: Step) -> list[Step]:
         """The laws of each size, maximum, minimum, quotient, root, exp and log within `term`."""
         laws: list[Step] = []
-        for part in dict.fromkeys(t for t in reversed(list(subterms(term))) if not t.loose):
-            laws += automatic.definitions(part, [*using, *laws, *self.hypotheses])
+        for part in dict.fromkeys(standard.parts_of(term)):
+            laws += standard.definitions(part, [*using, *laws, *self.hypotheses])
         return [replace(law, reason=None) for law in laws]
 
     def exp_of_sum(self, u: Term, v: Term) -> Step:

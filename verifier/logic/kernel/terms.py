@@ -149,9 +149,7 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
         and type(data) is tuple
         and tuple(map(type, data)) == types
     ):
-        raise Refused(
-            f"{op} cannot take this; a fact goes in P or indicator, and a power is an int"
-        )
+        raise Refused(f"{op} cannot take this; facts go in P or indicator, and powers are ints")
     if op == "variable":
         require(CONSTANT <= data[1] <= GENERAL and data[2] >= 0, "bad level or moments")
         require(all(map(is_fixed, args)), "a random index goes through pick")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from math import comb, prod
 from typing import NamedTuple
 
@@ -80,9 +80,13 @@ class Search:
         self.budget.left -= _SETUP_WORK * len(known)
         atoms, parts = polynomials([*(fact.args[0] for fact in known), *map(normal, self.squares)])
         gaps, hints = parts[: len(known)], parts[len(known) :]
+        bounds = [at for at, fact in enumerate(known) if fact.op != "="]
         for effort in efforts:
             roots = [*hints, *_completed_squares(-gaps[goal])] if effort.rounds else []
-            bounds = [at for at, fact in enumerate(known) if fact.op != "="]
+            if effort.raises_degree and effort.degree:
+                # What is left of the goal after one premise may be a sum of squares.
+                rests = (-gaps[goal] - gaps[at] for at in bounds if at != goal)
+                roots = list(dict.fromkeys(chain(roots, *map(_completed_squares, rests))))
             columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
             equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
             columns += _multiples(equations, columns, effort)
