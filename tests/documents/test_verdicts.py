@@ -46,6 +46,7 @@ RULES = r"""
 10 (0.8)^4 (0.2)^2 = 10 \times 0.0164 : rounded
 \frac13 + \frac13 = 0.33 + 0.33 = \frac23 : rounded rounded
 1/3 = 0.3 = 0.35 : rounded wrong
+\sqrt{8.764053/200} = \sqrt{0.0438201} = 0.209333 : wrong
 1/3 < 0.333 : wrong
 1/3 \neq 0.333 : exact
 0.5 \cdot 0.5 = P(A) = 0.25 : exact
@@ -149,6 +150,7 @@ def test_layout(rows, expected):
     ("formula", "true_value", "expected"),
     [
         ("0.05/3 = 1.67", "0.01666666667", "0.017"),
+        (r"365 \times 87 \approx 42{,}000", "31755", "32000"),
         ("3/4 = 57\\%", "0.75", "75%"),
         (r"1/\binom{36}{5} = 2.65 \times 10^{-5}", "0.000002652576182", "2.65 × 10^-6"),
         (r"\frac{18}{84} = \frac{3}{15}", "0.2142857143", "3/14"),

@@ -78,6 +78,8 @@ class Printed:
             places = max(0, self.places + magnitude(self.digits))
         elif magnitude(digits) < 1 - places and digits != rounded(digits, places):
             places = 1 - magnitude(digits)  # two significant digits at least
+        elif self.places < 0 and magnitude(digits) > -self.places:
+            digits = rounded(digits, self.places)
         if abs(magnitude(digits)) > 30:
             return Printed(Fraction(1), 2, style="scientific").show(true)
         ending = {"plain": "", "percent": "%", "scientific": f" × 10^{exponent}"}[self.style]

@@ -90,12 +90,18 @@ class Attempt:
             links.append(link)
             if sign not in EQUALITIES:
                 equal = []
-            elif link.finding.verdict == "wrong":
-                if slip and self._compare(slip[1], right).verdict in ("exact", "rounded", "loose"):
+            elif link.finding.verdict in ("wrong", "loose"):
+                resumed = self._compare(slip[1], right) if slip else None
+                is_wrong = link.finding.verdict == "wrong"
+                if (
+                    slip
+                    and resumed
+                    and (resumed.holds or (is_wrong and resumed.verdict == "loose"))
+                ):
                     slip[0].reason += "; the ends of the chain agree, so the slip is in this step"
                     link.finding = Finding("unchecked", "it is the slip reported before it")
                     equal, slip = slip[1], None
-                else:
+                elif is_wrong:
                     equal, slip = [], (link.finding, equal)
         return links
 
@@ -144,7 +150,7 @@ class Attempt:
                 return Finding("unchecked", "≈ through a symbolic side states no precision")
         for side in (left, right):
             if advice := missing_braces(self.expressions[side].tokens):
-                finding.reason += f"; {advice}"
+                finding.reason, finding.expected = f"{finding.reason}; {advice}", None
         return finding
 
     def _compare(self, equal: list[int], right: int) -> Finding:
