@@ -2,11 +2,12 @@
 
 import importlib
 import sys
+from itertools import pairwise
 from typing import Any
 
 import click
 
-from verifier.cli.output import CANNOT_RUN, print_error, print_json, wants_json
+from verifier.cli.output import CANNOT_RUN, print_error, print_json
 from verifier.exact.errors import VerifierError
 
 # Summaries live here so that `--help` imports no subcommand.
@@ -34,14 +35,24 @@ class LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Read from the words themselves, because options that fail to parse are never handed on.
+        words = [part for word in args for part in word.lower().split("=", 1)]
+        ctx.meta["wants_json"] = ("--format", "json") in pairwise(words)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except VerifierError as error:
-            print_error(str(error))
-            if wants_json(ctx):
-                print_json({"errors": [{"message": str(error)}]})
-            ctx.exit(CANNOT_RUN)
+            message = str(error)
+        except click.UsageError as error:
+            command = " ".join(filter(None, ["verifier", ctx.invoked_subcommand]))
+            message = f"{error.format_message()}\nFor help, run: {command} --help"
+        print_error(message)
+        if ctx.meta["wants_json"]:
+            print_json({"errors": [{"message": message}]})
+        ctx.exit(CANNOT_RUN)
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

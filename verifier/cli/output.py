@@ -19,27 +19,17 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 def format_option(*formats: str) -> Callable[[Any], Any]:
     """`--format`, passed on as `output_format`. The first format is the default."""
-
-    def remember(ctx: click.Context, _: click.Parameter, value: str) -> str:
-        ctx.meta["format"] = value
-        return value
-
     return click.option(
         "--format",
         "output_format",
         type=click.Choice(formats, case_sensitive=False),
         default=formats[0],
         show_default=True,
-        callback=remember,
         help="How to print the result.",
     )
 
 
 force_option = click.option("--force", is_flag=True, help="Replace output files that exist.")
-
-
-def wants_json(ctx: click.Context) -> bool:
-    return ctx.meta.get("format") == "json"
 
 
 def printable(text: str) -> str:

@@ -61,7 +61,8 @@ class Options:
             _check_type(name, getattr(self, name), int | float, "an int or a float")
         _check_type("weighted", self.weighted, bool | None, "True or False")
         _check_type("where", self.where, Callable | None, "a function of the arguments")
-        if not min(self.max_value, MAX_OFFSET) - max(self.min_value, -MAX_OFFSET) >= MIN_WIDTH:
+        low, high = max(self.min_value, -MAX_OFFSET), min(self.max_value, MAX_OFFSET)
+        if not (low < high and high - low >= MIN_WIDTH):
             raise VerifierError(
                 f"min_value={self.min_value}, max_value={self.max_value}: widen the range, so "
                 f"that at least {MIN_WIDTH:g} of it lies within ±{MAX_OFFSET:g}"

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from verifier.cli.main import COMMANDS, main
+from verifier.cli.output import printable, save
+from verifier.exact.errors import VerifierError, import_extra
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("spelling", [["--format", "json"], ["--format=JSON"]])
+def test_a_usage_error_is_one_json_object_and_status_2(command, spelling):
+    result = CliRunner().invoke(main, [command, "--no-such-option", *spelling])
+    assert result.exit_code == 2
+    assert "--no-such-option" in json.loads(result.stdout)["errors"][0]["message"]
+    assert result.stderr.startswith("error: ")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_help_has_examples(command):
+    result = CliRunner().invoke(main, [command, "-h"])
+    assert result.exit_code == 0
+    assert f"    verifier {command} " in result.stdout
+
+
+def test_no_file_is_written_if_one_exists(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    old.write_bytes(b"kept")
+    with pytest.raises(VerifierError, match="--force"):
+        save({new: b"1", old: b"2"}, force=False)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"kept"]
+
+
+def test_a_failed_write_leaves_no_draft(tmp_path):
+    (tmp_path / "folder").mkdir()
+    with pytest.raises(VerifierError, match="cannot write"):
+        save({tmp_path / "folder": b"1"}, force=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["folder"]
+
+
+def test_text_cannot_steer_a_terminal():
+    assert printable("a\x1b[2Jb\u202e\n") == "a\ufffd[2Jb\ufffd\n"
+
+
+def test_a_missing_extra_names_its_install_command():
+    with pytest.raises(VerifierError, match=r'pip install "\.\[plot\]"'):
+        import_extra("no_such_module.pyplot", extra="plot", purpose="drawing")
