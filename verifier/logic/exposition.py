@@ -181,15 +181,20 @@ class Exposition:
             fact = self._math(step.fact)
             if indices := arbitrary_indices(step.theorem):
                 fact += f" for every {', '.join(map(self._math, indices))}"
-            parts = [self.style.prose(step.reason or ""), f"From {sources}." if sources else ""]
+            reason = self.style.prose(step.reason) if step.reason else self._algebra(step)
+            parts = [reason, f"From {sources}." if sources else ""]
             if step.cases:
                 parts.append(f"Check each sign of {', '.join(map(self._math, step.cases))}.")
-            lines.append(Line(count, fact, " ".join(filter(None, parts)) or self._algebra(step)))
+            lines.append(Line(count, fact, " ".join(filter(None, parts))))
         return lines
 
     def _algebra(self, step: Step) -> str:
         fact = step.fact
-        if fact.op != "=" or len(monomials(fact.args[0])) > _LONGEST_EXPANSION:
+        if step.squares:
+            squares = (self._math(_without_towers(root) ** 2 >= 0) for root in step.squares)
+            return f"By algebra, since {' and '.join(squares)}."
+        expands = fact.op == "=" and not (step.sources or step.cases)
+        if not expands or len(monomials(fact.args[0])) > _LONGEST_EXPANSION:
             return "By algebra."
         common = self._math(_without_towers(normal(fact.args[0])))
         return f"By the laws of algebra and expectation, both sides expand to {common}."

@@ -14,7 +14,7 @@ from verifier.logic.notations import LATEX, TEXT, Notation
 # How tightly printed text holds together. A sum sign reaches to the end of its product.
 _SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(5)
 _MINUS_ONE, _DIGITS = real(-1), 8
-Printed = tuple[str, int]
+Text = tuple[str, int]  # with how tightly it holds together
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Printer:
         text, own = self._print(term)
         return text if own >= tightness else self.notation("group", text)
 
-    def _print(self, term: Term) -> Printed:
+    def _print(self, term: Term) -> Text:
         write, op, args = self.notation, term.op, term.args
         if term in self.names:
             return write.name(self.names[term]), _ATOM
@@ -89,7 +89,7 @@ class Printer:
             text += write("group", ", ".join(arguments))
         return text
 
-    def _sum(self, term: Term) -> Printed:
+    def _sum(self, term: Term) -> Text:
         if not term.args:
             return "0", _ATOM
         if len(term.args) == 1:
@@ -104,7 +104,7 @@ class Printer:
                 text = f"{text} + {self._within(summand, _OPEN)}"
         return text, _SUM
 
-    def _factored(self, term: Term) -> Printed:
+    def _factored(self, term: Term) -> Text:
         if _is_positive_part(term):
             return self.notation("positive", self(term.args[0].args[0])), _ATOM
         if _is_minimum(term):
@@ -120,7 +120,7 @@ class Printer:
                 above.append(factor)
         return self._product(scale, above, below)
 
-    def _product(self, scale: Fraction, above: list[Term], below: list[Term]) -> Printed:
+    def _product(self, scale: Fraction, above: list[Term], below: list[Term]) -> Text:
         write = self.notation
         if scale < 0:
             text, tightness = self._product(-scale, above, below)
@@ -134,7 +134,7 @@ class Printer:
         sides = zip((top, bottom), (_PRODUCT, _POWER), strict=True)
         return write("quotient", *(t if own >= n else f"({t})" for (t, own), n in sides)), _OPEN
 
-    def _run(self, whole: int, factors: list[Term]) -> Printed:
+    def _run(self, whole: int, factors: list[Term]) -> Text:
         """A whole number and then factors, with repeats as powers."""
         parts = [self._power(factor, factors.count(factor)) for factor in dict.fromkeys(factors)]
         if whole != 1 or not parts:
@@ -147,7 +147,7 @@ class Printer:
             tightness = _OPEN if own == _OPEN else _PRODUCT
         return text, tightness
 
-    def _power(self, base: Term, exponent: int) -> Printed:
+    def _power(self, base: Term, exponent: int) -> Text:
         if exponent == 1:
             return self._print(base)
         text, write = self._within(base, _ATOM), self.notation
@@ -172,14 +172,14 @@ class Printer:
         text = ", ".join(map(self, parts))
         return self.notation(form, text if given is None else self.notation("given", text))
 
-    def _binder(self, op: str, members: Term, *, negated: bool = False) -> Printed:
+    def _binder(self, op: str, members: Term, *, negated: bool = False) -> Text:
         at, member = self.opened(members)
         if negated or (op == "argmax" and _is_negation(member)):
             op, member = op.replace("max", "min"), _negated(member)
         inside = Printer(self.notation, self.names, self.taken | {at.data[1]})
         return self.notation(op, self(at), inside._within(member, _OPEN)), _OPEN
 
-    def _pick(self, members: Term, chosen: Term) -> Printed:
+    def _pick(self, members: Term, chosen: Term) -> Text:
         at, member = self.opened(members)
         # E[L_j] at a random j is not the expectation of L at that j, so it is not printed so.
         if _under_expectation(member, at) or not (chosen in self.names or chosen.op == "index"):

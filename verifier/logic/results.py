@@ -86,7 +86,8 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
         if closing := deduce(goal, [recent], ""):
             return closing
     if closing := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
-        return closing
+        repeated = (step for step in closing.sources if step.fact == goal and step.reason)
+        return next(repeated, closing)
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
 
 

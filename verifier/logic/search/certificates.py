@@ -195,10 +195,10 @@ def _multiples(
     ]
 
 
-def factors_of(certificate: Certificate) -> set[int]:
+def products_of(certificate: Certificate) -> list[Product]:
     if isinstance(certificate, Split):
-        return set().union(*map(factors_of, certificate.cases))
-    return {at for product in certificate for at in product.factors}
+        return [product for case in certificate.cases for product in products_of(case)]
+    return list(certificate)
 
 
 def splits_of(certificate: Certificate) -> list[Term]:

@@ -1,14 +1,14 @@
 """Steps: theorems that remember why they hold, so that a proof can be shown."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.rules import Theorem
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, is_fixed, opened, subterms
-from verifier.logic.search.certificates import Budget, Search, factors_of, splits_of, without
+from verifier.logic.search.certificates import Budget, Search, products_of, splits_of, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,7 @@ class Step:
     sources: tuple["Step", ...] = ()
     reason: str | None = None
     cases: tuple[Term, ...] = ()  # the terms on whose signs it was checked
+    squares: tuple[Term, ...] = ()  # the terms whose squares it needed
 
     @property
     def fact(self) -> Term:
@@ -45,7 +46,7 @@ def deduce(
     if goal.op == "forall":
         index, member = opened(goal.args[0], *(premise.fact for premise in premises))
         step = deduce(member, premises, None, cases=cases, squares=squares, at=at, budget=budget)
-        return step and Step(rules.generalise(index, step.theorem), (step,), reason, step.cases)
+        return step and replace(step, theorem=rules.generalise(index, step.theorem), reason=reason)
     if goal.op not in COMPARISONS:
         return next((step for step in premises if normal(step.fact) == normal(goal)), None)
     if "=" in goal.op and not monomials(goal.args[0] - goal.args[1]):
@@ -62,14 +63,19 @@ def deduce(
         if (certificate := search.refute([*pool, normal(denial)])) is None:
             return None
         certificates.append(certificate)
-    needed = set().union(*map(factors_of, certificates))
+    products = [product for certificate in certificates for product in products_of(certificate)]
+    needed = {position for product in products for position in product.factors}
     used = [pair for position, pair in enumerate(pool.values()) if position in needed]
     unused = [position for position in range(len(pool)) if position not in needed]
     theorem = rules.combine(goal, [t for t, _ in used], [without(unused, c) for c in certificates])
     splits = {normal(abs(term)) for c in certificates for term in splits_of(c)}
     written = {normal(abs(term)): term for term in [*_kinks(goal), *cases]} if splits else {}
     shown = tuple(term for size, term in written.items() if size in splits)
-    return Step(theorem, tuple(step for _, step in used), reason, shown)
+    lone = (product.multiplier for product in products if not product.factors)
+    roots = tuple(
+        root for root in dict.fromkeys(lone) if any(atoms for _, atoms in monomials(root))
+    )
+    return Step(theorem, tuple(step for _, step in used), reason, shown, roots)
 
 
 def _kinks(goal: Term) -> Iterator[Term]:
