@@ -57,6 +57,17 @@ def test_a_name_shows_numbered_steps():
     assert "(5) q(m) ≤ q(t)" in text
 
 
+def test_found_steps_say_each_thing_once_and_name_their_squares(proof_file):
+    path = proof_file("c = theorem(Var(Y) >= 0)\nd = theorem(2 * a <= a**2 + 1)")
+    variance, square = (entry["steps"] for entry in results(path))
+    assert [step["fact"] for step in variance] == ["(Y − E[Y])² ≥ 0", "Var(Y) ≥ 0"]
+    assert [step["reason"] for step in square] == ["By algebra, since (a − 1)² ≥ 0."]
+
+
+def test_what_a_proof_prints_stays_out_of_the_report(proof_file):
+    assert len(results(proof_file("c = theorem(a >= a)(lambda proof: print('here'))"))) == 1
+
+
 @pytest.mark.parametrize(
     ("text", "status"),
     [
@@ -80,6 +91,7 @@ def test_an_unexpected_outcome_exits_1(proof_file, text, status):
         ("c = (", "SyntaxError"),
         ("raise SystemExit(0)", "SystemExit"),
         ("c = theorem(a >= a)(lambda proof: proof.hve())", "claims.py:3: AttributeError"),
+        ("import sys\nc = theorem(a > 0)(lambda proof: sys.exit(0))", "SystemExit"),
         ("", "states nothing"),
     ],
 )

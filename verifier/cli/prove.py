@@ -1,7 +1,9 @@
 """`verifier prove`: run the bundled claims, or those of a user's proof files."""
 
 import difflib
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -50,7 +52,8 @@ def prove(
     program: give only files that you trust. Beside a FILE, a NAME picks one of its claims.
     """
     errors: list[str] = []
-    results = list(_settled(targets, errors))
+    with redirect_stdout(sys.stderr):  # what a proof file prints is no part of the report
+        results = list(_settled(targets, errors))
     in_full = steps or any(not _is_file(target) for target in targets)
     text = proof_pages.render(results, errors, output_format, in_full=in_full)
     for message in errors:
@@ -88,7 +91,7 @@ def _settled(targets: Sequence[str], errors: list[str]) -> Iterator[proof_pages.
     for name, claim, origin in claims:
         try:
             yield name, settle(claim)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if origin is None:
                 raise
             errors.append(f"{failure_in(origin, error)} (in {name})")

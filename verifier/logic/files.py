@@ -7,7 +7,6 @@ import sys
 import traceback
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
@@ -49,8 +48,7 @@ def file_claims(path: Path) -> Claims:
     sys.path.insert(0, str(path.parent))
     listening = on_claim.set(note)
     try:
-        with redirect_stdout(sys.stderr):
-            named = _claims(runpy.run_path(str(path)))
+        named = _claims(runpy.run_path(str(path)))
     except (Exception, SystemExit) as error:
         raise VerifierError(failure_in(path, error)) from error
     finally:
