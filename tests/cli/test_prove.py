@@ -92,6 +92,7 @@ def test_an_unexpected_outcome_exits_1(proof_file, text, status):
         ("raise SystemExit(0)", "SystemExit"),
         ("c = theorem(a >= a)(lambda proof: proof.hve())", "claims.py:3: AttributeError"),
         ("import sys\nc = theorem(a > 0)(lambda proof: sys.exit(0))", "SystemExit"),
+        ("c = theorem(sum([a] * 300) >= 300 * a)", "too deep"),
         ("", "states nothing"),
     ],
 )

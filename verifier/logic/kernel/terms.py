@@ -19,7 +19,7 @@ from verifier.exact.reading import read_fraction
 CONSTANT, OF_X, GENERAL = 0, 1, 2
 COMPARISONS = (">=", ">", "=", "<", "<=")
 FUNCTIONS = ("reciprocal", "sqrt", "exp", "log")
-MAX_POWER, MAX_LENGTH = 64, 2_000_000
+MAX_POWER, MAX_DEPTH, MAX_LENGTH = 64, 120, 2_000_000
 EQUALITY_HINT = "write equal(a, b) for a = b and abs(a - b) > 0 for a ≠ b"
 
 # Sorts: r real, i index, f fact; V, M and Q are families of reals, of V and of facts.
@@ -75,7 +75,9 @@ class Sealed:
 class Term(Sealed):
     """An operation, its arguments and its data. `==` compares whole structures, never names."""
 
-    __slots__ = ("args", "data", "free", "growth", "key", "level", "loose", "op", "range", "sort")
+    __slots__ = (
+        "args", "data", "depth", "free", "growth", "key", "level", "loose", "op", "range", "sort",
+    )  # fmt: skip
     op: str
     args: tuple[Term, ...]
     data: tuple[Any, ...]
@@ -85,24 +87,26 @@ class Term(Sealed):
     growth: Fraction | float  # 1/p, where the p-th moment is known to be finite
     free: frozenset[Term]  # named indices
     loose: frozenset[tuple[str, int]]  # bound indices whose family lies outside this term
+    depth: int
     key: str
 
     def __new__(cls, op: str, *args: Term, data: tuple[Any, ...] = ()) -> Term:
         sort = _check(op, args, data)
         term = object.__new__(cls)
         key = f"{op}{data!r}({','.join(arg.key for arg in args)})"
-        if len(key) > MAX_LENGTH:
-            raise LimitExceeded("a term has grown too large; prove the claim in smaller steps")
+        depth = 1 + max((arg.depth for arg in args), default=0)
+        if len(key) > MAX_LENGTH or depth > MAX_DEPTH:
+            raise LimitExceeded("a term is too large or too deep; use Sum, or take smaller steps")
         loose = frozenset([data] if op == "bound" else ()).union(*(arg.loose for arg in args))
         if op == "family":
-            require(all(r == data[0] for r, depth in loose if depth == 0), "ranges differ")
-            loose = frozenset((r, depth - 1) for r, depth in loose if depth > 0)
+            require(all(r == data[0] for r, at in loose if at == 0), "ranges differ")
+            loose = frozenset((r, at - 1) for r, at in loose if at > 0)
         span = data[0] if op in ("index", "bound", "family") else ""
         level = _level(op, args, data)
         fields = {
             "op": op, "args": args, "data": data, "sort": sort, "key": key, "loose": loose,
             "range": args[0].range if op == "argmax" else span,
-            "level": level,
+            "level": level, "depth": depth,
             "growth": 0 if level == CONSTANT or sort == "i" else _growth(op, args, data),
         }  # fmt: skip
         for name, value in fields.items():
