@@ -1,6 +1,6 @@
-"""The notes' worked examples, computed by the library and set beside the printed values.
+"""Worked examples, computed by the library and set beside the printed values.
 
-The last four are stand-ins: the second note refers to examples that it no longer contains.
+The last four are stand-ins for examples that the text on projection mentions without numbers.
 """
 
 from fractions import Fraction

@@ -1,7 +1,8 @@
 """Projections on two spaces, of any dimensions, of which the second contains the first.
 
 Theorems: nested_pythagoras, nested_error_decreases. Neither basis need be independent: a
-projection is any solution of the normal equations.
+projection is any solution of the normal equations. The proofs hold for any member g of the smaller
+space; its normal equations are stated so that A1 is that space's approximation error.
 """
 
 from verifier.logic import (
