@@ -46,7 +46,7 @@ RULES = r"""
 10 (0.8)^4 (0.2)^2 = 10 \times 0.0164 : rounded
 \frac13 + \frac13 = 0.33 + 0.33 = \frac23 : rounded rounded
 1/3 = 0.3 = 0.35 : rounded wrong
-\sqrt{8.764053/200} = \sqrt{0.0438201} = 0.209333 : wrong
+2\sqrt{8.764053/200} = 2\sqrt{0.0438201} = 0.418666 : wrong
 1/3 < 0.333 : wrong
 1/3 \neq 0.333 : exact
 0.5 \cdot 0.5 = P(A) = 0.25 : exact
