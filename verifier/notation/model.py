@@ -14,10 +14,10 @@ from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.real import Irrational, Real
 from verifier.notation.evaluation import UnknownName
 from verifier.notation.matrices import Matrix
+from verifier.notation.modelling.ambiguity import ProseInterpreter, require_clear_powers
 from verifier.notation.modelling.answers import Answer
 from verifier.notation.modelling.declaring import declared, with_table
 from verifier.notation.modelling.definitions import Scope
-from verifier.notation.modelling.interpreter import Interpreter
 from verifier.notation.modelling.outcomes import outcome_of
 from verifier.notation.modelling.queries import QUERY_WORDS
 from verifier.notation.modelling.reading import read
@@ -57,13 +57,15 @@ class Model:
 
     def answer(self, query: str) -> Answer:
         tree = read(query, self.scope)
+        require_clear_powers(tree, ("()",))
         with _bounded_depth():
             outcome = outcome_of(self.scope, tree)
         return Answer(query.strip(), outcome.value, outcome.conditions, tree, self.scope)
 
     def value(self, tree: Node) -> Real | Matrix:
         """The value of one side of an equation, which must be free of parameters."""
-        context = Interpreter(self.scope)
+        require_clear_powers(tree, ("()", "[]"))
+        context = ProseInterpreter(self.scope)
         with _bounded_depth():
             value = as_matrix(context.evaluate(tree))
         if context.needs.parameters:

@@ -91,6 +91,16 @@ ANSWERS = [
     (COIN, "select([0, 1], squared)", "1 if 0 <= p < 1/2; {1, 2} if p = 1/2; 2 if 1/2 < p <= 1"),
     (COIN, "bayes_risk(absolute)", "p if 0 <= p <= 1/2; 1 - p if 1/2 < p <= 1"),
     (COIN + "\np = 1/4", "Var(Y)", "3/16"),
+    (COIN + "\nv = Var(Y)\nR(p) = v", "[R(1/4), R(a) - a]", "[3/16, -a^2]"),
+    (COIN, r"\sum_{p=0}^1 E[Y]", "1"),
+    ("n = 2\nK ~ Binomial(n, 1/2)", r"\sum_{n=0}^2 P(K = n)", "1"),
+    (Y, r"\sum_{y \in \{0, 4, 10\}} y P(Y = y)", "5"),
+    (Y, "E(Y)^2 + E[Y - 3]^2", "29"),
+    (Y + "\nE = 2", "E*E[Y]", "10"),
+    ("Y ~ DU(1, 120)", "[min_t E[|Y - t|], low(argmin_t E[|Y - t|])]", "[30, 60]"),
+    ('(X, Y) ~ {(male, 1): 1/2, ("not stated", 2): 1/2}', "E[Y | X = male]", "1"),
+    ("X ~ {red: 0.4, b: 0.2, green: 0.4}", "mode(X)", '{"red", "green"}'),
+    ("X ~ U(0, 1)\nW = 2X\nA = W < 1", "[P(W < 1/2), P(A)]", "[1/4, 1/2]"),
 ]
 
 
@@ -125,6 +135,13 @@ def test_formulas_come_with_their_conditions(declarations, query, exact, proviso
         (Y, "g(0)", "g is not declared"),
         (Y, "E[Y | X = 1]", "X is not declared"),
         (Y, "Y > 0", "ask for P"),
+        (Y, "E[Y | Z = z]", "Z is not declared"),
+        (Y, "E(Y - 5)^2", r"write E\[\(Y - 5\)\^2\] or"),
+        (Y + "\nq(t) = E(Y - t)^2", "1", "two readings"),
+        ("E = 3", "E(2 + 1)", "for a product"),
+        (Y, "quantile(0.7, Y)", "Y = a random variable"),
+        ("X ~ Uniform([0, 1])", "1", "a range or two values"),
+        ("X ~ U(0, 1)", "P(X < 1 | X > 2)", "probability 0"),
         (Y, "risk(4)", "a loss is"),
         (Y, "risk(x, absolute)", "X is not declared"),
         (Y, "penalty(200, 2, 1.5, 2)", "delta"),
@@ -174,6 +191,7 @@ def test_dependence_is_never_guessed(declarations, query):
     [
         ("", "(a + b + c + d)^150"),
         (Y, "E[Y^(10^9)]"),
+        ("Y ~ DU(1, 10^5)", "E[2^Y]"),
         ("A ~ DU(1, 2000)\nB ~ DU(1, 2000)\nindependent(A, B)", "E[A B]"),
         (Y, "selection_law([1, 4, 5, 7], squared, n=10^9)"),
         ("f_0(t) = t\n" + "\n".join(f"f_{k + 1}(t) = f_{k}(t) + 1" for k in range(30)), "f_30(1)"),
@@ -225,6 +243,20 @@ def test_claims(declarations, claim, holds):
 def test_a_side_with_an_unknown_in_it_has_no_value(side):
     with pytest.raises(VerifierError):
         model_of(SAMPLE).value(parse(side))
+
+
+@pytest.mark.parametrize(
+    "side",
+    ["E[Y - 5]^2", "V(3)", "E(2 + 1)", "Var(R)", "P(R > 1)", "p(0)", "2 p(R)", "E[Y] + E[R]"],
+)
+def test_prose_that_may_mean_something_else_has_no_value(side):
+    with pytest.raises(Undecided):
+        model_of(Y + "\np = 0.3\nR = risk(4, absolute)").value(parse(side))
+
+
+def test_prose_with_one_meaning_has_its_value():
+    model = model_of(Y + "\np = 1/2\nf(x) = 4\nR = E[f(X)]")
+    assert model.value(parse("p(1 - p) + E[(Y - R)^2] + E[Y]^2")) == Fraction(157, 4)
 
 
 def test_a_bare_function_is_not_applied_to_a_declared_constant():

@@ -15,11 +15,11 @@ from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS, Evaluator, 
 from verifier.notation.modelling.definitions import Definition, Formula, is_letter
 from verifier.notation.modelling.lists import entry_of, look_up
 from verifier.notation.modelling.losses import named_loss
-from verifier.notation.modelling.observing import Unobserved
+from verifier.notation.modelling.observing import Unobserved, is_random
 from verifier.notation.modelling.queries import QUERY_WORDS, find_query
 from verifier.notation.modelling.values import Vector
 from verifier.notation.modelling.writing import write
-from verifier.notation.tree import Bracket, Call, Name, Node, Number, Pair, walk
+from verifier.notation.tree import Bracket, Call, Name, Node, Number, Pair, Product, walk
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -192,6 +192,8 @@ def value_of_call(context: Interpreter, call: Call) -> Any:
         query = find_query(call.name.text)
         if query is None:
             return Evaluator.call(context, call)
+        if definition is not None and not call.name.text[1:]:
+            _require_random(context, call)
         if context.frame:
             return query(context, call)
         return context.remembered(call, lambda: query(context, call))
@@ -205,11 +207,18 @@ def value_of_call(context: Interpreter, call: Call) -> Any:
     return apply(context, text, definition, values, indices)
 
 
+def _require_random(context: Interpreter, call: Call) -> None:
+    """Beside a constant E, `E[Y]` is still an expectation, but `E(1 + 2)` is none."""
+    if not is_random(context, call.bracket.items):
+        product = write(Product((call.name, call.bracket)))
+        raise Undecided(f"nothing in {write(call)} is random; for a product, write {product}")
+
+
 def _argument(context: Interpreter, formula: Formula, place: int, tree: Node) -> Any:
     """A constant function has a value at X even where X has no law."""
     if isinstance(tree, Name) and not context.knows(tree) and place < len(formula.arguments or ()):
         name = (formula.arguments or ())[place]
-        if not any(
+        if not context.scope.is_parameter(name) and not any(
             isinstance(n, Name) and name in (n.text, n.subscript) for n in walk(formula.body)
         ):
             return None

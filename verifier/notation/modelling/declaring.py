@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import combinations, product
 
 from verifier.exact.errors import Undecided, VerifierError
+from verifier.notation.modelling.ambiguity import require_clear_powers
 from verifier.notation.modelling.definitions import (
     ConditionalLaw,
     Formula,
@@ -24,7 +25,9 @@ from verifier.tables.table import Table
 
 
 def declared(scope: Scope, text: str) -> Scope:
-    extended, names = extend(scope, read(text, scope, declaring=True))
+    tree = read(text, scope, declaring=True)
+    require_clear_powers(tree, ("()",))
+    extended, names = extend(scope, tree)
     context = Interpreter(extended)
     if not names:
         _require_apart(scope, extended.independences[0])

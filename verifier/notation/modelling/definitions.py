@@ -21,6 +21,7 @@ from verifier.notation.tree import (
     Relation,
     walk,
 )
+from verifier.probability.points import is_reserved
 
 _LETTER = re.compile(
     rf"(?:[^\W\d_]|{'|'.join(set(GREEK.values()))}|ell|eps|\\\w+\{{\w+\}})\d*[*']*"
@@ -107,6 +108,20 @@ class Scope:
 
     def is_variable(self, name: str) -> bool:
         return isinstance(self.definitions.get(name), JointLaw | ConditionalLaw)
+
+    def variables_in(self, tree: Node) -> list[str]:
+        """The variables that a formula names, itself or through the declarations that it uses."""
+        names: set[str] = set()
+        trees = [tree]
+        while trees:
+            found = {node.text for node in walk(trees.pop()) if isinstance(node, Name)} - names
+            names |= found
+            trees += (f.body for f in map(self.definitions.get, found) if isinstance(f, Formula))
+        return sorted(filter(self.is_variable, names))
+
+    def is_parameter(self, name: str) -> bool:
+        """Whether a law holds the name, and no declaration has given it a value since."""
+        return name in self.parameters and name not in self.definitions and not is_reserved(name)
 
 
 def is_letter(name: Name) -> bool:

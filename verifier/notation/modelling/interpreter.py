@@ -66,6 +66,11 @@ class Interpreter(Evaluator):
         self.covariates: tuple[str, ...] = ()
         self._open: list[str] = []
 
+    @property
+    def is_expanding(self) -> bool:
+        """Whether the formula at hand is part of a declaration, and not of the query."""
+        return bool(self._open)
+
     def name(self, node: Name) -> Any:
         return calls.value_of_name(self, node)
 
@@ -217,8 +222,13 @@ class Interpreter(Evaluator):
 
     @contextmanager
     def rebound(self, bindings: Mapping[str, Any]) -> Iterator[None]:
-        """The body of a definition sees its own arguments, and not those of its caller."""
-        outer, self.bindings = self.bindings, dict(bindings)
+        """The body of a definition sees its own arguments, and not those of its caller.
+
+        A law's parameter is the exception, so that `R(p) = Var(Y)` gives p its value in the law.
+        """
+        outer = self.bindings
+        self.bindings = {k: v for k, v in outer.items() if self.scope.is_parameter(k)}
+        self.bindings |= bindings
         try:
             yield
         finally:
@@ -269,6 +279,8 @@ def _cells(value: Any) -> Any:
 
 
 def _require_number(value: Any, written: str = "") -> None:
+    if isinstance(value, Vector):
+        raise VerifierError(f"{written}a random variable, but one number is needed here")
     if isinstance(value, Span | Members):
         raise VerifierError(
             f"{written}{write_value(value)} is not one number; take low(...) or high(...) of it"

@@ -15,7 +15,7 @@ from verifier.notation.modelling.definitions import Definition, is_letter
 from verifier.notation.modelling.spaces import Space
 from verifier.notation.modelling.values import NUMBER, for_library, in_sympy
 from verifier.notation.modelling.writing import write, write_value
-from verifier.notation.tree import Bracket, Call, Name, Node, Pair
+from verifier.notation.tree import Bracket, Call, Label, Name, Node, Pair
 from verifier.probability.continuous import Continuous
 from verifier.probability.weights import read_weights
 from verifier.tables.numbers import Numbers
@@ -79,6 +79,13 @@ def _named_law(
     if word in ("weights", "weighted"):
         return _weighted(context, names, listed or items, are_masses=False)
     is_uniform = family in (probability.Uniform, probability.discrete_uniform)
+    match items:
+        case (Bracket("[]", (low, high)),) if is_uniform:
+            ends = f"{write(low)}, {write(high)}"
+            raise VerifierError(
+                f"[{ends}] may be a range or two values; write Uniform({ends}), "
+                f"DiscreteUniform({ends}) or Uniform({{{ends}}})"
+            )
     if word in ("sample", "empirical") or (is_uniform and (listed or fences == "{}")):
         return _sample(context, names, items if listed is None else listed)
     if family is None:
@@ -146,9 +153,12 @@ def _columns(
 
 def _cells(context: Interpreter, trees: Sequence[Node]) -> list[Any]:
     words = [tree for tree in trees if isinstance(tree, Name) and not context.knows(tree)]
+    labels = [tree for tree in trees if isinstance(tree, Label)]
     # `male`, or `H` beside `T`, is a label; `a` beside `b` is a parameter.
-    if len(words) == len(trees) and all(w.text.isupper() or not is_letter(w) for w in words):
-        return [word.text for word in words]
+    if len(words) + len(labels) == len(trees) and (
+        labels or not all(map(is_letter, words)) or all(word.text.isupper() for word in words)
+    ):
+        return [tree.text for tree in trees if isinstance(tree, Name | Label)]
     cells = [context.evaluate(tree) for tree in trees]
     for cell in cells:
         if not isinstance(cell, (*NUMBER, str)):

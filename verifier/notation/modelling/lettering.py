@@ -112,3 +112,9 @@ class _Latex(LatexPrinter):
         return latex_name(re.sub(r"^([a-z])(\d+)$", r"\1_\2", symbol.name))
 
     _print_Dummy = _print_Symbol
+
+    def _print_log(self, logarithm: sympy.log, exp: str | None = None) -> str:
+        """As the formulas around it write one."""
+        inside = self._print(logarithm.args[0])
+        text = rf"\log\left({inside}\right)" if r"\frac" in inside else rf"\log({inside})"
+        return rf"({text})^{{{exp}}}" if exp else text

@@ -41,13 +41,18 @@ def extremum(context: Interpreter, node: Indexed) -> Any:
 
 
 def _least_of_curve(node: Node, name: str, curve: sympy.Expr) -> tuple[Any, Any]:
-    """The curve is minimised as the loss of a variable that has one value."""
+    """The curve is minimised as a risk, with one equally likely outcome for each of its terms."""
     symbol = sympy.Symbol(name, real=True)
     if curve.free_symbols - {symbol}:
         raise Undecided(f"{write(node)} has other parameters; ask minimizers(Y, absolute)")
-    loss = sympy.Lambda((sympy.Dummy(), symbol), curve)
-    certain = Distribution({0: 1})
-    return from_library(certain.minimizers(loss)), from_library(certain.bayes_risk(loss))
+    terms = sympy.Add.make_args(curve)
+    shares = [sympy.Lambda(symbol, len(terms) * term) for term in terms]
+
+    def loss(outcome: Any, place: Any) -> Any:
+        return shares[int(outcome)](place)
+
+    outcomes = Distribution.from_sample(range(len(terms)))
+    return from_library(outcomes.minimizers(loss)), from_library(outcomes.bayes_risk(loss))
 
 
 def _domain(context: Interpreter, node: Indexed) -> tuple[str, list[Any] | None]:

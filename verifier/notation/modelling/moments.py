@@ -17,6 +17,7 @@ from verifier.notation.modelling.observing import (
     Unobserved,
     conditionally,
     continuous_law,
+    impossible,
     is_event,
     law_of,
     numeric,
@@ -29,9 +30,10 @@ from verifier.notation.modelling.values import (
     from_library,
     in_sympy,
     kinds_in,
+    one_of,
 )
 from verifier.notation.modelling.writing import write
-from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation, walk
+from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation
 from verifier.probability import Distribution, zero_one
 from verifier.probability.continuous import Continuous
 from verifier.tables.numbers import as_column
@@ -105,10 +107,9 @@ def probability(context: Interpreter, call: Call) -> Any:
     if not items or not all(is_event(context, item) for item in items):
         raise VerifierError(f"{write(call)} does not hold an event; write one such as P(Y <= 4)")
     event = Logic("and", items)
-    names = {node.text for node in walk(call.bracket) if isinstance(node, Name)}
-    variables = [Name(name) for name in names if context.scope.is_variable(name)]
-    if len(variables) == 1 and (law := continuous_law(context, variables[0])):
-        return _continuous_probability(context, call, variables[0].text, law)
+    variables = context.scope.variables_in(call.bracket) if context.has_continuous_laws() else []
+    if len(variables) == 1 and (law := continuous_law(context, Name(variables[0]))):
+        return _continuous_probability(context, call, variables[0], law)
     return conditionally(context, [event], call.bracket.given, lambda o: o.mean(o.columns[0]))
 
 
@@ -123,7 +124,9 @@ def _continuous_probability(context: Interpreter, call: Call, name: str, law: Co
         return probability_that(holds, symbol, law)
 
     items, given = call.bracket.items, call.bracket.given
-    return context.operate("divide", mass(*items, *given), mass(*given))
+    if (condition := mass(*given)) == 0:
+        raise impossible(Logic("and", given))
+    return context.operate("divide", mass(*items, *given), condition)
 
 
 def cdf(context: Interpreter, call: Call) -> Any:
@@ -165,7 +168,15 @@ def extreme(context: Interpreter, function: str, operand: Node) -> Any:
 
 def mode(context: Interpreter, call: Call) -> Any:
     (tree,) = arguments_of(call, "variable")
-    return _of_law(context, call, tree, lambda law: law.minimizers(zero_one))
+
+    def likeliest(observed: Observed) -> Any:
+        if str not in kinds_in(cells := observed.columns[0]):
+            return from_library(observed.law(cells).minimizers(zero_one))
+        labels, chances = zip(*masses(observed).pairs, strict=True)
+        greatest = context.least([context.operate("negate", chance) for chance in chances])
+        return one_of([labels[index] for index in greatest])
+
+    return conditionally(context, [tree], call.bracket.given, likeliest)
 
 
 def _of_law(

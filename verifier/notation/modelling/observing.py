@@ -16,7 +16,7 @@ from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.scalar import express, is_symbolic
 from verifier.notation.modelling.comparison import relate
 from verifier.notation.modelling.continuous import NotKnownExactly, integrated
-from verifier.notation.modelling.definitions import JointLaw
+from verifier.notation.modelling.definitions import ConditionalLaw, JointLaw
 from verifier.notation.modelling.dependence import declared_space, joint_space
 from verifier.notation.modelling.spaces import Space
 from verifier.notation.modelling.values import (
@@ -153,6 +153,17 @@ def is_event(context: Interpreter, tree: Node) -> bool:
     return False
 
 
+def is_random(context: Interpreter, trees: Sequence[Node]) -> bool:
+    """Whether one of the formulas has no value until a variable is observed."""
+    try:
+        with context.framed({}, is_averaging=True):
+            for tree in trees:
+                context.evaluate(tree)
+    except Unobserved:
+        return True
+    return False
+
+
 def continuous_law(context: Interpreter, tree: Node) -> Continuous | None:
     """The law of a name that is declared with a continuous one."""
     if not isinstance(tree, Name) or tree.text in context.bindings:
@@ -192,8 +203,7 @@ def _split_events(
                 law = continuous_law(context, variable)
                 if law is None and (context.knows(variable) or not name[0].isupper()):
                     rest.append(event)
-                elif law is None and tree == Name(name.lower()) and not context.knows(tree):
-                    # Prose often gives the law of Y "at X = x", and never says more of X.
+                elif law is None and _names_setting(context, name, tree):
                     fixed[name] = sympy.Symbol(name.lower(), real=True)
                     settings.add(name)
                 else:
@@ -203,6 +213,14 @@ def _split_events(
             case _:
                 rest.append(event)
     return fixed, frozenset(settings), rest
+
+
+def _names_setting(context: Interpreter, name: str, value: Node) -> bool:
+    """Prose often gives the law of Y "at X = x", and never says more of X."""
+    laws = context.scope.definitions.values()
+    parents = (p for law in laws if isinstance(law, ConditionalLaw) for p in law.parents)
+    small = Name(name.lower())
+    return value == small and not context.knows(small) and name in ("X", *parents)
 
 
 def _conjuncts(events: Sequence[Node]) -> Iterator[Node]:
@@ -217,13 +235,13 @@ def _require_possible(law: Continuous | None, value: Any, event: Node) -> None:
     if isinstance(law, Uniform) and not symbols_in(value):
         low, high = map(from_library, law.arguments)
         if relate("<", value, low) or relate(">", value, high):
-            raise _impossible(event)
+            raise impossible(event)
 
 
 def _restricted(context: Interpreter, space: Space, event: Node) -> Space:
     indices = list(compress(range(len(space)), _truths(context, space, event)))
     if not indices:
-        raise _impossible(event)
+        raise impossible(event)
     space = space.rows(indices)
     if is_symbolic(weight := total(space.weights)):
         context.require(sympy.Gt(express(weight), 0))
@@ -251,5 +269,5 @@ def _over(context: Interpreter, space: Space, tree: Node) -> Sequence[Any]:
     return cells
 
 
-def _impossible(event: Node) -> Undefined:
+def impossible(event: Node) -> Undefined:
     return Undefined(f"{write(event)} has probability 0; condition on an event that can happen")

@@ -23,6 +23,7 @@ MAX_IRRATIONAL_ROWS = 2_000
 # Arithmetic on this many rows counts as one step of the evaluator.
 ROWS_PER_COLUMN_STEP = 500
 _CELLS_PER_STEP = 50
+_BITS_PER_STEP = 500
 # Longer numbers are left to the evaluator, which bounds their size.
 _MOST_BITS = 2_000
 _OPERATIONS: dict[str, Any] = {"abs": abs, "negate": neg, "add": add, "max": max, "min": min}
@@ -40,13 +41,14 @@ def operate_on_rows(context: Interpreter, function: str, operands: Sequence[Any]
     if rows <= MAX_IRRATIONAL_ROWS:
         return context.for_each(partial(context.operate, function), operands)
     context.spend(rows // _CELLS_PER_STEP)
-    return context.for_each(partial(_rational_result, function), operands)
+    return context.for_each(partial(_rational_result, context, function), operands)
 
 
-def _rational_result(function: str, *cells: Any) -> Fraction:
+def _rational_result(context: Interpreter, function: str, *cells: Any) -> Fraction:
     if all(isinstance(cell, Fraction | bool) for cell in cells):
         result = calculate(function, *(Fraction(c) if type(c) is bool else c for c in cells))
         if isinstance(result, Fraction):
+            context.spend(_bits(result) // _BITS_PER_STEP)
             return result
     raise LimitExceeded(
         f"on more than {MAX_IRRATIONAL_ROWS:,} rows a formula must have rational values; "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from operator import not_
 from typing import TYPE_CHECKING, Any
 
@@ -47,9 +47,20 @@ def value_of(context: Interpreter, node: Node) -> Any:
             raise VerifierError(
                 f"a condition goes inside a query, as in law({write(item)} given {write(given[0])})"
             )
+        case Indexed("sum", Relation(("∈",), (Name(index), Bracket("{}", (_, *_) as items))), None):
+            return _sum_over(context, index, items, node.body)
         case Indexed("min" | "max" | "argmin" | "argmax"):
             return extremum(context, node)
     raise Undecided(f"{write(node)} has no value; ask for one such as E[Y] or P(Y <= 4)")
+
+
+def _sum_over(context: Interpreter, index: str, items: Sequence[Node], body: Node) -> Any:
+    def term(value: Any) -> Any:
+        with context.binding({index: value}):
+            return context.evaluate(body)
+
+    values = dict.fromkeys(map(context.number, items))
+    return reduce(partial(context.operate, "add"), map(term, values))
 
 
 def _key(context: Interpreter, pair: Pair) -> Any:
