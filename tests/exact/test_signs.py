@@ -77,6 +77,14 @@ def test_a_zero_without_a_proof_is_undecided():
         compare(4 * arctan(F(1, 5)) - arctan(F(1, 239)), PI / 4)
 
 
+def test_a_very_long_operand_is_not_factored():
+    long = 1 + F(1, 10**30_000)
+    assert compare(log(long), F(1, 10**30)) == -1
+    assert compare(log(long), log(long)) == 0
+    with pytest.raises(Undecided):
+        sign(log(long))
+
+
 def test_a_long_sum_needs_no_recursion():
     assert floor(sum(sqrt(F(k)) for k in range(1, 3001))) == 109571
 

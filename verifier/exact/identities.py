@@ -12,6 +12,7 @@ from verifier.exact.limits import MAX_EXPANDED_TERMS
 from verifier.exact.real import Irrational, Real, fold
 
 _LARGEST_EXPANDED_POWER = 200
+_LONGEST_FACTORED_BITS = 2_000
 
 
 def simplifies_to_zero(value: Real) -> bool:
@@ -24,8 +25,8 @@ def simplifies_to_zero(value: Real) -> bool:
     )
 
     def convert(node: Irrational, *operands: sympy.Expr) -> sympy.Expr:
-        if _is_large_power(node):
-            return stand_ins[*operands, node.parameter]
+        if _is_large_power(node) or _has_long_operand(node, operands):
+            return stand_ins[node.operation, *operands, node.parameter]
         if node.operation in ("root", "log") and _may_be_missigned(operands[0]):
             # The operand was certified positive when the node was made.
             factor, rest = operands[0].expand().as_content_primitive()
@@ -51,6 +52,14 @@ def _numerator(expression: sympy.Expr) -> sympy.Expr:
 
 def _is_large_power(node: Irrational) -> bool:
     return node.operation == "power" and abs(node.parameter) > _LARGEST_EXPANDED_POWER
+
+
+def _has_long_operand(node: Irrational, operands: tuple[sympy.Expr, ...]) -> bool:
+    """sympy factors what is under a root or a logarithm, and tests the parts for primality."""
+    if node.operation not in ("root", "log"):
+        return False
+    numbers = operands[0].atoms(sympy.Rational)
+    return any(max(abs(n.p), n.q).bit_length() > _LONGEST_FACTORED_BITS for n in numbers)
 
 
 def _may_be_missigned(expression: sympy.Expr) -> bool:
