@@ -111,8 +111,18 @@ def joint_law():
             risks,
         )
 
+    def with_icepool_operations():
+        scaled = (y.numerator * (60 // y.denominator) for y in ys)
+        die = icepool.Die(dict(zip(zip(xs, scaled, strict=True), weights, strict=True)))
+        given = die.group_by[0]
+        dice = [given[at].marginals[1] for at in range(100)]
+        tables = ({at: int(guess * 60) for at, guess in f.items()} for f in candidates)
+        risks = [die.map(lambda at, y, f=f: abs(y - f[at]), star=True).mean() / 60 for f in tables]
+        return [d.mean() / 60 for d in dice], [Fraction(d.median_low(), 60) for d in dice], risks
+
     work = "A 100 × 100 joint law: conditional means and medians, risks of 50 candidates"
-    return Race(work, ours, {"icepool": with_icepool}, 50)
+    yield Race(work, ours, {"icepool, summed by hand": with_icepool}, 50)
+    yield Race("The same joint law", ours, {"icepool's `map`": with_icepool_operations}, 50)
 
 
 def regression(size, nested):
@@ -185,7 +195,7 @@ def races():
     for count, goal in ((10, 5), (1_000, 15), (100_000, 15)):
         yield summaries(count, goal)
     yield risk_at_many_points()
-    yield joint_law()
+    yield from joint_law()
     for nested in (False, True):
         for size in (20, 60):
             yield regression(size, nested)
