@@ -109,6 +109,9 @@ def test_a_mistake_that_gives_the_key_is_left_out(written):
         (source("ask 1", text=r"$\begin{input}x\end{input}$"), "cannot be shown"),
         (source("ask 1", text="$^^5cinput x$"), "cannot be shown"),
         (source("ask 1", text="$x}$"), "closes nothing"),
+        (source("draw a from {1}", "ask 1", text=r"$\foo @a$"), r"\\foo in '\\\\foo @…'"),
+        (source("draw a from {1}", "ask 1", text="$x^@a^2$"), "md:5: .* not a complete"),
+        (source("ask 1", text=r"$\left( x$"), "not a complete formula"),
         ("<!-- exercise: ask 1\nQ", "never closed"),
         (b"caf\xe9", "save it as UTF-8"),
         ("x" * 200_000, "past the limit"),
@@ -118,6 +121,23 @@ def test_a_mistake_that_gives_the_key_is_left_out(written):
 def test_a_slip_is_reported_with_its_remedy(written, text, message):
     with pytest.raises(VerifierError, match=message):
         written(text)
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["excercise: ask E[Y]", "exercise ask 2", "mistake Var(Y)", "verifier:\nlet a = 1", "solution"],
+)
+def test_a_directive_without_its_mark_is_not_dropped(written, comment):
+    with pytest.raises(VerifierError, match=r"(?s)mine\.md:5: .* begin it with `exercise:`"):
+        written(source("ask 1") + f"<!-- {comment} -->\nText")
+
+
+@pytest.mark.parametrize(
+    "comment", ["ask Ann", "Let Y = 1", "let $Y = 1$", "note: ask 2", "% exercise: ask 2"]
+)
+def test_a_remark_is_dropped(written, comment):
+    (exercise,) = written(f"% exercise: ask 1\nQ\n% {comment}\n", "mine.tex")
+    assert [part.question for part in exercise.parts] == ["Q"]
 
 
 def test_latex_text_becomes_markdown(written):

@@ -9,22 +9,22 @@ from verifier.documents.finding.definitions import group_end
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.limits import MAX_NESTING
-from verifier.exercises.markup.formulas import put_formulas, take_formulas
+from verifier.exercises.markup.formulas import SLOT_END, SLOT_START, put_formulas, take_formulas
 from verifier.exercises.markup.markdown import escaped
 from verifier.exercises.source import Passage, Place
 
 NAME = r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*"
 _PLACEHOLDER = re.compile(rf"@(?:(?P<name>{NAME})|(?P<query>\{{)|@)?")
-# While text is converted, a placeholder is its number between private characters.
-_IN_TEXT, _IN_FORMULA, _END = "\ue001", "\ue002", "\ue003"
-_MASK = re.compile(f"([{_IN_TEXT}{_IN_FORMULA}])([0-9]+){_END}")
+# Once text is converted, this takes the place of SLOT_START inside formulas.
+_IN_FORMULA = "\ue002"
+_MASK = re.compile(f"([{SLOT_START}{_IN_FORMULA}])([0-9]+){SLOT_END}")
 
 _UNSIGNED = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _ONE_SYMBOL = re.compile(rf"{_UNSIGNED.pattern}|{NAME}")
 _OPENS, _CLOSES, _OPERATORS = "([{,:=<>~", ")]},:=<>", "+-*/^|"
 _AFTER_OPERATOR = re.compile(r"(?:[-+/\w)]|\\(?:cdot|times|pm))\s*$")
 _AFTER_WORD = re.compile(r"\\(?!cdot|times|pm)[A-Za-z]+\s*$")
-_AFTER_NUMBER = re.compile(rf"[0-9{_END}]\s*$")
+_AFTER_NUMBER = re.compile(rf"[0-9{SLOT_END}]\s*$")
 
 
 class Value(NamedTuple):
@@ -80,7 +80,7 @@ class Text:
         if masked.strip():
             with next(passage.place for passage in passages if passage.text.strip()):
                 text, formulas = take_formulas(convert(masked))
-            marked = put_formulas(text, formulas, lambda f: str(f).replace(_IN_TEXT, _IN_FORMULA))
+            marked = put_formulas(text, formulas, lambda f: str(f).replace(SLOT_START, _IN_FORMULA))
             self._parts = _MASK.split(marked)
 
     @property
@@ -91,7 +91,7 @@ class Text:
         if isinstance(piece, str):
             return piece
         self._slots.append(piece)
-        return f"{_IN_TEXT}{len(self._slots) - 1}{_END}"
+        return f"{SLOT_START}{len(self._slots) - 1}{SLOT_END}"
 
     def fill(self, look_up: LookUp) -> str:
         """`look_up` must give every value its `latex`."""
@@ -100,10 +100,10 @@ class Text:
         for index in range(1, len(parts), 3):
             before, context, number, after = parts[index - 1 : index + 3]
             values = look_up(self._slots[int(number)])
-            if context == _IN_TEXT:
+            if context == SLOT_START:
                 written.append(", ".join(map(_in_prose, values)))
             else:
-                before = (_END if index > 1 else "") + before[-12:]
+                before = (SLOT_END if index > 1 else "") + before[-12:]
                 written.append(", ".join(_in_formula(before, str(v.latex), after) for v in values))
             written.append(after)
         return "".join(written)

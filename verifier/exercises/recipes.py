@@ -57,10 +57,10 @@ def read_recipe(
             setup.append((Let if item.word == "let" else Require)(item.rest, item.place))
         else:
             sections.append((item, []))
-    questions: list[Question] = []
+    recipe = Recipe(level, Text(statement, convert), setup, [])
     for directive, passages in sections:
-        _add(questions, directive, Text(passages, convert))
-    return Recipe(level, Text(statement, convert), setup, questions)
+        _add(recipe.questions, directive, Text(passages, convert))
+    return recipe
 
 
 def _check(directive: Directive) -> None:

@@ -10,8 +10,16 @@ from verifier.documents.finding.definitions import Definition, Preamble
 from verifier.documents.finding.macros import Macros
 from verifier.documents.finding.masking import BLANK
 from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
 
 _MARK = re.compile(r"\s*exercise\s*:", re.IGNORECASE)
+# Dropped as a remark, such a comment would hand its text and its mistakes to the part before it.
+_MISMARKED = re.compile(
+    r"""\s* (?: (?i: ex\w+ | verifier ) \W+ )?
+    (?: (?: draw|let|require|ask|mistake|show|level ) [ ] [^\n$]*? [=~<>@\[(0-9]
+      | (?: solution | show[ ]none | level[ ]all ) [ ]*$ )""",
+    re.VERBOSE | re.MULTILINE,
+)
 # A comment that has its lines to itself takes its line break with it.
 _MARKDOWN_COMMENT = re.compile(
     r"(?P<alone>^[ \t]*+)?<!--(?P<body>.*?)(?:-->|(?P<unclosed>\Z))(?(alone)(?:[ \t]*\n)?)",
@@ -101,6 +109,11 @@ def _scan(file: str, source: str, is_latex: bool) -> Iterator[Directive | Passag
                     yield Directive(
                         Place(file, number), words[0].lower(), "".join(words[1:]).strip()
                     )
+        elif _MISMARKED.match(comment["body"]):
+            raise VerifierError(
+                f"{Place(file, line)}: the comment {shown(comment['body'].strip())} looks like a "
+                "directive; begin it with `exercise:`, or with `note:` if it is none"
+            )
         position = comment.end()
         line += source.count("\n", start, position)
     yield Passage(Place(file, line), source[position:])

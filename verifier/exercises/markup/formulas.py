@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from latex2mathml import commands
 from latex2mathml.symbols_parser import SYMBOLS
+from latex2mathml.walker import walk
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
@@ -15,6 +16,9 @@ from verifier.exercises.limits import MAX_NESTING
 # While the text around it is converted, the nth formula is the nth of these private characters.
 HOLE = "[\U000f0000-\U0010ffff]"
 _FIRST_HOLE = 0xF0000
+# A placeholder is then its number between these.
+SLOT_START, SLOT_END = "\ue001", "\ue003"
+_SLOT = re.compile(f"{SLOT_START}[0-9]+{SLOT_END}")
 # A fenced block, or a span within one line.
 CODE = r"(?m:^```[^`\n]*\n[^`]*^```$)|(?<!`)(?P<ticks>`++)[^`\n]+(?P=ticks)(?!`)"
 
@@ -77,6 +81,7 @@ def put_formulas(text: str, formulas: list[Formula], write: Callable[[Formula], 
 def guarded(formula: Formula) -> Formula:
     """An author's formula, unable to reach outside itself in TeX, a browser or Markdown."""
     latex = _NUMBERING.sub("", formula.latex).strip()
+    quoted = shown(_SLOT.sub("@…", latex))
     opened: list[str] = []
 
     def guard(match: re.Match[str]) -> str:
@@ -85,25 +90,35 @@ def guarded(formula: Formula) -> Formula:
         if piece == "{" or (command == r"\begin" and name in _ENVIRONMENTS.split()):
             opened.append(name)
             if len(opened) > MAX_NESTING:
-                raise LimitExceeded(f"{shown(latex)} is nested more than {MAX_NESTING} deep")
+                raise LimitExceeded(f"{quoted} is nested more than {MAX_NESTING} deep")
         elif piece == "}" or command == r"\end":
             if not opened or opened.pop() != name:
-                raise VerifierError(f"{piece} closes nothing in {shown(latex)}; remove or match it")
+                raise VerifierError(f"{piece} closes nothing in {quoted}; remove or match it")
         elif piece in ("%", "#") or (piece == "&" and not (opened and opened[-1])):
             return "\\" + piece
         elif piece == "<":
             return "< "  # so that no Markdown reader takes it for a tag
         elif piece != "&" and piece not in _known_commands():
             raise VerifierError(
-                f"{piece} in {shown(latex)} cannot be shown in every format; "
+                f"{piece} in {quoted} cannot be shown in every format; "
                 "write the formula with standard LaTeX and amsmath commands"
             )
         return piece
 
     latex = _PIECE.sub(guard, latex)
     if opened:
-        raise VerifierError(f"a brace or an environment is left open in {shown(latex)}; close it")
+        raise VerifierError(f"a brace or an environment is left open in {quoted}; close it")
+    try:
+        walk(_SLOT.sub("{1}", latex))
+    except Exception as error:  # its errors share no base class
+        raise incomplete(quoted) from error
     return formula._replace(latex=latex)
+
+
+def incomplete(quoted: str) -> VerifierError:
+    return VerifierError(
+        rf"{quoted} is not a complete formula; look for a missing argument, \left or \right"
+    )
 
 
 @cache

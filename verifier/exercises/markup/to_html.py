@@ -6,9 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
-from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exercises.markup.formulas import Formula, put_formulas, take_formulas
+from verifier.exercises.markup.formulas import Formula, incomplete, put_formulas, take_formulas
 from verifier.exercises.markup.markdown import parser
 
 _CHARACTER = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
@@ -48,9 +47,7 @@ def _mathml(formula: Formula) -> str:
     try:
         math = convert_to_element(latex, display="block" if formula.is_display else "inline")
     except Exception as error:  # its errors share no base class
-        raise VerifierError(
-            f"{shown(formula.latex)} is not a complete formula; look for a missing argument"
-        ) from error
+        raise incomplete(shown(formula.latex)) from error
     del math.attrib["xmlns"]
     for element in math.iter():
         _mend(element)
