@@ -44,6 +44,11 @@ A whole number.
 
 <!-- exercise: ask 4/45 -->
 A fraction with no mistakes.
+
+<!-- exercise: ask -2.4025 -->
+A number that rounds to a mistake.
+<!-- exercise: mistake -2.4 -->
+Cut short.
 """
 
 # For each part of MARKING, the answers that get each verdict.
@@ -71,7 +76,16 @@ VERDICTS = [
         "wrong": ["0.0625", "-0.06", "-0.061"],
     },
     {"exact": ["1753", "1,753", "1753.0"], "wrong": ["1752", "1750", "1752.9", "1.8e3"]},
-    {"rounded": ["0.089"], "wrong": ["0.09", "0.1", "0.088", "0.090"]},
+    {
+        "exact": [r"\(4/45\)", "t = 4/45", "= 4/45", "4/45.", r"$\beta_2 = \frac{4}{45}$."],
+        "rounded": ["0.089", "≈0.089", r"t \approx 0.089", "~0.089", "0.088...", "0.0889…"],
+        "wrong": ["0.09", "0.1", "0.088", "0.090", "0.087...", "t >= 4/45", "t = 1 or t = 4/45"],
+    },
+    {
+        "rounded": ["-2.402", "-2.403"],
+        "mistake": ["-2.400", "-12/5"],
+        "wrong": ["-2.4", "-2.40", "-2.401..."],
+    },
 ]
 CASES = [
     (index, answer, verdict)

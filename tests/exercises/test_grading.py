@@ -32,7 +32,7 @@ def test_a_rounding_that_fits_a_mistake_too_asks_for_more_digits(parts):
 def test_what_is_not_a_number_is_wrong_and_says_so(parts, answer):
     mark = grade(parts[1], answer)
     assert mark.verdict == "wrong"
-    assert "cannot be read" in mark.feedback
+    assert "cannot be marked" in mark.feedback
 
 
 def test_every_built_in_key_and_mistake_is_recognised(every_level):

@@ -62,7 +62,7 @@ def test_a_student_answers_and_opens_the_solution(page, written):
     box.send_keys("8/90")
     assert feedback.text == ""
     find("tag name", "button").click()
-    assert (feedback.text, find("id", "score").text) == ("Right.", "1 of 7 right")
+    assert (feedback.text, find("id", "score").text) == ("Right.", "1 of 8 right")
     assert "Answer:" not in find("tag name", "main").text
     find("tag name", "summary").click()
     assert "Answer:" in find("tag name", "main").text

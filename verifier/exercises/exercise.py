@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from fractions import Fraction
 
 from verifier.exact.digits import significant
 from verifier.exact.reading import read_fraction
@@ -52,9 +51,6 @@ class Key:
         return any(
             compare(low, end) <= 0 and compare(start, high) <= 0 for start, end in self.spans
         )
-
-    def is_near(self, value: Real, distance: Fraction) -> bool:
-        return self.meets(value - distance, value + distance)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """Marking a typed answer. `templates/marking.js` applies the same rules in the practice page."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from verifier.documents.printed import printed
+from verifier.documents.printed import Printed, printed
+from verifier.exact.digits import rounded
 from verifier.exact.errors import Undecided, VerifierError
-from verifier.exact.functions import absolute
 from verifier.exact.reading import shown
 from verifier.exact.real import Irrational, Real
 from verifier.exact.signs import compare
-from verifier.exercises.exercise import Key, Part
+from verifier.exercises.exercise import Key, Mistake, Part
 from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse
 from verifier.notation.tree import Bracket, Node
@@ -18,7 +19,14 @@ from verifier.notation.tree import Bracket, Node
 # A decimal needs this many significant digits to count as a rounding: 0.089 for 4/45, not 0.1.
 LEAST_DIGITS = 2
 MAX_ANSWER_LENGTH = 200
-_FINE_UNIT = Fraction(1, 10**100)
+# What may stand around an answer: formula delimiters, a lead such as `t =` or `≈`, a full stop.
+# The page uses this pattern too.
+TRIMMINGS = (
+    r"^(?:[\s$]|\\[(\[])*(?:(?:\\?[A-Za-zα-ω][A-Za-z0-9_]*\s*)?(?:[=≈~]|\\approx)\s*)?"
+    r"|(?:[\s$]|\\[)\]]|(?<!\.)\.(?![.0-9]))+$"
+)
+_FINE_PLACES = 100
+_ALL_NINES = 1 - Fraction(1, 10**_FINE_PLACES)
 
 FEEDBACK = {
     "exact": "Right.",
@@ -38,6 +46,9 @@ class Mark:
         return self.verdict in ("exact", "rounded")
 
 
+_TOO_ROUGH = Mark("wrong", FEEDBACK["coarse"])
+
+
 def grade(part: Part, answer: str) -> Mark:
     r"""Mark an answer such as `8/90`, `0.089` or `\frac{4}{45}`. It is never run as code.
 
@@ -47,38 +58,41 @@ def grade(part: Part, answer: str) -> Mark:
         tree = _read(str(answer))
         spans = _spans(tree)
     except VerifierError as error:
-        return Mark("wrong", f"That cannot be read as a number: {error}.")
+        return Mark("wrong", f"That cannot be marked: {error}.")
     try:
         if _is_exactly(part.key, spans):
             return Mark("exact", FEEDBACK["exact"])
-        for mistake in part.mistakes:
-            if _is_exactly(mistake.key, spans):
-                return Mark("mistake", mistake.feedback)
+        made = [mistake for mistake in part.mistakes if _is_exactly(mistake.key, spans)]
     except Undecided:
         # A formula that agrees to thousands of digits, but is not proved equal, is not "exact".
-        return _grade_decimal(part, spans[0][0], _FINE_UNIT)
-    number = printed(tree)
-    if number is None or number.unit >= 1:
-        return Mark("wrong", FEEDBACK["wrong"])
-    return _grade_decimal(part, number.value, number.unit)
+        return _grade_inexact(part, Printed(rounded(spans[0][0], _FINE_PLACES), _FINE_PLACES), [])
+    return _grade_inexact(part, printed(tree), made)
 
 
-def _grade_decimal(part: Part, value: Real, unit: Fraction) -> Mark:
-    precise = compare(absolute(value), unit * 10 ** (LEAST_DIGITS - 1)) >= 0
-    mistakes = [mistake for mistake in part.mistakes if mistake.key.is_near(value, unit / 2)]
-    if part.key.is_near(value, unit / 2):
-        if precise and not mistakes:
-            return Mark("rounded", FEEDBACK["rounded"])
-        return Mark("wrong", FEEDBACK["coarse"])
-    if precise and mistakes:
-        return Mark("mistake", mistakes[0].feedback)
-    return Mark("wrong", FEEDBACK["wrong"])
+def _grade_inexact(part: Part, number: Printed | None, made: list[Mistake]) -> Mark:
+    """`made` are the mistakes that the answer equals."""
+    if number is not None and number.unit < 1:
+        low, high = _stands_for(number)
+        if abs(number.value) >= number.unit * 10 ** (LEAST_DIGITS - 1):
+            made = made or [mistake for mistake in part.mistakes if mistake.key.meets(low, high)]
+            if part.key.meets(low, high):
+                return _TOO_ROUGH if made else Mark("rounded", FEEDBACK["rounded"])
+        elif part.key.meets(low, high) and not made:
+            return _TOO_ROUGH
+    return Mark("mistake", made[0].feedback) if made else Mark("wrong", FEEDBACK["wrong"])
+
+
+def _stands_for(number: Printed) -> tuple[Fraction, Fraction]:
+    """The numbers that round to this one, or that begin with its digits if dots follow them."""
+    size, unit = abs(number.value), number.unit
+    low, high = size - unit / 2, size + unit * (_ALL_NINES if number.dotted else Fraction(1, 2))
+    return (-high, -low) if number.value < 0 else (low, high)
 
 
 def _read(answer: str) -> Node:
     if len(answer) > MAX_ANSWER_LENGTH:
         raise VerifierError(f"{shown(answer)} is longer than {MAX_ANSWER_LENGTH} characters")
-    text = answer.strip().strip("$")
+    text = re.sub(TRIMMINGS, "", answer)
     tree = parse(text)
     if isinstance(tree, Bracket) and not tree.fences:
         # One answer is no list, so its comma belongs to a numeral: 0,089 or 1,753.

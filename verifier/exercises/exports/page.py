@@ -10,7 +10,7 @@ from verifier.exact.real import Real
 from verifier.exact.signs import compare
 from verifier.exercises.exercise import Exercise, Key
 from verifier.exercises.exports.rendering import TEMPLATES, render
-from verifier.exercises.grading import FEEDBACK, LEAST_DIGITS
+from verifier.exercises.grading import FEEDBACK, LEAST_DIGITS, TRIMMINGS
 from verifier.exercises.markup.to_html import for_page
 from verifier.exercises.tolerances import numeral
 
@@ -29,6 +29,7 @@ def practice_page(exercises: Sequence[Exercise], title: str) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         feedback=FEEDBACK,
         least_digits=LEAST_DIGITS,
+        trimmings=TRIMMINGS,
         max_typed=MAX_TYPED,
     )
 

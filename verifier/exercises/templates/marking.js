@@ -3,6 +3,7 @@
 
 const settings = document.querySelector("main").dataset;
 const FEEDBACK = JSON.parse(settings.feedback);
+const TRIMMINGS = new RegExp(settings.trimmings, "g");
 const UNREADABLE = "That cannot be read. Type a fraction such as 2/7, or a decimal such as 0.286.";
 
 const compare = ([a, b], [c, d]) => Number(a * d > c * b) - Number(a * d < c * b);
@@ -58,28 +59,36 @@ function isExactly(key, answer) {
   return answer.length === key.length && key.every(isGiven);
 }
 
+// The numbers that round to a decimal, or that begin with its digits if dots follow them.
+function standsFor([digits, scale], isDotted) {
+  const size = [digits < 0n ? -digits : digits, scale];
+  const above = isDotted ? [10n ** 100n - 1n, 10n ** 100n * scale] : [1n, 2n * scale];
+  const [low, high] = [add(size, [-1n, 2n * scale]), add(size, above)];
+  return digits < 0n ? [negate(high), negate(low)] : [low, high];
+}
+
 // The verdict, and its feedback as text or as the template of a mistake.
 function grade(form, typed) {
-  const text = typed.replaceAll("\u2212", "-").replace(/^[\s$]+|[\s$]+$/g, "");
+  const trimmed = typed.replace(TRIMMINGS, "").replace(/[\u2212\u2013]/g, "-");
+  const text = trimmed.replace(/(?<=\.\d+)(\.\.\.|…)$/, "");
   const answer = readAnswer(text);
   if (!answer) return ["wrong", UNREADABLE];
   const key = spansOf(form);
-  const mistakes = [...form.querySelectorAll("template")];
   if (isExactly(key, answer)) return ["exact", FEEDBACK.exact];
-  const made = mistakes.find((mistake) => isExactly(spansOf(mistake), answer));
-  if (made) return ["mistake", made];
+  const mistakes = [...form.querySelectorAll("template")];
+  let made = mistakes.find((mistake) => isExactly(spansOf(mistake), answer));
 
   const decimal = readNumeral(withoutComma(text));
-  if (!decimal || decimal[1] === 1n) return ["wrong", FEEDBACK.wrong];
-  const [digits, scale] = decimal;
-  const half = [1n, 2n * scale];
-  const isNear = (spans) => meets(spans, add(decimal, negate(half)), add(decimal, half));
-  const precise = String(digits).replace("-", "").length >= Number(settings.leastDigits);
-  const near = mistakes.find((mistake) => isNear(spansOf(mistake)));
-  if (isNear(key)) {
-    return precise && !near ? ["rounded", FEEDBACK.rounded] : ["wrong", FEEDBACK.coarse];
+  if (decimal && decimal[1] > 1n) {
+    const isNear = (spans) => meets(spans, ...standsFor(decimal, text !== trimmed));
+    if (String(decimal[0]).replace("-", "").length >= Number(settings.leastDigits)) {
+      made ??= mistakes.find((mistake) => isNear(spansOf(mistake)));
+      if (isNear(key)) return made ? ["wrong", FEEDBACK.coarse] : ["rounded", FEEDBACK.rounded];
+    } else if (isNear(key) && !made) {
+      return ["wrong", FEEDBACK.coarse];
+    }
   }
-  return precise && near ? ["mistake", near] : ["wrong", FEEDBACK.wrong];
+  return made ? ["mistake", made] : ["wrong", FEEDBACK.wrong];
 }
 
 function show(form, verdict, feedback) {
