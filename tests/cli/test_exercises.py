@@ -41,6 +41,13 @@ def test_a_folder_gets_a_file_named_for_the_format():
     assert zipfile.is_zipfile("out/exercises.zip")
 
 
+def test_an_ending_that_names_no_format_is_refused(folder):
+    result = run("risk", "--count", "1", "--output", "week.pdf")
+    assert result.exit_code == 2 and "pdflatex" in result.stderr
+    assert list(folder.iterdir()) == []
+    assert run("risk", "--count", "1", "--output", "week.3/").exit_code == 0
+
+
 def test_nothing_is_replaced_without_force(folder):
     (folder / "week-key.tex").write_text("mine")
     result = run("risk", "--count", "1", "--output", "week.tex")
@@ -50,7 +57,7 @@ def test_nothing_is_replaced_without_force(folder):
 
 
 def test_the_source_of_a_kind_is_an_instructors_file(folder):
-    run("penalty", "--source", "--output", "penalty.md")
+    run("Penalty", "--source", "--output", "penalty.md")
     assert run("penalty.md", "--count", "3").stdout == run("penalty", "--count", "3").stdout != ""
     result = run("penalty.md", "--output", "penalty.md", "--force")
     assert result.exit_code == 2 and "exercise file itself" in result.stderr

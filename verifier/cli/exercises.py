@@ -12,7 +12,7 @@ from verifier.cli.output import force_option, format_option, print_json, printab
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.exports import DEFAULT_TITLE
-from verifier.exercises.kind import BUILT_IN, path_of
+from verifier.exercises.kind import BUILT_IN, BUILT_IN_FOLDER, path_of
 
 SUFFIXES = {
     "markdown": ".md",
@@ -72,8 +72,7 @@ def exercises(
         _emit(_source(kinds), output, force)
         return
     if output and ctx.get_parameter_source("output_format") is ParameterSource.DEFAULT:
-        by_suffix = {suffix: name for name, suffix in SUFFIXES.items()}
-        output_format = by_suffix.get(Path(output).suffix.lower(), output_format)
+        output_format = _format_of(output)
     if not output and output_format == "qti" and sys.stdout.isatty():
         raise VerifierError("a QTI package is a zip file; add --output quiz.zip")
     files = _files(output, output_format) if output else {}
@@ -96,10 +95,26 @@ def exercises(
         click.echo(printable(f"Wrote {count:,} exercise{'s' * (count > 1)} to {names}"))
 
 
+def _is_folder(output: str) -> bool:
+    return output.endswith(("/", "\\")) or Path(output).is_dir()
+
+
+def _format_of(output: str) -> str:
+    formats = {suffix: name for name, suffix in SUFFIXES.items()}
+    formats |= {"": "markdown", ".txt": "markdown", ".markdown": "markdown", ".htm": "html"}
+    suffix = "" if _is_folder(output) else Path(output).suffix.lower()
+    if suffix not in formats:
+        raise VerifierError(
+            f"no format ends in {suffix}; end --output in one of {', '.join(SUFFIXES.values())}, "
+            "or pass --format. For a PDF, write .tex and run pdflatex"
+        )
+    return formats[suffix]
+
+
 def _files(output: str, output_format: str) -> dict[Path, str]:
     """Each file to write, and what `export` calls its format."""
     path = Path(output)
-    if path.is_dir() or output.endswith(("/", "\\")):
+    if _is_folder(output):
         path /= f"exercises{SUFFIXES[output_format]}"
     if output_format != "latex":
         return {path: output_format}
@@ -108,7 +123,7 @@ def _files(output: str, output_format: str) -> dict[Path, str]:
 
 
 def _source(kinds: tuple[str, ...]) -> bytes:
-    if len(kinds) != 1 or kinds[0] not in BUILT_IN:
+    if len(kinds) != 1 or path_of(kinds[0]).parent != BUILT_IN_FOLDER:
         raise VerifierError(f"--source takes one of {', '.join(BUILT_IN)}")
     return path_of(kinds[0]).read_bytes()
 

@@ -16,7 +16,7 @@ from verifier.exercises.markup.markdown import from_markdown
 from verifier.exercises.recipes import Recipe, read_recipe
 from verifier.exercises.source import Directive, Passage, read_items
 
-LEVELS = (1, 2, 3)
+BUILT_IN_FOLDER = Path(__file__).with_name("kinds")
 BUILT_IN = {
     "median-mean": "Median against mean",
     "risk": "Absolute and squared risk",
@@ -42,7 +42,7 @@ def path_of(kind: str | PathLike[str]) -> Path:
     """The file of a built-in kind, or else the path as it was given."""
     name = kind.lower().replace("_", "-") if isinstance(kind, str) else None
     if name in BUILT_IN:
-        return Path(__file__).with_name("kinds") / f"{name}.md"
+        return BUILT_IN_FOLDER / f"{name}.md"
     return Path(kind)
 
 
@@ -51,7 +51,7 @@ def read_kind(path: Path) -> Kind:
     leveled = list(_with_levels(read_items(str(path), _read(path), is_latex=is_latex)))
     named = {level for levels, _ in leveled for level in levels or ()}
     recipes = {}
-    for level in sorted(named or LEVELS[:1]):
+    for level in sorted(named or {1}):
         chosen = (item for levels, item in leveled if levels is None or level in levels)
         recipes[level] = read_recipe(level, chosen, from_latex if is_latex else from_markdown)
         if not recipes[level].questions:
