@@ -41,7 +41,10 @@ def write(tmp_path_factory):
         ",score\n0,0.5\n1,0.5\n2,1\n3,3\n",
         "id,Y,comment\n1,0.5,\n2,0.5,late\n3,1,\n4,3,\n",
         "id,score,checked,later\n1,０.５,yes,\n2,0.5,yes,\n3,1,yes,\n4,3,yes,\n",
+        "score,count,percent\n0.5,4,50\n1,2,25\n3,1,13\n3,1,13\n",
+        ",0\n0,0.5\n1,0.5\n2,1\n3,3\n",
         "score,count\n0.5,2\n1,1\n3,1\nTotal,4\n",
+        "score,Frequency,Percent,Cumulative Percent\n0.5,2,50,50\n1,1,25,75\n3,1,25,100\n",
         "value;weight\n0,5;1\n3;1\n1;1\n0,5;1\n7;0\n",
     ],
 )
@@ -61,6 +64,9 @@ def test_observations(write, text):
         "y,0,4.5,10\nP(y),0.2,0.5,0.3\n",
         "score,percent\n0,20\n4.5,50\n10,30\n",
         "y    p\n0    0.2\n4.5  0.5\n10   0.3\n",
+        "x,f(x)\n0,0.2\n4.5,0.5\n10,0.3\n",
+        "score,Rel. Freq.\n0,0.2\n4.5,0.5\n10,0.3\n",
+        "y,p,cumulative\n0,0.2,0.2\n4.5,0.5,0.7\n10,0.3,1\n",
         "x|p\n0|0.2\n4.5|0.5\n10|0.3\n",
     ],
 )
@@ -141,6 +147,10 @@ def test_choices_and_marks(write, text, options, values):
         ("0,0.2\n4,0.8\n", "row 1, column 2: with no header the layout is ambiguous"),
         ("1,5\n2,5\n", "ambiguous"),
         ("height,weight\n170,70\n", "row 1, column 2: 'weight' may hold the weights"),
+        ("score,number of students\n1,2\n2,1\n", "column 2: 'number of students' may hold"),
+        ("score,proportion\n1,NA\n2,0.5\n", "row 2, column 2: 'NA'"),
+        ("1O\n1\n3\n", "row 1, column 1: '1O'"),
+        ("name,y\na,1\nb,5\nAverage,3\n", "row 4, column 1: 'Average' in the last row"),
         ("x;y\n1;1,234\n", "row 2, column 2: in '1,234'"),
         ("x,y\nmale,1\nMale,2\n", "row 3, column 1: 'Male' is spelled 'male' above"),
         ("X\\Y,1,NaN\n0,1,1\n", "row 1, column 3: 'NaN'"),
@@ -165,6 +175,14 @@ def test_refusals_name_the_place(write, text, message):
 def test_skipped_rows_and_columns_are_reported(write):
     notes = load_table(write("My data\nid,x,y\n1,2,3\n"), Choices()).notes
     assert notes == ("1 row: X is 'x', Y is 'y'", "not used: 'id'", "row 1 is a title: 'My data'")
+
+
+def test_empty_rows_of_a_single_column_are_reported(write):
+    assert "empty rows skipped: 1" in load_table(write('y\n1\n""\n3\n'), Choices()).notes
+
+
+def test_an_accent_is_one_label_however_it_is_composed(write):
+    assert len(read_table(write("x,y\ncaf\u00e9,1\ncafe\u0301,2\n")).covariate_masses) == 1
 
 
 def test_too_many_rows_are_refused(write, monkeypatch):

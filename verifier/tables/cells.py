@@ -124,6 +124,8 @@ class NumberReader:
         labels = list(map(str.strip, texts))
         if "" in labels:
             raise _not_a_number(texts[labels.index("")])
+        composed = {label: unicodedata.normalize("NFC", label) for label in set(labels)}
+        labels = list(map(composed.__getitem__, labels))
         spellings: dict[str, str] = {}
         for label in dict.fromkeys(labels):
             folded = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())

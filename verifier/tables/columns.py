@@ -11,7 +11,15 @@ from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
 from verifier.exact.scalar import express
 from verifier.tables import headings
-from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
+from verifier.tables.cells import (
+    BadCell,
+    Cell,
+    NumberReader,
+    is_margin,
+    is_missing,
+    is_number,
+    quoted,
+)
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
 from verifier.tables.numbers import as_column
@@ -26,7 +34,7 @@ class _Body:
 
     def __init__(self, layout: Layout, choices: Choices):
         self.layout = layout
-        tally = layout.grid.tally(layout.start)
+        tally, self.empty_rows = layout.grid.tally(layout.start)
         self.total_row = self._take_total_row(tally)
         if not tally:
             raise VerifierError(f"{layout.grid.name} has no rows of data")
@@ -37,6 +45,7 @@ class _Body:
         self.ragged = set(map(len, self.rows)) != {self.width}
         if self.ragged:
             self._refuse_extra_cells()
+        self._refuse_average_row()
         self.reader = NumberReader(
             chain.from_iterable(self.rows), layout.grid.separator, choices.decimal_mark
         )
@@ -60,6 +69,18 @@ class _Body:
                         f"{quoted(row[column])} is beyond the last column; remove it, "
                         "or put quotation marks round a cell that holds the separator",
                     )
+
+    def _refuse_average_row(self) -> None:
+        last = self.rows[-1]
+        if headings.key(last[0]).rstrip(":") not in ("mean", "average"):
+            return
+        if self.counts[-1] == 1 and all(row[0] != last[0] for row in self.rows[:-1]):
+            raise self.refuse(
+                last,
+                0,
+                f"{quoted(last[0])} in the last row may sum up the others; remove the row, "
+                "or move it up if it is data",
+            )
 
     def refuse(self, row: Row, column: int, problem: str) -> VerifierError:
         grid = self.layout.grid
@@ -87,7 +108,7 @@ class _Body:
         return all(padded(row, column + 1)[column].strip() == first for row in self.rows)
 
     def sums_to_one(self, column: int) -> bool:
-        if not is_number(self.first_row[column]):
+        if not (is_number(self.first_row[column]) or is_missing(self.first_row[column])):
             return False
         percent = headings.is_percentage(self.layout.header[column])
         return self.total(column) in ((1, 100) if percent else (1,))
@@ -175,4 +196,9 @@ def _describe(body: _Body, roles: Roles, names: dict[int, list[str]]) -> list[st
         if (cell or padded(layout.header, column + 1)[column])
         and column not in (*names, roles.weights)
     ]
-    return [*notes, f"not used: {', '.join(unused)}"] if unused else notes
+    if unused:
+        notes.append(f"not used: {', '.join(unused)}")
+    if body.empty_rows and body.width == 1:
+        # In a single column, an empty row may be a missing observation.
+        notes.append(f"empty rows skipped: {body.empty_rows:,}")
+    return notes

@@ -39,16 +39,15 @@ class Grid:
             if "".join(row).strip():
                 yield index, tuple(cell.strip() for cell in row)
 
-    def tally(self, start: int) -> Counter[Row]:
-        """How often each row occurs, so that a repeated row is read once."""
+    def tally(self, start: int) -> tuple[Counter[Row], int]:
+        """How often each row occurs, so that a repeated row is read once; and the empty ones."""
         counts = Counter(islice(self.rows(), start, start + MAX_ROWS + 1))
         if counts.total() > MAX_ROWS:
             raise LimitExceeded(
                 f"{self.name} has more than {MAX_ROWS:,} rows; list each value once, with a count"
             )
-        for row in [row for row in counts if not "".join(row).strip()]:
-            del counts[row]
-        return counts
+        empty = [row for row in counts if not "".join(row).strip()]
+        return counts, sum(map(counts.pop, empty))
 
     def find(self, row: Row, start: int) -> int:
         return next(i for i, other in enumerate(self.rows()) if i >= start and other == row)

@@ -10,6 +10,13 @@ _MASSES = {"prob", "probs", "probability", "probabilities", "pmf", "masses", "re
 # These name weights in some tables and measurements in others.
 _MAYBE_COUNTS = {"weight", "wt", "w", "n", "f", "number"}
 _MAYBE_MASSES = {"mass", "p", "pr", "proportion", "share", "percent", "percentage", "%"}
+_WEIGHT_HINTS = re.compile(
+    r"\b(count|freq|frequency|prob|probability|chance|percent|percentage|proportion)\b"
+    r"|^(number|no\.?) of |^f ?\(.+\)$"
+)
+_RUNNING_TOTAL = re.compile(r"cdf|cum(ulative|\.)?( (rel|freq|count|prob|perc|prop|%).*)?")
+# A number with one wrong key in it, such as `1O`.
+_MISTYPED = re.compile(r"[-+]?[\d.,]+[A-Za-z][\d.,]*")
 _ASIDES = {"id", "index", "row", "no", "no.", "unnamed: 0", "note", "notes", "comment", "comments"}
 
 
@@ -28,7 +35,7 @@ def identifier(heading: str) -> str:
 
 def is_heading(text: str) -> bool:
     return (text == "%" or any(map(str.isalpha, text))) and not (
-        is_number(text) or is_missing(text) or text.startswith("=")
+        is_number(text) or is_missing(text) or text.startswith("=") or _MISTYPED.fullmatch(text)
     )
 
 
@@ -48,8 +55,19 @@ def is_surely_weight(heading: str) -> bool:
     return key(heading) in _COUNTS | _MASSES
 
 
+def hints_at_weights(heading: str) -> bool:
+    """Whether a heading such as `number of students` or `f(x)` could be that of weights."""
+    return bool(_WEIGHT_HINTS.search(key(heading)))
+
+
 def is_mass(heading: str) -> bool:
     return key(heading) in _MASSES | _MAYBE_MASSES
+
+
+def is_share(heading: str) -> bool:
+    return bool(
+        re.fullmatch(r"%|(valid )?percent(age)?|proportion|share|rel.* freq.*", key(heading))
+    )
 
 
 def is_percentage(heading: str) -> bool:
@@ -57,8 +75,8 @@ def is_percentage(heading: str) -> bool:
 
 
 def is_aside(heading: str) -> bool:
-    """Whether a column numbers or annotates the rows."""
-    return key(heading) in _ASIDES
+    """Whether a column numbers, annotates or accumulates the rows."""
+    return key(heading) in _ASIDES or bool(_RUNNING_TOTAL.fullmatch(key(heading)))
 
 
 def has_role(heading: str) -> bool:

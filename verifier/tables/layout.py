@@ -39,6 +39,8 @@ def find_layout(grid: Grid, choices: Choices) -> Layout:
     position = _header_position(head, first, choices)
     if position is not None:
         return below(position, _is_labelled_two_way(grid, head[position], row, choices))
+    if choices.layout != "two-way" and row == ("", "0") and _numbers_rows(head[first + 1 :]):
+        return below(first, False)
     if choices.layout == "two-way" or (choices.layout is None and _heads_two_way(head[first:])):
         return below(first, True)
     if first and (len(_filled(head[first - 1][1])) > 1 or headings.has_role(head[first - 1][1][0])):
@@ -47,6 +49,11 @@ def find_layout(grid: Grid, choices: Choices) -> Layout:
         if not any(map(headings.is_heading, title)):
             return Layout(grid, [record for record in head if record[0] < index], (), index)
     return Layout(grid, head[:first], (), head[first][0])
+
+
+def _numbers_rows(records: list[Record]) -> bool:
+    """Whether the first column is an index, as under the header `,0` of a pandas series."""
+    return bool(records) and all(row[0].isdecimal() for _, row in records)
 
 
 def _filled(row: Sequence[str]) -> list[str]:

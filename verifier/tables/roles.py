@@ -45,6 +45,9 @@ def assign_roles(
     if choices.weights is None and len(free) + len(taken) > 1:
         weights = _named_weights(layout, free, sums_to_one)
         free = [column for column in free if column != weights]
+        if weights is not None:
+            # A table of counts often repeats them as percentages.
+            free = [column for column in free if not headings.is_share(header[column])] or free
     if response is None:
         response = _named_response(layout, free, first_row)
         free = [column for column in free if column != response]
@@ -96,12 +99,18 @@ def _named_weights(
     header = layout.header
     sure = [column for column in free if headings.is_surely_weight(header[column])]
     found = sure or [column for column in free if headings.is_weight(header[column])]
-    if not found:
+    if found:
+        column = _only(layout, found, "choose one with --weights")
+        is_plain = any(headings.is_response(cell) or headings.is_covariate(cell) for cell in header)
+        if sure or is_plain or sums_to_one(column):
+            return column
+    elif len(free) > 1 and headings.hints_at_weights(header[column := free[-1]]):
+        if sums_to_one(column):
+            return column
+        if len(free) > 2:
+            return None
+    else:
         return None
-    column = _only(layout, found, "choose one with --weights")
-    plain_names = any(headings.is_response(cell) or headings.is_covariate(cell) for cell in header)
-    if sure or plain_names or sums_to_one(column):
-        return column
     raise layout.grid.refuse(
         layout.start - 1,
         column,
