@@ -49,6 +49,7 @@ ANSWERS = [
     (Y + "\nL(y, t) = (y - t)^2 + |y - t|", "minimizers(L)", "24/5"),
     (Y + "\nq_x(t) = E[|Y - t| \\mid X = x]", "E[q_x(Y)]", "19/5"),
     (Y + "\nA = Y > 0 and Y < 5", "P(A)", "1/2"),
+    (Y + "\nA = Y > 0\nB = Y > 4", "[P(A^c), P(A | B^c)]", "[1/5, 5/7]"),
     (Y + "\nm = E[Y]\n" + SAMPLE, "m", "1"),
     (SAMPLE, "median(Y)", "[0, 1]"),
     (SAMPLE, "select([0, 1, 2], absolute)", "{1, 2}"),
@@ -114,6 +115,7 @@ def test_answers(declarations, query, exact):
     [
         (COIN, "Var(Y)", "p*(1 - p)", ["0 <= p <= 1"]),
         (COIN, "E[Y | Y > 0]", "1", ["0 < p <= 1"]),
+        ("Y ~ N(0, s^2)", "Var(Y)", "s^2", ["s != 0"]),
         ("", "a/a", "1", ["a != 0"]),
         ("X ~ {-1: r, 0: 1 - 2r, 1: r}", "project(x^2, [1, x])", "2*r", ["0 < r <= 1/2"]),
         ("X ~ {-1: r, 0: 1 - 2r, 1: r}", "gram([x])", "[[2*r]]", ["0 <= r <= 1/2"]),
@@ -200,6 +202,18 @@ def test_dependence_is_never_guessed(declarations, query):
 def test_limits(declarations, query):
     with pytest.raises(LimitExceeded):
         solve(declarations, query)
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query", "working"),
+    [
+        ("X ~ U(-1, 0)", "E[X (2 - 2X^2)]", "= 2 \\cdot E[X] - 2 \\cdot E[X^{3}]"),
+        (Y, "(E[Y] - (7/2))^2", r"\left(5 - \frac{7}{2}\right)^{2}"),
+        ("", "penalty(200, 2, 0.05, 2)", r"\frac{\sqrt{\log(80)}}{5}"),
+    ],
+)
+def test_working(declarations, query, working):
+    assert working in solve(declarations, query)[0].steps[-1].render("latex")
 
 
 def model_of(declarations):

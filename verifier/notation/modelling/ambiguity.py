@@ -47,11 +47,13 @@ class ProseInterpreter(Interpreter):
         name, items = call.name, call.bracket.items
         if name.text in self.bindings:
             return
+        is_declared = calls.find(self, name) is not None
         if not self.is_function(name):
             # Beside a constant p, `p(0)` is often a mass function.
-            if calls.find(self, name) and [type(item) for item in items] in ([Number], [Name]):
+            if is_declared and [type(item) for item in items] in ([Number], [Name]):
                 raise Undecided(f"{write(call)} may be a product or the value of a function")
-        elif find_query(name.text) in _OF_RANDOM_QUANTITIES and not calls.find(self, name):
-            # The model may hold one observed value of what the prose takes as random.
-            if not is_random(self, items):
-                raise Undecided(f"nothing in {write(call)} is declared to be random")
+            return
+        # The model may hold one observed value of what the prose takes as random.
+        is_statistic = not is_declared and find_query(name.text) in _OF_RANDOM_QUANTITIES
+        if is_statistic and not is_random(self, items):
+            raise Undecided(f"nothing in {write(call)} is declared to be random")

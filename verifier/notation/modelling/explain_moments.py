@@ -7,7 +7,7 @@ from typing import Any
 
 from verifier.exact.errors import VerifierError
 from verifier.notation.modelling import moments
-from verifier.notation.modelling.observing import Observed, is_event, observe
+from verifier.notation.modelling.observing import Observed, continuous_law, is_event, observe
 from verifier.notation.modelling.steps import ROW_WIDTH
 from verifier.notation.modelling.trees import (
     call,
@@ -18,10 +18,21 @@ from verifier.notation.modelling.trees import (
     summed,
     whole,
 )
-from verifier.notation.modelling.values import Known, Lookup, Span
+from verifier.notation.modelling.values import Known, Lookup, Span, from_library, symbols_in
 from verifier.notation.modelling.working import MAX_SHOWN_TERMS, NoWorking, Working, has_names
 from verifier.notation.modelling.writing import write
-from verifier.notation.tree import Call, Logic, Name, Node, Operation, Product, Quotient, Relation
+from verifier.notation.tree import (
+    Call,
+    Logic,
+    Name,
+    Node,
+    Operation,
+    Power,
+    Product,
+    Quotient,
+    Relation,
+    Signed,
+)
 
 Nodes = list[Node]
 AtOutcome = Callable[[Sequence[Any]], Node]
@@ -61,7 +72,7 @@ def expectation_chain(work: Working, query: Call) -> Node:
     try:
         observed, law = _outcomes(work, tree, query.bracket.given)
     except NoWorking:
-        return work.chain(query)
+        return work.chain(query, *_by_moments(work, tree, query.bracket.given))
     space = observed.space
 
     def at(row: Sequence[Any]) -> Node:
@@ -73,6 +84,32 @@ def expectation_chain(work: Working, query: Call) -> Node:
         work.context.evaluate(term)
         work.explain(work.expanded(term))
     return work.chain(query, *sums)
+
+
+def _by_moments(work: Working, tree: Node, given: Sequence[Node]) -> Nodes:
+    """The mean of a polynomial in one continuous variable, from the means of its powers."""
+    if given or not work.context.has_continuous_laws():
+        return []
+    observed = observe(work.context, [tree])
+    (cell, *others), symbols = observed.columns[0], list(observed.space.continuous)
+    if others or len(symbols) != 1 or symbols_in(cell) != set(symbols):
+        return []
+    variable = Name(symbols[0].name)
+    powers = cell.as_poly(*symbols).terms()[::-1]
+    if not 1 < len(powers) <= MAX_SHOWN_TERMS or not all(c.is_Rational for _, c in powers):
+        return []
+
+    def term(degree: int, coefficient: Fraction, written: Callable[[Node], Node]) -> Node:
+        size = work.number(abs(coefficient))
+        if degree:
+            mean = written(expected(Power(variable, whole(degree)) if degree > 1 else variable))
+            size = mean if abs(coefficient) == 1 else Product((size, mean))
+        return Signed("-", size) if coefficient < 0 else size
+
+    return [
+        summed([term(degree, from_library(c), written) for (degree,), c in powers])
+        for written in (lambda mean: mean, work.shown)
+    ]
 
 
 def _as_average(work: Working, observed: Observed, at: AtOutcome) -> tuple[Nodes, Nodes] | None:
@@ -98,9 +135,14 @@ def _as_number(cell: Any) -> Any:
     return Fraction(cell) if isinstance(cell, bool) else cell
 
 
+def _is_continuous(work: Working, query: Call) -> bool:
+    variables = work.context.scope.variables_in(query.bracket)
+    return any(continuous_law(work.context, Name(name)) for name in variables)
+
+
 def expectation(work: Working, query: Call) -> None:
     chain = expectation_chain(work, query)
-    if not isinstance(chain, Relation) or len(chain.sides) <= 2:
+    if not isinstance(chain, Relation) or len(chain.sides) <= 2 or _is_continuous(work, query):
         sentence = (
             "Integrating," if work.context.has_continuous_laws() else "Summing over the outcomes,"
         )

@@ -21,6 +21,7 @@ from verifier.notation.matrices import Matrix
 from verifier.notation.modelling import calls, moments, statements
 from verifier.notation.modelling.definitions import Formula, Scope
 from verifier.notation.modelling.laws import is_continuous
+from verifier.notation.modelling.observing import is_event
 from verifier.notation.modelling.rows import ROWS_PER_COLUMN_STEP, operate_on_rows
 from verifier.notation.modelling.spaces import Space
 from verifier.notation.modelling.symbolic import operate_on_formulas
@@ -34,7 +35,7 @@ from verifier.notation.modelling.values import (
     in_case,
 )
 from verifier.notation.modelling.writing import write, write_value
-from verifier.notation.tree import Bracket, Call, Grid, Name, Node, Operation, Power, Product
+from verifier.notation.tree import Bracket, Call, Grid, Logic, Name, Node, Operation, Power, Product
 
 MAX_DEPTH = 25
 _FORMULA_STEPS = 20
@@ -97,9 +98,11 @@ class Interpreter(Evaluator):
                 return moments.extreme(self, node.function, operand)
             case Grid():
                 return statements.as_list(super().evaluate(node))
-            case Power(_, Name("T" | "⊤")) if isinstance(base := self.evaluate(node.base), tuple):
+            case Power(base, Name("c" | "C")) if is_event(self, base):
+                return self.evaluate(Logic("not", (base,)))
+            case Power(_, Name("T" | "⊤")) if isinstance(rows := self.evaluate(node.base), tuple):
                 # A plain list is a column.
-                return tuple(zip(*base, strict=False)) if isinstance(base[0], tuple) else (base,)
+                return tuple(zip(*rows, strict=False)) if isinstance(rows[0], tuple) else (rows,)
         return super().evaluate(node)
 
     def operate(self, function: str, *operands: Any) -> Any:

@@ -114,7 +114,7 @@ def probability(context: Interpreter, call: Call) -> Any:
 
 
 def _continuous_probability(context: Interpreter, call: Call, name: str, law: Continuous) -> Any:
-    symbol = sympy.Dummy(name, real=True)
+    symbol = sympy.Symbol(name, real=True)
 
     def mass(*events: Node) -> Any:
         def holds() -> bool:

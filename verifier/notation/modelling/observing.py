@@ -29,7 +29,7 @@ from verifier.notation.modelling.values import (
     symbols_in,
 )
 from verifier.notation.modelling.writing import write, write_value
-from verifier.notation.tree import Bracket, Logic, Name, Node, Relation, unwrapped
+from verifier.notation.tree import Bracket, Logic, Name, Node, Power, Relation, unwrapped
 from verifier.probability import Distribution, Uniform
 from verifier.probability.continuous import Continuous
 from verifier.tables.numbers import Numbers, as_column, selected
@@ -150,6 +150,8 @@ def is_event(context: Interpreter, tree: Node) -> bool:
     match unwrapped(context.resolved(tree)):
         case Relation() | Logic() | Bracket("{}", (Relation() | Logic(), *_)):
             return True
+        case Power(base, Name("c" | "C")):
+            return is_event(context, base)
     return False
 
 

@@ -110,6 +110,8 @@ class Writer:
                 if low.lhs == high.lhs:
                     sign = "<" if isinstance(low, sympy.Gt) else self.sign("≤")
                     return f"{self.number(low.rhs)} {sign} {self.condition(high)}"
+            case sympy.Or(), [sympy.Gt() as above, sympy.Lt() as below] if above.args == below.args:
+                return self.condition(sympy.Ne(*above.args, evaluate=False))
         word = " or " if isinstance(condition, sympy.Or) else " and "
         return self.words(word).join(map(self.condition, condition.args))
 
@@ -211,8 +213,8 @@ class Writer:
     def term(self, node: t.Node) -> str:
         """A term after the first, with its sign."""
         if isinstance(node, t.Signed):
-            return f"{self.sign(node.sign)} {self.at(PRODUCT, node.operand)}"
-        return f"+ {self.at(PRODUCT, node)}"
+            return f"{self.sign(node.sign)} {self.at(PRODUCT, t.unwrapped(node.operand))}"
+        return f"+ {self.at(PRODUCT, t.unwrapped(node))}"
 
     def _dots(self, number: t.Number) -> str:
         return (r"\ldots" if self.latex else "...") if number.dotted else ""
