@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from verifier.documents.finding.finder import Finder
 from verifier.documents.finding.masking import BLANK
 
 
@@ -67,7 +68,6 @@ _STATEMENT = re.compile(
     """,
     re.VERBOSE,
 )
-_BRACE = re.compile(r"\\[\s\S]|[{}]")
 _BODY_START = re.compile(rf"\s*(?:(\{{)|({_NAME}|[0-9]))")
 _STRUCTURE = re.compile(
     r"\\(?:(?P<open>begin\s*\{(?!document)[^{}]*\}|begingroup|bgroup)"
@@ -78,23 +78,12 @@ _TAKES_ARGUMENT = re.compile(r"(?:[\]}]|\\[A-Za-z@]+)\s*$")
 _SUFFIXES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
 
 
-def group_end(text: str, start: int) -> int | None:
-    """Just past the brace that closes the one at `start`."""
-    depth = 0
-    for brace in _BRACE.finditer(text, start):
-        depth += (brace[0] == "{") - (brace[0] == "}")
-        if depth == 0:
-            return brace.end()
-    return None
-
-
 class Preamble:
     """The definitions and inclusions of a text, and the text with the definitions blanked."""
 
     def __init__(self, text: str) -> None:
         self.statements: list[Definition | Inclusion] = []
-        self._original = text
-        self._unclosed = 0
+        self._finder = Finder(text)
         pieces: list[str] = []
         position = copied = 0
         while match := _STATEMENT.search(text, position):
@@ -126,14 +115,11 @@ class Preamble:
         return end
 
     def _body(self, position: int) -> tuple[str | None, int]:
-        first = _BODY_START.match(self._original, position)
+        first = _BODY_START.match(self._finder.text, position)
         if first and first[2]:
             return first[2], first.end()
-        # Each unclosed body is a search to the end of the text, so only a few are allowed.
-        if first and self._unclosed < 5:
-            if end := group_end(self._original, first.start(1)):
-                return self._original[first.end() : end - 1], end
-            self._unclosed += 1
+        if first and (end := self._finder.group_end(first.start(1))):
+            return self._finder.text[first.end() : end - 1], end
         return None, position
 
     def scope(self, definition: Definition) -> Scope | None:

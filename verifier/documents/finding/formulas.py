@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from verifier.documents.finding.masking import Finder
+from verifier.documents.finding.finder import Finder
 from verifier.documents.finding.sources import Syntax
 
 MATH_ENVIRONMENTS = (

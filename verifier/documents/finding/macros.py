@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from verifier.documents.finding.definitions import UNCERTAIN, Definition, Macro, Preamble, group_end
+from verifier.documents.finding.definitions import UNCERTAIN, Definition, Macro, Preamble
+from verifier.documents.finding.finder import Finder
 from verifier.documents.limits import MAX_EXPANSIONS, MAX_FORMULA_CHARACTERS, MAX_MACRO_DEPTH
 from verifier.exact.errors import LimitExceeded
 
@@ -109,7 +110,7 @@ def _arguments(
     while len(arguments) < macro.parameters and (token := _ONE_TOKEN.match(text, position)):
         start, end = token.span(1)
         position = end
-        if token[1] == "{" and (closing := group_end(text, start)):
+        if token[1] == "{" and (closing := Finder(text).group_end(start)):
             start, end, position = start + 1, closing - 1, closing
         arguments.append(Expansion(text[start:end], origins[start:end]))
     if not macro.parameters and text.startswith("{}", position):

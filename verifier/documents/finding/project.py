@@ -8,11 +8,14 @@ from pathlib import Path
 
 from verifier.documents.finding.definitions import Definition, Inclusion, Preamble
 from verifier.documents.finding.formulas import MATH_ENVIRONMENTS, RELATION_SIGN
+from verifier.documents.finding.latex import LatexMask
+from verifier.documents.finding.markdown import MarkdownMask, TextMask
 from verifier.documents.finding.masking import Mask
 from verifier.documents.finding.sources import SYNTAXES, Source, read_sources
 from verifier.exact.errors import VerifierError
 
 _DISPLAY_DELIMITER = re.compile(rf"\s*\\(begin|end)\{{((?:{MATH_ENVIRONMENTS})\*?)\}}\s*")
+_MASKS: dict[str, type[Mask]] = {"latex": LatexMask, "markdown": MarkdownMask, "text": TextMask}
 # A chapter names its files from the book's folder, which is some way above its own.
 _FOLDERS_ABOVE = 3
 _MACROS_OVER_A_SIGN = 3
@@ -22,7 +25,7 @@ class Part:
     """A source, with its comments, code and definitions found."""
 
     def __init__(self, source: Source) -> None:
-        mask = Mask(source)
+        mask = _MASKS[source.syntax](source)
         self.source, self.directives, self.fenced = source, mask.directives, mask.fenced
         self.preamble = Preamble(mask.text)
 

@@ -1,0 +1,111 @@
+"""What is not prose in Markdown and plain text: code, comments and directives."""
+
+import re
+
+from verifier.documents.finding.masking import BLANK, CODE, Directive, Mask
+
+# Every pattern starts at a line break or a sign, which lets the search skip ahead quickly.
+_MARKDOWN = re.compile(
+    r"""\n(?![A-Za-z]|\n[^ \t])
+      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+(?=[^\\$~\n]*$))
+          (?P<info>.*)
+        | (?P<remark>[ ]{0,3}%[ ].*|%+verifier:.*)
+        | [ \t]*+\n(?P<indented>
+            (?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )
+    | `(?P<ticks>`*+) | <(?: (?P<comment>!--) | (?P<tag>pre|code|script|style)[\s>] ) | \\[\\`]""",
+    re.VERBOSE | re.MULTILINE,
+)
+# Fences whose content is prose: MyST's directives, bookdown's blocks, and raw LaTeX.
+_PROSE_FENCE = re.compile(
+    r"""\s*\{(?:prf:\w+|=(?:la)?tex|admonition|note|tip|hint|important|warning|caution|attention
+    |danger|error|seealso|margin|sidebar|dropdown|toggle|card|tab-\w+|grid[\w-]*|figure|table
+    |list-table|epigraph|topic|div|only|exercise[\w-]*|solution[\w-]*|example|theorem|lemma
+    |corollary|proposition|conjecture|definition|hypothesis|proof|remark|block2?|asis)[\s,}]""",
+    re.VERBOSE,
+)
+_MATH_FENCE = re.compile(r"\s*(?:math\s*$|\{math\})")
+# The inside of $`...`$, unless it is inline R or Python.
+_GITHUB_MATH = re.compile(r"`(?!r |\{)[^`]*`\$")
+_OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*")
+_CONTAINER = re.compile(
+    r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|:::|\[\^|<|\\|\$\$)", re.M
+)
+_PLAIN_DIRECTIVE = re.compile(r"^[ \t]*verifier:.*", re.MULTILINE)
+
+
+class MarkdownMask(Mask):
+    _in_container = False
+    _last_indented = 0
+
+    def _scan(self) -> None:
+        position = 0
+        prose_fences: list[str] = []
+        while match := _MARKDOWN.search(self._text, position):
+            start, position = match.span()
+            if fence := match["fence"]:
+                if prose_fences and fence >= prose_fences[-1] and not match["info"].strip():
+                    prose_fences.pop()
+                elif _PROSE_FENCE.match(match["info"]):
+                    prose_fences.append(fence)
+                else:
+                    position = self._fence(match)
+            elif match["remark"]:
+                self._comment(start + 1, position)
+            elif match["indented"]:
+                if not prose_fences and self._is_code(start, position):
+                    self._blank(start, position, "\n")
+                else:
+                    position = match.start("indented")
+            elif match["ticks"] is not None:
+                position = self._code_span(start, position)
+            elif match["comment"]:
+                if closer := self._finder.next("-->", position):
+                    position = self._comment(start, closer.end(), len("<!--"))
+            elif match["tag"]:
+                position = self._block(start, f"</{match['tag']}>", position)
+
+    def _fence(self, opener: re.Match[str]) -> int:
+        fence = opener["fence"]
+        closing = rf"\n[ \t>]*{fence[0]}{{{min(len(fence), 12)},}}[ \t]*(?=\n|$)"
+        closer = self._finder.next(closing, opener.end())
+        if closer and _MATH_FENCE.match(opener["info"]):
+            options = _OPTIONS.match(self._text, opener.end())
+            self.fenced.append(((options or opener).end() - 1, closer.start() - 1))
+        if closer is None and fence[0] == "~":  # spacing in a formula
+            return opener.end()
+        return self._blank(opener.start(), closer.end() if closer else len(self._text), "\n")
+
+    def _is_code(self, start: int, end: int) -> bool:
+        """Indented lines are code, unless they continue a list or the like."""
+        between = self._text[self._last_indented : start].strip("\n")
+        if between.strip():
+            self._in_container = bool(_CONTAINER.search(between.rpartition("\n\n")[2]))
+        self._last_indented = end
+        return not self._in_container
+
+    def _code_span(self, start: int, position: int) -> int:
+        ticks = min(position - start, 12)
+        closer = self._finder.next(f"`(?<!``)`{{{ticks - 1}}}(?!`)", position)
+        if closer is None or closer.start() > self._finder.paragraph_end(position):
+            return position
+        end = closer.end()
+        if self._text.endswith("{math}", 0, start):
+            self.fenced.append((position - 1, closer.start() - 1))
+        elif self._text[start - 1] == "$" and _GITHUB_MATH.match(self._text, start, end + 1):
+            self._blank(start, position, " ")
+            return self._blank(closer.start(), end, " ")
+        return self._blank(start, end, CODE)
+
+
+class TextMask(MarkdownMask):
+    """Indented lines are not code, and a directive needs no comment around it."""
+
+    def _is_code(self, start: int, end: int) -> bool:
+        return False
+
+    def _masked(self) -> str:
+        return _PLAIN_DIRECTIVE.sub(self._plain_directive, super()._masked())
+
+    def _plain_directive(self, match: re.Match[str]) -> str:
+        self.directives.append(Directive(match.start(), match[0].partition(":")[2]))
+        return BLANK * len(match[0])
