@@ -141,7 +141,7 @@ def test_formulas_come_with_their_conditions(declarations, query, exact, proviso
         (Y, "E(Y - 5)^2", r"write E\[\(Y - 5\)\^2\] or"),
         (Y + "\nq(t) = E(Y - t)^2", "1", "two readings"),
         ("E = 3", "E(2 + 1)", "for a product"),
-        (Y, "quantile(0.7, Y)", "Y = a random variable"),
+        (Y, "quantile(0.7, Y)", "Y is random, but one number"),
         ("X ~ Uniform([0, 1])", "1", "a range or two values"),
         ("X ~ U(0, 1)", "P(X < 1 | X > 2)", "probability 0"),
         (Y, "risk(4)", "a loss is"),
@@ -209,6 +209,7 @@ def test_limits(declarations, query):
     [
         ("X ~ U(-1, 0)", "E[X (2 - 2X^2)]", "= 2 \\cdot E[X] - 2 \\cdot E[X^{3}]"),
         (Y, "(E[Y] - (7/2))^2", r"\left(5 - \frac{7}{2}\right)^{2}"),
+        (COIN + "\nR(p) = Var(Y)", "R(1/4)", r"\right) = \frac{3}{16}"),
         ("", "penalty(200, 2, 0.05, 2)", r"\frac{\sqrt{\log(80)}}{5}"),
     ],
 )

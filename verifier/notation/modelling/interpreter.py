@@ -151,6 +151,8 @@ class Interpreter(Evaluator):
 
     def number(self, tree: Node) -> Any:
         value = self.evaluate(tree)
+        if isinstance(value, Vector):
+            raise VerifierError(f"{write(tree)} is random, but one number is needed here")
         _require_number(value, f"{write(tree)} = " if not isinstance(value, NUMBER) else "")
         return value
 
@@ -282,8 +284,6 @@ def _cells(value: Any) -> Any:
 
 
 def _require_number(value: Any, written: str = "") -> None:
-    if isinstance(value, Vector):
-        raise VerifierError(f"{written}a random variable, but one number is needed here")
     if isinstance(value, Span | Members):
         raise VerifierError(
             f"{written}{write_value(value)} is not one number; take low(...) or high(...) of it"

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from itertools import compress
-from operator import mul
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from verifier.exact.columns import Column, total
+from verifier.exact.columns import Column, dot, total
 from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.scalar import express, is_symbolic
 from verifier.notation.modelling.comparison import relate
@@ -77,10 +77,8 @@ class Observed:
 
     def mean_product(self, *columns: Column) -> Any:
         """The mean of the product of some columns, which needs no sorting of the rows."""
-        terms, scale = self.space.weights, total(self.space.weights)
-        for numerators, denominator in columns:
-            terms, scale = list(map(mul, terms, numerators)), scale * denominator
-        return from_library(express(total(terms), scale))
+        weights, (numerators, denominator) = self.space.weights, reduce(Column.times, columns)
+        return from_library(express(dot(weights, numerators), total(weights) * denominator))
 
 
 def numeric(cells: Sequence[Any]) -> Sequence[Any]:

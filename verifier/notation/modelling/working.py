@@ -124,6 +124,9 @@ class Working:
             given = tree.bracket.items if isinstance(tree, t.Call) else ()
             is_list = isinstance(formula.body, t.Bracket) or self._is_span(formula.body)
             fits = len(given) == len(formula.arguments or ()) and (given or not is_list)
+            # A parameter of a law is not in the body, so it cannot be replaced there.
+            names = (*(formula.arguments or ()), *found[2])
+            fits = fits and not any(map(self.context.scope.is_parameter, names))
             # A variable put inside a query would be taken for that query's own.
             if fits and not (any(map(has_names, given)) and _has_calls(formula.body)):
                 values: dict[str, t.Node] = {k: self.number(v) for k, v in found[2].items()}
