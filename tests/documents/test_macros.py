@@ -1,6 +1,10 @@
+from unittest.mock import Mock
+
 import pytest
 
 from verifier.documents.checker import check_paths, check_text
+from verifier.documents.finding import macros
+from verifier.documents.limits import MAX_EXPANSIONS
 
 
 def value_of_n(preamble):
@@ -29,6 +33,8 @@ def value_of_n(preamble):
         (r"\newcommand{\set}[1]{\renewcommand{\n}{#1}} \def\n{1} \set{2}", None),
         (r"\def\n{1} \pgfmathsetmacro{\n}{2*3}", None),
         (r"\def\a{1} \edef\n{\a} \def\a{2}", None),
+        (r"\NewDocumentCommand{\p}{m m}{#1+#2} \def\n{\p{1}{2}}", "3"),
+        (r"\NewDocumentCommand{\p}{O{1} m}{#1+#2} \def\n{\p{1}{2}}", None),
         (r"\def\n{\n}", None),
         (r"\def\n{\n\n}", None),
     ],
@@ -43,6 +49,39 @@ def test_a_sign_in_an_argument_or_a_macro_keeps_its_place():
         (10, "wrong"),
         (20, "wrong"),
     ]
+
+
+def test_a_bomb_that_is_used_again_and_again_is_refused_sooner(monkeypatch):
+    substitute = Mock(wraps=macros._substituted)
+    monkeypatch.setattr(macros, "_substituted", substitute)
+    bomb = r"\def\a{1+1+1+1+} \def\b{" + r"\a" * 50 + r"} \def\c{" + r"\b" * 50 + "}"
+    report = check_text(bomb + r"$\c=1$ " * 200 + r"$\a 1=6$", "a.tex")
+    assert (report.summary["unchecked"], report.summary["wrong"]) == (200, 1)
+    assert substitute.call_count < 200 * MAX_EXPANSIONS / 10
+
+
+@pytest.mark.parametrize(
+    ("inclusion", "value"),
+    [
+        (r"\input{two}", "2"),
+        (r"\InputIfFileExists{two}{}{}", "2"),
+        (r"\def\folder{.} \input{\folder/two}", "2"),
+        (r"\ifdraft \input{two} \fi", None),
+        (r"\begin{example} \input{two} \end{example}", None),
+        (r"\subfile{two}", None),
+    ],
+)
+def test_the_value_after_a_file_redefines_it(tmp_path, inclusion, value):
+    (tmp_path / "two.tex").write_text(r"\def\n{2}")
+    (tmp_path / "main.tex").write_text(rf"\def\n{{1}} {inclusion} $\n + 0 = 99.5$")
+    [claim] = check_paths(tmp_path / "main.tex").claims
+    assert claim.true_value == value
+
+
+def test_quarto_includes_its_macros(tmp_path):
+    (tmp_path / "_macros.qmd").write_text(r"$$\newcommand{\n}{4}$$")
+    (tmp_path / "a.qmd").write_text("{{< include _macros.qmd >}}\n\n$\\n + 1 = 5$")
+    assert [claim.verdict for claim in check_paths(tmp_path).claims] == ["exact"]
 
 
 @pytest.fixture

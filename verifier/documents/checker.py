@@ -32,7 +32,7 @@ def check_paths(
     streamed: list[Source] | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Check files and folders, and the LaTeX files that they include.
+    """Check files and folders, and the files that they include.
 
     Without `settings`, those nearest to the first path are used. `streamed` is standard input.
     """

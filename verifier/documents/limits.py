@@ -8,6 +8,9 @@ MAX_FORMULA_CHARACTERS = 50_000
 # Macros inside macros, and all the macros of one formula.
 MAX_MACRO_DEPTH = 40
 MAX_EXPANSIONS = 2_000
+# What macros may put into all the formulas of a document, and more for each character of those.
+MAX_EXPANDED_CHARACTERS = 200_000
+EXPANDED_PER_CHARACTER = 30
 # Files that include one another.
 MAX_INCLUDE_DEPTH = 40
 # Combinations of readings tried on one chain, and its links under all of them together.

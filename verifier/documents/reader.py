@@ -2,6 +2,8 @@
 
 import heapq
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 
 from verifier.documents.claims import Claim, Problem, Report
@@ -9,12 +11,13 @@ from verifier.documents.finding.definitions import Definition, Inclusion
 from verifier.documents.finding.formulas import RELATION_SIGN, Formula, find_formulas
 from verifier.documents.finding.macros import Macros
 from verifier.documents.finding.masking import Directive
-from verifier.documents.finding.project import File, Part, Project, display_aliases, relation_signs
+from verifier.documents.finding.project import File, Part, Project
+from verifier.documents.finding.shorthands import own_delimiters, relation_signs
 from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.statements import declare, judge_statement
 from verifier.documents.limits import MAX_INCLUDE_DEPTH
 from verifier.documents.passages import Page, claims_in
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 
 # A file that is included again and again is read again for its macros, but only this often.
@@ -36,8 +39,9 @@ class Reader:
         files = project.reach(root)
         directives = (d for file in files for part in file.parts for d in part.directives)
         declares = any(_split(directive)[0] == "let" for directive in directives)
-        self.aliases = display_aliases(files)
-        self.relations = relation_signs(files)
+        preambles = [part.preamble for file in files for part in file.parts]
+        self.delimiters = own_delimiters(preambles)
+        self.relations = relation_signs(preambles)
         self.macros = Macros()
         self.context = Context(log_base or ("e" if declares else None), self.macros.is_uncertain)
         self.open_files: list[File] = []
@@ -83,10 +87,22 @@ class Reader:
                 case (Definition() as undoing,):
                     self.macros.restore(undoing)
                 case Inclusion() as inclusion:
-                    if other := self.project.included(inclusion, file, self.root):
-                        self.read(other)
+                    self._include(inclusion, file, part)
                 case Directive() as directive:
                     self._obey(directive, page, wanted, markers)
+
+    def _include(self, inclusion: Inclusion, by: File, part: Part) -> None:
+        if "\\" in inclusion.name:
+            with suppress(LimitExceeded):
+                name = self.macros.expand(inclusion.name, 0).text
+                inclusion = replace(inclusion, name=name.strip())
+        if other := self.project.included(inclusion, by, self.root):
+            earlier = len(self.macros.changed)
+            self.read(other)
+            changed = self.macros.changed[earlier:]
+            # The changes may never have been made, or may end with the group.
+            if changed and (inclusion.is_grouped or part.preamble.scope(inclusion)):
+                self.macros.doubt(changed)
 
     def _passages(self, page: Page, part: Part, *, only_relations: bool) -> list[list[Formula]]:
         """The formulas, with those that continue one another together.
@@ -96,7 +112,7 @@ class Reader:
         if only_relations and not self.relations.search(page.source.text):
             return []
         passages: list[list[Formula]] = []
-        for formula in find_formulas(page.masked, page.source.syntax, self.aliases):
+        for formula in find_formulas(page.masked, page.source.syntax, self.delimiters):
             if passages and page.continues(passages[-1][-1], formula):
                 passages[-1].append(formula)
             else:

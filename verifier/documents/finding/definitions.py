@@ -37,6 +37,7 @@ class Inclusion:
     start: int
     name: str
     suffix: str
+    is_grouped: bool = False
 
 
 @dataclass
@@ -56,18 +57,22 @@ _DEFINERS = rf"""
         (?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
     | let\s*(?P<copy>{_NAME})\s*=?\s*(?P<original>{_NAME}|[^\s\\])
     | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
-        \s*\{{?\s*(?P<computed>{_NAME})\s*\}}?"""
+        \s*\{{?\s*(?P<computed>{_NAME})\s*\}}?(?:\s*\{{(?P<signature>[m ]*)\}}(?=\s*\{{))?"""
 _DEFINITION = re.compile(rf"\\(?:{_DEFINERS})", re.VERBOSE)
 _STATEMENT = re.compile(
-    rf"""\\(?=[nrpDdgexlFRNius])(?:{_DEFINERS}
-    | (?P<environment>(?:re)?newenvironment)\*?\s*\{{[^{{}}]{{0,80}}\}}
-        (?:\s*\[[^\]]{{0,200}}\]){{0,2}}
-    | (?P<loader>input|include|subfile|usepackage|RequirePackage|documentclass|(?:sub)?import)
+    rf"""\\(?=[nrpDdgexlFRNIius])(?:{_DEFINERS}
+    | (?:re)?newenvironment\*?\s*\{{(?P<environment>[^{{}}]{{1,80}})\}}
+        (?P<options>\s*\[[^\]]{{0,200}}\]){{0,2}}
+    | (?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting
+        | newminted\[(?=\w+\])|(?P<minted>newminted))\{{?(?P<verbatim>[\w*-]{{1,80}})
+    | (?P<loader>input|InputIfFileExists|include|subfile|(?:sub)?import
+        | usepackage|RequirePackage|documentclass)
         (?![A-Za-z])\*?\s*(?:\[[^\]]{{0,400}}\]\s*)?
         (?:\{{(?P<file>[^{{}}]{{1,400}})\}}(?:\{{(?P<imported>[^{{}}]{{1,400}})\}})?|(?P<bare>[\w./-]+)))
     """,
     re.VERBOSE,
 )
+_SHORTCODE = re.compile(r'\{\{< *include +"?([^"<>\n]{1,400}?)"? *>\}\}')  # Quarto's
 _BODY_START = re.compile(rf"\s*(?:(\{{)|({_NAME}|[0-9]))")
 _STRUCTURE = re.compile(
     r"\\(?:(?P<open>begin\s*\{(?!document)[^{}]*\}|begingroup|bgroup)"
@@ -83,6 +88,8 @@ class Preamble:
 
     def __init__(self, text: str) -> None:
         self.statements: list[Definition | Inclusion] = []
+        # What each environment of the document's own begins with.
+        self.environments: dict[str, Macro] = {}
         self._finder = Finder(text)
         pieces: list[str] = []
         position = copied = 0
@@ -91,9 +98,14 @@ class Preamble:
             if match["loader"]:
                 self.statements += _inclusions(match)
                 continue
+            if name := match["verbatim"]:
+                self.environments[name + "code" * bool(match["minted"])] = Macro("\\verbatim")
+                continue
             position = self._define(match)
             pieces += text[copied : match.start()], BLANK * (position - match.start())
             copied = position
+        if "{{<" in text:
+            self.statements += (Inclusion(m.start(), m[1], "") for m in _SHORTCODE.finditer(text))
         self.text = "".join((*pieces, text[copied:]))
 
     def _define(self, match: re.Match[str]) -> int:
@@ -105,6 +117,7 @@ class Preamble:
             return end
         body, end = self._body(end)
         if match["environment"]:
+            self.environments[match["environment"]] = Macro(body, int(bool(match["options"])))
             closing, end = self._body(end)
             body = f"{body}{closing}"
         else:
@@ -122,12 +135,12 @@ class Preamble:
             return self._finder.text[first.end() : end - 1], end
         return None, position
 
-    def scope(self, definition: Definition) -> Scope | None:
-        return self._scopes.get(definition.start)
+    def scope(self, statement: Definition | Inclusion) -> Scope | None:
+        return self._scopes.get(statement.start)
 
     @cached_property
     def _scopes(self) -> dict[int, Scope]:
-        """The innermost group or conditional around each definition that is in one."""
+        """The innermost group or conditional around each statement that is in one."""
         waiting = sorted({statement.start for statement in self.statements}, reverse=True)
         scopes: dict[int, Scope] = {}
         groups: list[tuple[int, list[int]]] = []
@@ -157,7 +170,9 @@ class Preamble:
 def _definition(match: re.Match[str], body: str | None) -> Definition:
     start = match.start()
     if match["computed"]:
-        return Definition(start, match["computed"], UNCERTAIN, "local")
+        is_plain = match["signature"] is not None and "DocumentCommand" in match[0]
+        macro = Macro(body, match["signature"].count("m")) if is_plain else UNCERTAIN
+        return Definition(start, match["computed"], macro, "local")
     if match["command"]:
         if match["command"] == "DeclareMathOperator" and body:
             body = f"\\operatorname{{{body}}}"
@@ -177,4 +192,6 @@ def _inclusions(match: re.Match[str]) -> Iterator[Inclusion]:
     if loader.endswith("import"):
         name = f"{name.rstrip('/')}/{match['imported']}"
     for one in name.split(",") if loader in _SUFFIXES else [name]:
-        yield Inclusion(match.start(), one.strip(), _SUFFIXES.get(loader, ".tex"))
+        yield Inclusion(
+            match.start(), one.strip(), _SUFFIXES.get(loader, ".tex"), loader == "subfile"
+        )

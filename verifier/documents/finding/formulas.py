@@ -1,24 +1,25 @@
 """Finds the formulas in text whose code and comments are blanked."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from verifier.documents.finding.finder import Finder
 from verifier.documents.finding.sources import Syntax
 
-MATH_ENVIRONMENTS = (
-    "equation|align|flalign|alignat|xalignat|gather|multline|eqnarray|displaymath|math|dmath"
-    "|aligned|alignedat|gathered|split|IEEEeqnarray|empheq"
+# Those that take no argument.
+PLAIN_ENVIRONMENTS = (
+    "equation|align|flalign|gather|multline|eqnarray|displaymath|math|dmath|aligned|gathered|split"
 )
+_ENVIRONMENTS = f"{PLAIN_ENVIRONMENTS}|alignat|xalignat|alignedat|IEEEeqnarray|empheq"
 RELATION_SIGN = re.compile(
     r"[=<>≈≃≅≐≤≥⩽⩾≠≡]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to"
     r"|n[lg]eq|nless|ngtr)"
     r"(?:q|eq|slant)?(?![A-Za-z])"
 )
-_OPENER = re.compile(
-    rf"\$\$?|\\(?:[$(\[]|\\[(\[]?|begin\s*\{{((?:{MATH_ENVIRONMENTS})\*?)\}}|b[a-z]{{1,6}}\b)"
-)
+_OPENER = rf"\$\$?|\\(?:[$(\[]|\\[(\[]?|begin\s*\{{((?:{_ENVIRONMENTS})\*?)\}})"
+_ARGUMENT = re.compile(r"\s*(?:\[[^\]\n]{0,200}\]\s*)?\{")
 _CLOSERS = {
     "$$": r"\$(?<!\\\$)\$",
     "\\(": r"\\\)",
@@ -34,7 +35,11 @@ _INLINE_WITH_TEXT = re.compile(
 _TEXT = re.compile(r"\\(?:text[a-z]*|[mh]box|math[a-z]+|operatorname)\s*\{[^{}]*\}|\\[A-Za-z]+")
 _WORD = re.compile(r"(?<!\S)[A-Za-z]{2,}[,.]?(?!\S)")
 _TWO_WORDS = re.compile(r"(?<![A-Za-z])[A-Za-z]{2,}+,? [A-Za-z]{2,}")
-_SENTENCE = re.compile(r"\n[ \t]*\n[^\\\n{}=]*?(?<![A-Za-z])[A-Za-z]{2,}+ [A-Za-z]{2,}")
+# A paragraph of prose: two words, or one that stands alone or leads to a formula.
+_SENTENCE = (
+    r"\n[ \t]*\n(?:[^\\\n{}=]*?(?<![A-Za-z])[A-Za-z]{2,}+ [A-Za-z]{2,}"
+    r"|[A-Za-z][a-z]++[,:]?(?= \$|\n\n))"
+)
 _AFTER_FORMULA = re.compile(r"[\s,;:)|*<}&]|\.(?![0-9])|\\\\|$")
 _LINE = re.compile(r".+")
 _TYPED = re.compile(r"\^|\*\*|sqrt\(|!=")
@@ -52,10 +57,35 @@ class Formula:
     fenced: bool = False
 
 
-def find_formulas(text: str, syntax: Syntax, aliases: Mapping[str, str]) -> Iterator[Formula]:
-    r"""In order. `aliases` maps a macro that opens a display, such as `\be`, to its closer."""
+@dataclass
+class Delimiters:
+    """Those that a document defines.
+
+    `displays` and `verbatim` give the pattern that closes each opener. `wrappers` give the
+    argument, from 1, that each macro sets as a formula.
+    """
+
+    displays: dict[str, str] = field(default_factory=dict)
+    verbatim: dict[str, str] = field(default_factory=dict)
+    wrappers: dict[str, int] = field(default_factory=lambda: {"\\ensuremath": 1})
+
+    @cached_property
+    def opener(self) -> re.Pattern[str]:
+        own = (
+            re.escape(name) + "(?![A-Za-z])" * name[-1].isalpha()
+            for name in (*self.displays, *self.verbatim, *self.wrappers)
+        )
+        return re.compile("|".join((_OPENER, *own)))
+
+
+def end_of(environment: str) -> str:
+    return rf"\\end\s*\{{{re.escape(environment)}\}}"
+
+
+def find_formulas(text: str, syntax: Syntax, own: Delimiters) -> Iterator[Formula]:
+    """In order."""
     position = 0
-    for formula in _delimited(text, syntax, aliases):
+    for formula in _delimited(text, syntax, own):
         if syntax == "text":
             yield from _undelimited(text, position, formula.opening)
         yield formula
@@ -64,37 +94,55 @@ def find_formulas(text: str, syntax: Syntax, aliases: Mapping[str, str]) -> Iter
         yield from _undelimited(text, position, len(text))
 
 
-def _delimited(text: str, syntax: Syntax, aliases: Mapping[str, str]) -> Iterator[Formula]:
+def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[Formula]:
     finder, position = Finder(text), 0
-    while opener := _OPENER.search(text, position):
-        opening, start = opener.span()
-        position, sign = start, opener[0]
+    while opener := own.opener.search(text, position):
+        opening, position = opener.span()
+        sign, formula = opener[0], None
         if sign == "$":
-            if end := _inline_end(text, start, syntax):
-                yield Formula(start, end - 1, opening, end)
-                position = end
-            continue
-        if opener[1]:
-            closing = rf"\\end\s*\{{{re.escape(opener[1])}\}}"
-        elif sign in aliases:
-            closing = aliases[sign]
+            if end := _inline_end(text, position, syntax):
+                formula = Formula(position, end - 1, opening, end)
+        elif sign in own.verbatim:
+            if closer := finder.next(own.verbatim[sign], position):
+                position = closer.end()
+        elif opener[1]:
+            formula = _display(finder, opener, end_of(opener[1]), syntax)
+        elif sign in own.displays:
+            formula = _display(finder, opener, own.displays[sign], syntax)
+        elif sign in own.wrappers:
+            formula = _argument(finder, opener, own.wrappers[sign])
         elif sign in _CLOSERS and not (syntax == "latex" and len(sign) == 3):
-            closing = _CLOSERS[sign]
-        else:
-            continue
-        closer = finder.next(closing, start)
-        if closer is None:
-            continue
-        # An opener that was never closed must not take the prose after it for mathematics.
-        if closer.start() > finder.paragraph_end(start):
-            sentence = finder.next(_SENTENCE.pattern, start)
-            if (syntax == "latex" and sign == "$$") or (sentence and sentence.end() < closer.end()):
-                continue
-        position = closer.end()
-        if opener[1]:  # the tokens deal with what follows \begin, such as a count of columns
-            yield Formula(opening, position, opening, position)
-        else:
-            yield Formula(start, closer.start(), opening, position)
+            formula = _display(finder, opener, _CLOSERS[sign], syntax)
+        if formula:
+            yield formula
+            position = formula.closing
+
+
+def _display(finder: Finder, opener: re.Match[str], closing: str, syntax: Syntax) -> Formula | None:
+    opening, start = opener.span()
+    closer = finder.next(closing, start)
+    if closer is None:
+        return None
+    # An opener that was never closed must not take the prose after it for mathematics.
+    if closer.start() > finder.paragraph_end(start):
+        sentence = finder.next(_SENTENCE, start)
+        if (syntax == "latex" and opener[0] == "$$") or (
+            sentence and sentence.end() < closer.end()
+        ):
+            return None
+    if opener[1]:  # the tokens deal with what follows \begin, such as a count of columns
+        return Formula(opening, closer.end(), opening, closer.end())
+    return Formula(start, closer.start(), opening, closer.end())
+
+
+def _argument(finder: Finder, call: re.Match[str], number: int) -> Formula | None:
+    start = end = call.end()
+    for _ in range(number):
+        brace = _ARGUMENT.match(finder.text, end)
+        if brace is None or (closing := finder.group_end(brace.end() - 1)) is None:
+            return None
+        start, end = brace.end(), closing
+    return Formula(start, end - 1, call.start(), end)
 
 
 def _inline_end(text: str, start: int, syntax: Syntax) -> int | None:

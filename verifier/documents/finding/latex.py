@@ -12,7 +12,8 @@ _LATEX = re.compile(
         | (?:url|href|path|Sexpr)\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,500}\} )
     | begin\{(?P<environment>[BL]?[Vv]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?
         | Sinput|Soutput|Scode|Highlighting|py(?:code|block|console)|sage(?:silent|block)|code)\}
-    | (?P<off>iffalse)(?![A-Za-z]) | (?P<last>end\{document\}) )""",
+    | (?P<off>iffalse(?![A-Za-z])|if0(?=\s))
+    | (?P<last>end\{document\}|endinput(?![A-Za-z])) )""",
     re.VERBOSE,
 )
 _SWEAVE = re.compile(r"^<<.*>>=.*(?:\n(?!@).*)*", re.MULTILINE)

@@ -1,11 +1,18 @@
 """The macros in force at a point of a document, and their expansion in a formula."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from verifier.documents.finding.definitions import UNCERTAIN, Definition, Macro, Preamble
 from verifier.documents.finding.finder import Finder
-from verifier.documents.limits import MAX_EXPANSIONS, MAX_FORMULA_CHARACTERS, MAX_MACRO_DEPTH
+from verifier.documents.limits import (
+    EXPANDED_PER_CHARACTER,
+    MAX_EXPANDED_CHARACTERS,
+    MAX_EXPANSIONS,
+    MAX_FORMULA_CHARACTERS,
+    MAX_MACRO_DEPTH,
+)
 from verifier.exact.errors import LimitExceeded
 
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\.")
@@ -33,22 +40,24 @@ class Macros:
     def __init__(self) -> None:
         self._meanings: dict[str, Macro] = {}
         self._volatile: set[str] = set()
+        self._allowance = MAX_EXPANDED_CHARACTERS
+        # The name of each macro whose meaning was changed, in order.
+        self.changed: list[str] = []
 
     def define(self, definition: Definition, preamble: Preamble) -> Definition | None:
         """Make the definition, and return the one that undoes it where its group ends."""
-        name, macro, earlier = (
-            definition.name,
-            definition.macro,
-            self._meanings.get(definition.name),
-        )
+        name, macro = definition.name, definition.macro
+        earlier = self._meanings.get(name)
         if definition.mode == "volatile":
             self._volatile.add(name)
         elif definition.mode == "provide" and earlier:
             return None
         elif definition.mode == "copy":
             macro = self._meanings.get(macro.body or "", macro)
-        # Only a change of meaning makes the scope matter, and finding it takes time.
-        scope = preamble.scope(definition) if earlier and earlier != macro else None
+        scope = None
+        if earlier and earlier != macro:  # only then does the scope matter, and it is slow to find
+            scope = preamble.scope(definition)
+            self.changed.append(name)
         if name in self._volatile or (scope and scope.kind == "conditional"):
             macro, scope = UNCERTAIN, None
         self._meanings[name] = macro
@@ -61,6 +70,9 @@ class Macros:
     def restore(self, definition: Definition) -> None:
         self._meanings[definition.name] = definition.macro
 
+    def doubt(self, names: Iterable[str]) -> None:
+        self._meanings.update(dict.fromkeys(names, UNCERTAIN))
+
     def is_uncertain(self, command: str) -> bool:
         return self._meanings.get(command) == UNCERTAIN
 
@@ -71,6 +83,7 @@ class Macros:
         """The formula without macros. Those that are unknown or uncertain stay as they are."""
         origins = [Origin(i, i + 1, 0) for i in range(offset, offset + len(text))]
         position = expansions = 0
+        self._allowance = max(self._allowance, 0) + EXPANDED_PER_CHARACTER * len(text)
         while call := _COMMAND.search(text, position):
             position = call.end()
             macro = self._meanings.get(call[0])
@@ -78,7 +91,7 @@ class Macros:
                 continue
             expansions += 1
             depth = origins[call.start()].depth + 1
-            if depth > MAX_MACRO_DEPTH or expansions > MAX_EXPANSIONS:
+            if depth > MAX_MACRO_DEPTH or expansions > MAX_EXPANSIONS or self._allowance < 0:
                 raise LimitExceeded(f"the macro {call[0]} expands past the limit")
             arguments, end = _arguments(macro, text, position, origins)
             origin = Origin(origins[call.start()].start, origins[end - 1].end, depth)
@@ -86,6 +99,7 @@ class Macros:
             if _AWAITS_ARGUMENT.search(text, max(0, call.start() - 80), call.start()):
                 body = f"{{{body}}}"
             result = _substituted(body, arguments, origin)
+            self._allowance -= len(call[0]) + len(result.text)
             position = call.start()
             if _ENDS_IN_COMMAND.search(text, max(0, position - 40), position):
                 result = Expansion(" " + result.text, [origin, *result.origins])

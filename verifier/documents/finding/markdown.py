@@ -7,12 +7,14 @@ from verifier.documents.finding.masking import BLANK, CODE, Directive, Mask
 # Every pattern starts at a line break or a sign, which lets the search skip ahead quickly.
 _MARKDOWN = re.compile(
     r"""\n(?![A-Za-z]|\n[^ \t])
-      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+(?=[^\\$~\n]*$))
+      (?: [ \t>]*+(?:[-*+][ ]+|[0-9]+\.[ ]+)?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3,}+(?=[^\\$~\n]*$)
+            | :{3,}+(?=[ ]?\{(?:math|code(?:-block|-cell)?)\}))
           (?P<info>.*)
         | (?P<remark>[ ]{0,3}%[ ].*|%+verifier:.*)
         | [ \t]*+\n(?P<indented>
             (?:(?:[ ]{4}|\t)(?![ \t]*(?:```|~~~|<!--)).*(?:\n(?=[ ]{4}|\t))?)+) )
-    | `(?P<ticks>`*+) | <(?: (?P<comment>!--) | (?P<tag>pre|code|script|style)[\s>] ) | \\[\\`]""",
+    | `(?P<ticks>`*+) | <(?: (?P<comment>!--) | (?P<tag>pre|code|script|style)[\s>] ) | \\[\\`]
+    | \{%[ ]?(?P<liquid>highlight)\b""",
     re.VERBOSE | re.MULTILINE,
 )
 # Fences whose content is prose: MyST's directives, bookdown's blocks, and raw LaTeX.
@@ -28,7 +30,7 @@ _MATH_FENCE = re.compile(r"\s*(?:math\s*$|\{math\})")
 _GITHUB_MATH = re.compile(r"`(?!r |\{)[^`]*`\$")
 _OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*")
 _CONTAINER = re.compile(
-    r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|:::|\[\^|<|\\|\$\$)", re.M
+    r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|===[ ]|:::|\[\^|<|\\|\$\$)", re.M
 )
 _PLAIN_DIRECTIVE = re.compile(r"^[ \t]*verifier:.*", re.MULTILINE)
 
@@ -63,6 +65,8 @@ class MarkdownMask(Mask):
                     position = self._comment(start, closer.end(), len("<!--"))
             elif match["tag"]:
                 position = self._block(start, f"</{match['tag']}>", position)
+            elif match["liquid"]:
+                position = self._block(start, r"\{% ?endhighlight ?%\}", position)
 
     def _fence(self, opener: re.Match[str]) -> int:
         fence = opener["fence"]

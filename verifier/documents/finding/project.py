@@ -1,24 +1,20 @@
 """The files of a run: reading each once, and the order in which TeX would meet them."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from verifier.documents.finding.definitions import Definition, Inclusion, Preamble
-from verifier.documents.finding.formulas import MATH_ENVIRONMENTS, RELATION_SIGN
 from verifier.documents.finding.latex import LatexMask
 from verifier.documents.finding.markdown import MarkdownMask, TextMask
 from verifier.documents.finding.masking import Mask
 from verifier.documents.finding.sources import SYNTAXES, Source, read_sources
 from verifier.exact.errors import VerifierError
 
-_DISPLAY_DELIMITER = re.compile(rf"\s*\\(begin|end)\{{((?:{MATH_ENVIRONMENTS})\*?)\}}\s*")
 _MASKS: dict[str, type[Mask]] = {"latex": LatexMask, "markdown": MarkdownMask, "text": TextMask}
 # A chapter names its files from the book's folder, which is some way above its own.
 _FOLDERS_ABOVE = 3
-_MACROS_OVER_A_SIGN = 3
 
 
 class Part:
@@ -60,19 +56,20 @@ class Project:
         return self._files[key]
 
     def included(self, inclusion: Inclusion, by: File, root: File) -> File | None:
-        """The LaTeX file that is meant, if it is there."""
+        """The file that is meant, if it is there."""
         key = inclusion.name, inclusion.suffix, by.path.parent, root.path.parent
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
 
     def _find(self, name: str, suffix: str, near: Path, top: Path) -> File | None:
+        """Only Quarto, whose names need no suffix, includes other formats than LaTeX."""
         above = (near.joinpath(*[".."] * steps) for steps in range(_FOLDERS_ABOVE + 1))
         for folder in (top, *above):
             for ending in (suffix, ""):
                 path = os.path.normpath(folder / (name + ending))
-                is_latex = SYNTAXES.get(os.path.splitext(path)[1].lower()) == "latex"
-                if is_latex and os.path.isfile(path):
+                syntax = SYNTAXES.get(os.path.splitext(path)[1].lower())
+                if (syntax == "latex" or (syntax and not suffix)) and os.path.isfile(path):
                     return self.load(Path(path))
         return None
 
@@ -103,31 +100,3 @@ def _is_main(file: File) -> bool:
     """A file of the subfiles package has a class too, but the main file holds its preamble."""
     classes = (s for s in file.statements() if isinstance(s, Inclusion) and s.suffix == ".cls")
     return any(inclusion.name != "subfiles" for inclusion in classes)
-
-
-def relation_signs(files: list[File]) -> re.Pattern[str]:
-    """What shows that a formula may state a relation: a sign, or a macro that holds one."""
-    statements = (statement for file in files for statement in file.statements())
-    bodies = [(s.name, s.macro.body) for s in statements if isinstance(s, Definition)]
-    pattern = RELATION_SIGN
-    for _ in range(_MACROS_OVER_A_SIGN):
-        if names := {name for name, body in bodies if body and pattern.search(body)}:
-            macros = "|".join(map(re.escape, sorted(names)))
-            pattern = re.compile(f"{RELATION_SIGN.pattern}|(?:{macros})(?![A-Za-z])")
-    return pattern
-
-
-def display_aliases(files: list[File]) -> dict[str, str]:
-    r"""For each macro that opens a display, such as `\be`, the pattern of what closes it."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for statement in (statement for file in files for statement in file.statements()):
-        body = statement.macro.body if isinstance(statement, Definition) else None
-        if match := _DISPLAY_DELIMITER.fullmatch(body or ""):
-            names.setdefault((match[1], match[2]), []).append(statement.name)
-    aliases = {}
-    for (role, environment), openers in names.items():
-        if role == "begin":
-            closers = [f"\\end{{{environment}}}", *names.get(("end", environment), ())]
-            pattern = f"(?:{'|'.join(map(re.escape, closers))})(?![A-Za-z])"
-            aliases.update(dict.fromkeys(openers, pattern))
-    return aliases
