@@ -90,6 +90,17 @@ def test_ignored_and_excluded_paths(write):
     assert report(".", "--exclude", "kept*")["files"] == 1
 
 
+def test_excluding_works_in_a_folder_elsewhere_and_on_links(write, monkeypatch):
+    for name in ("book/a.md", "book/drafts/a.md", "elsewhere/a.md"):
+        write(name, "$1+1=2$")
+    Path("book/link.md").symlink_to("../elsewhere/a.md")
+    Path("book/loop.md").symlink_to("loop.md")
+    monkeypatch.chdir("elsewhere")
+    found = report("../book", "../book/loop.md", "--exclude", "drafts/", "--exclude", "link.md")
+    assert [claim["path"] for claim in found["claims"]] == ["../book/a.md"]
+    assert [error["path"] for error in found["errors"]] == ["../book/loop.md"]
+
+
 def test_the_base_of_log_is_a_setting(write):
     write("a.md", r"$\log 8 = 3$")
     write("pyproject.toml", "[tool.verifier]\nlog-base = 10\n")
@@ -106,6 +117,13 @@ def test_a_bad_setting_is_refused(write, setting):
 def test_standard_input(write):
     assert report("-", input="37/91 = 0.470")["summary"]["wrong"] == 1
     assert report("-", "--stdin-name", "a.tex", input="a % $1+1=3$")["claims"] == []
+    assert report("-", "--stdin-name", "a.ipynb", input="{")["errors"][0]["path"] == "a.ipynb"
+
+
+def test_the_text_report_holds_no_workflow_command(write):
+    write("::error::a.md", "$1+1=3$ ##[add-mask]x")
+    shown = run(".").stdout
+    assert shown.startswith("./::error::a.md:1:5") and "##[" not in shown
 
 
 def test_a_document_cannot_steer_the_terminal_or_a_workflow(write):

@@ -19,8 +19,7 @@ from verifier.cli.output import (
     print_json,
 )
 from verifier.documents.checker import Progress, check_paths
-from verifier.documents.claims import VERDICTS, Problem
-from verifier.documents.finding.sources import read_sources
+from verifier.documents.claims import VERDICTS
 from verifier.documents.settings import find_settings
 from verifier.exact.errors import VerifierError
 from verifier.notation.evaluation import LOG_BASES
@@ -67,22 +66,22 @@ def check(
     """
     files = [Path(path) for path in paths or ["."] if path != "-"]
     settings = find_settings(files[0] if files else Path())
-    settings = replace(
-        settings, exclude=settings.exclude + exclude, log_base=log_base or settings.log_base
-    )
-    streamed, errors = None, []
-    if "-" in paths:
-        try:
-            streamed = read_sources(stdin_name, sys.stdin.buffer)
-        except VerifierError as error:
-            errors.append(Problem(stdin_name, str(error)))
+    settings = replace(settings, log_base=log_base or settings.log_base)
+    if "-" in paths and sys.stdin is None:
+        raise VerifierError("standard input is closed; pipe a document in, or name a file")
     with ExitStack() as stack:
         # A check makes many small objects and few cycles, so frequent collection only costs time.
         stack.callback(gc.set_threshold, *gc.get_threshold())
         gc.set_threshold(100_000)
-        report = check_paths(files, settings, streamed=streamed, progress=_progress(stack))
+        report = check_paths(
+            files,
+            settings,
+            exclude=exclude,
+            stream=sys.stdin.buffer if "-" in paths else None,
+            stream_name=stdin_name,
+            progress=_progress(stack),
+        )
         gc.freeze()
-    report.errors += errors
 
     shown = {"wrong", "loose", *(VERDICTS if "all" in show else show)}
     if output_format == "json":

@@ -21,7 +21,7 @@ def text_report(report: Report, shown: Collection[str]) -> Iterator[str]:
             yield ""
     for level, problem in _problems(report):
         yield _heading(problem, level, problem.message)
-    yield summary_line(report)
+    yield _summary_line(report)
 
 
 def annotations(report: Report, shown: Collection[str]) -> Iterator[str]:
@@ -32,10 +32,10 @@ def annotations(report: Report, shown: Collection[str]) -> Iterator[str]:
             yield _annotation(claim, _LEVELS.get(claim.verdict, "notice"), claim.verdict, message)
     for level, problem in _problems(report):
         yield _annotation(problem, level, "verifier", problem.message)
-    yield summary_line(report)
+    yield _summary_line(report)
 
 
-def summary_line(report: Report) -> str:
+def _summary_line(report: Report) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.summary.items())
     return f"{_counted(len(report.claims), 'claim')} in {_counted(report.files, 'file')}: {counts}"
 
@@ -52,6 +52,8 @@ def _problems(report: Report) -> Iterator[tuple[str, Problem]]:
 def _heading(item: Claim | Problem, label: str, message: str) -> str:
     parts = (item.path, item.cell and f"cell {item.cell}", item.line, item.column)
     place = _one_line(":".join(str(part) for part in parts if part))
+    if place.lstrip().startswith("::"):  # as a workflow command does
+        place = f"./{place}"
     label = click.style(f"{label}:", fg=_COLOURS.get(label), bold=True)
     return f"{click.style(place, bold=True)}: {label} {_one_line(message)}"
 
@@ -80,7 +82,8 @@ def _width(letter: str) -> int:
 
 
 def _one_line(text: str) -> str:
-    return printable(text.replace("\t", " ").replace("\n", " "))
+    """GitHub's runner obeys `##[command]` anywhere in a line of a log."""
+    return printable(text.replace("\t", " ").replace("\n", " ").replace("##[", "#\ufffd["))
 
 
 def _annotation(item: Claim | Problem, level: str, title: str, message: str) -> str:

@@ -1,13 +1,14 @@
 """Checks files, folders and strings."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 from verifier.documents.claims import Problem, Report
-from verifier.documents.finding.discovery import PACKAGES, documents_in, exclusion
-from verifier.documents.finding.project import File, Part, Project
-from verifier.documents.finding.sources import Source, split_sources
+from verifier.documents.finding.discovery import PACKAGES, Exclusion, documents_in
+from verifier.documents.finding.project import File, Part, Project, read_file
+from verifier.documents.finding.sources import split_sources
 from verifier.documents.reader import Reader
 from verifier.documents.settings import Settings, find_settings
 
@@ -22,52 +23,58 @@ def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None
     >>> [claim.verdict for claim in check_text(r"$37/91 = 0.407 = 47\%$", "note.tex").claims]
     ['rounded', 'wrong']
     """
-    return _check([_file(split_sources(name, text), name)], Project(), Settings(log_base=log_base))
+    file = File(Path(name), [Part(source) for source in split_sources(name, text)])
+    return _check([file], Project(), Settings(log_base=log_base), Exclusion())
 
 
 def check_paths(
     paths: PathLike | Iterable[PathLike],
     settings: Settings | None = None,
     *,
-    streamed: list[Source] | None = None,
+    exclude: Collection[str] = (),
+    stream: BinaryIO | None = None,
+    stream_name: str = "<stdin>",
     progress: Progress | None = None,
 ) -> Report:
     """Check files and folders, and the files that they include.
 
-    Without `settings`, those nearest to the first path are used. `streamed` is standard input.
+    Without `settings`, those nearest to the first path are used. Patterns to `exclude` are
+    relative to the current folder and to each folder in `paths`. `stream` is one more file.
     """
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     settings = settings or find_settings(given[0] if given else Path())
-    is_excluded = exclusion(settings)
+    folders = [path for path in given if os.path.isdir(path)]
+    exclusion = Exclusion(
+        [(settings.root, settings.exclude), *((one, exclude) for one in (Path(), *folders))]
+    )
     errors: list[Problem] = []
 
     def on_error(error: OSError) -> None:
         errors.append(Problem(str(error.filename), f"cannot read it: {error.strerror}"))
 
     project = Project()
-    files = [_file(streamed, streamed[0].path)] if streamed else []
+    files = [read_file(stream_name, stream)] if stream else []
     for path in given:
-        found = documents_in(path, on_error) if os.path.isdir(path) else [path]
-        files += (project.load(one) for one in found if not is_excluded(one))
-    report = _check(list(dict.fromkeys(files)), project, settings, progress)
+        found = documents_in(path, exclusion, on_error) if os.path.isdir(path) else [path]
+        files += (project.load(one) for one in found if not exclusion.covers(one))
+    report = _check(list(dict.fromkeys(files)), project, settings, exclusion, progress)
     report.errors += errors
     return report
 
 
-def _file(sources: list[Source], name: str) -> File:
-    return File(Path(name), [Part(source) for source in sources])
-
-
 def _check(
-    files: list[File], project: Project, settings: Settings, progress: Progress | None = None
+    files: list[File],
+    project: Project,
+    settings: Settings,
+    exclusion: Exclusion,
+    progress: Progress | None = None,
 ) -> Report:
     report, named, done = Report(), set(files), set[File]()
-    is_excluded = exclusion(settings)
 
     def take(file: File) -> bool:
         if file in done:
             return False
-        if file not in named and (file.path.suffix in PACKAGES or is_excluded(file.path)):
+        if file not in named and (file.path.suffix in PACKAGES or exclusion.covers(file.path)):
             return False
         done.add(file)
         if progress:

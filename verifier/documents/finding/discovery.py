@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from verifier.documents.finding.sources import SYNTAXES
-from verifier.documents.settings import Settings
 from verifier.exact.errors import VerifierError
 
 # Packages give their macros to the files that load them, and are not documents themselves.
@@ -18,15 +17,23 @@ _NEVER_DOCUMENTS = frozenset(("node_modules", "site-packages", "__pycache__"))
 Rules = list[tuple[Path, Any]]
 
 
-def exclusion(settings: Settings) -> Callable[[Path], bool]:
-    """The test of whether the settings leave a file out."""
-    rules = _rules(settings.root.resolve(), settings.exclude)
-    return lambda path: bool(rules) and _is_ignored(path.resolve(), rules)
+class Exclusion:
+    """What the user leaves out. Each pattern is relative to the folder that it is given with."""
+
+    def __init__(self, patterns: Iterable[tuple[Path, Iterable[str]]] = ()) -> None:
+        self._rules = [
+            rule for folder, some in patterns for rule in _rules(_absolute(folder), some)
+        ]
+
+    def covers(self, path: Path, ending: str = "") -> bool:
+        return bool(self._rules) and _is_ignored(_absolute(path), self._rules, ending)
 
 
-def documents_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+def documents_in(
+    folder: Path, exclusion: Exclusion, on_error: Callable[[OSError], None]
+) -> Iterator[Path]:
     """In order of name. Hidden folders and links to folders are not entered."""
-    real = folder.resolve()
+    real = Path(os.path.realpath(folder))
     inherited = {folder: _outer_rules(real)}
     for name, folders, files in os.walk(folder, onerror=on_error):
         here = Path(name)
@@ -38,14 +45,20 @@ def documents_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[
             if not child.startswith(".")
             and child not in _NEVER_DOCUMENTS
             and not _is_ignored(real_here / child, rules, "/")
+            and not exclusion.covers(here / child, "/")
         )
         inherited.update({here / child: rules for child in folders})
         for file in sorted(files):
             suffix = os.path.splitext(file)[1].lower()
             if suffix not in SYNTAXES or suffix in PACKAGES or file.startswith("."):
                 continue
-            if (here / file).is_file() and not _is_ignored(real_here / file, rules):
+            if os.path.isfile(here / file) and not _is_ignored(real_here / file, rules):
                 yield here / file
+
+
+def _absolute(path: Path) -> Path:
+    """Links are not followed, because a pattern names the link."""
+    return Path(os.path.abspath(path))
 
 
 def _outer_rules(folder: Path) -> Rules:
@@ -53,7 +66,7 @@ def _outer_rules(folder: Path) -> Rules:
     rules: Rules = []
     inner = folder
     for parent in folder.parents:
-        if (inner / ".git").exists():
+        if os.path.exists(inner / ".git"):
             # A folder that is named outright is checked even if it is ignored.
             return [] if _is_ignored(folder, rules, "/") else rules
         rules, inner = _gitignore(parent) + rules, parent

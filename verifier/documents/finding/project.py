@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from verifier.documents.finding.definitions import Definition, Inclusion, Preamble
 from verifier.documents.finding.latex import LatexMask
@@ -37,6 +38,13 @@ class File:
             yield from part.preamble.statements
 
 
+def read_file(name: str, stream: BinaryIO) -> File:
+    try:
+        return File(Path(name), [Part(source) for source in read_sources(name, stream)])
+    except VerifierError as error:
+        return File(Path(name), [], str(error))
+
+
 class Project:
     def __init__(self) -> None:
         self._files: dict[str, File] = {}
@@ -47,12 +55,9 @@ class Project:
         if key not in self._files:
             try:
                 with path.open("rb") as stream:
-                    file = File(path, [Part(s) for s in read_sources(path.as_posix(), stream)])
+                    self._files[key] = read_file(path.as_posix(), stream)
             except OSError as error:
-                file = File(path, [], f"cannot read it: {error.strerror}")
-            except VerifierError as error:
-                file = File(path, [], str(error))
-            self._files[key] = file
+                self._files[key] = File(path, [], f"cannot read it: {error.strerror}")
         return self._files[key]
 
     def included(self, inclusion: Inclusion, by: File, root: File) -> File | None:
