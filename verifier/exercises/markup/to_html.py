@@ -3,7 +3,7 @@
 import html
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import count, pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from verifier.exact.reading import shown
@@ -17,6 +17,9 @@ _RULED_CELL = r'<\1 style="border: 1px solid #999; padding: 4px 12px; text-align
 _BEFORE_SIGN = {"[", "(", *(f"&#x{ord(sign):05X};" for sign in "([,=≈≤≥")}
 # latex2mathml knows the AMS layouts under other names.
 _LAYOUTS = {"{aligned}": "{split}", "{gathered}": "{matrix}"}
+# A numeral whose digits TeX takes together, unlike those of x^23 or \frac12.
+_NUMERAL = re.compile(r"(?<![\w^.])[0-9]+(?:\.[0-9]+)?(?![\w.])")
+_STAND_IN = re.compile(r"<mn>70707([0-9]+)</mn>")
 
 
 def for_page(markdown: str, *, inline: bool = False) -> str:
@@ -39,6 +42,18 @@ def _delimited(formula: Formula) -> str:
 
 @lru_cache(maxsize=4096)
 def _mathml(formula: Formula) -> str:
+    """Variants differ mostly in their numerals, so each shape of formula is converted once."""
+    numerals, places = _NUMERAL.findall(formula.latex), count()
+    shape = _NUMERAL.sub(lambda _: f"70707{next(places)}", formula.latex)
+    pieces = _STAND_IN.split(_converted(Formula(shape, formula.is_display)))
+    if sorted(map(int, pieces[1::2])) != list(range(len(numerals))):
+        return _converted(formula)  # a numeral is text, a length or in another font
+    pieces[1::2] = [f"<mn>{numerals[int(place)]}</mn>" for place in pieces[1::2]]
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=4096)
+def _converted(formula: Formula) -> str:
     from latex2mathml.converter import convert_to_element
 
     latex = formula.latex
