@@ -1,6 +1,9 @@
 """Exercise files, and answers to mark, that several tests share."""
 
-AWKWARD = "a < b & c ]]> 5% } {1:NUMERICAL:=3} {#1} ~ # <script>alert(1)</script> {{ 7*7 }} << 7 >>"
+AWKWARD = (
+    "a < b & c ]]> 5% } {1:NUMERICAL:=3} {#1} ~ # <script>alert(1)</script> {{ 7*7 }} << 7 >> "
+    "![a](b.png)"
+)
 
 AWKWARD_MARKDOWN = rf"""# T {AWKWARD}
 S {AWKWARD} \input{{secret}} $\text{{<b>x</b> & 5%}} < \{{1\}}$

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _MARKUP = re.compile(r"[`*_|#]|&(?=#?\w+;)")
-# Code and escapes, which are left alone; then what other readers take for a tag or a formula.
-_ACTIVE = re.compile(rf"{CODE}|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<={HOLE})[0-9])")
+# Code and escapes, which are left alone; then what others take for a tag, a link or a formula.
+_ACTIVE = re.compile(rf"{CODE}|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<=\])\(|(?<={HOLE})[0-9])")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w ].*\n)+)---\n")
 _TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
@@ -26,7 +26,7 @@ _TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 def escaped(text: str) -> str:
     """Markdown that shows exactly this text."""
     text = _MARKUP.sub(r"\\\g<0>", text.replace("\\", "\\\\"))
-    return text.replace("$", r"\$").replace("<", "&lt;")
+    return text.replace("$", r"\$").replace("<", "&lt;").replace("](", "]&#40;")
 
 
 def from_markdown(source: str) -> str:
