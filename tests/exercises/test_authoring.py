@@ -76,6 +76,11 @@ def test_a_value_in_text_reads_as_one_number(written, text, filled):
     assert written(source(draw, "ask 1", text=text))[0].parts[0].question == filled
 
 
+def test_a_query_sees_the_latest_declaration(written):
+    text = source("let a = 1", "let b = @{a}", "let a = 5", "ask @{a} + b")
+    assert written(text)[0].parts[0].exact == "6"
+
+
 def test_a_mistake_that_gives_the_key_is_left_out(written):
     text = source("ask 2") + source("mistake 4/2") + source("mistake 3") + source("mistake 6/2")
     assert [mistake.key.exact for mistake in written(text)[0].parts[0].mistakes] == ["3"]

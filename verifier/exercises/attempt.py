@@ -29,6 +29,7 @@ class Attempt:
         self._model = Model()
         self._values: dict[str, tuple[Value, ...]] = {}
         self._declarations: list[str] = []
+        self._answers: dict[str, Answer] = {}
         self._steps_shown: set[str] = set()
 
     def run(self, kind: str, urn: Urn) -> Exercise | Draw | Require:
@@ -52,6 +53,7 @@ class Attempt:
                 self._declarations.append(line.fill(self._typed))
                 with line.place:
                     self._model.declare(self._declarations[-1])
+                self._answers.clear()
             elif not self._holds(line):
                 return line
         return None
@@ -109,8 +111,10 @@ class Attempt:
 
     def _answer(self, query: Code) -> Answer:
         text = query.fill(self._typed)
-        with query.place:
-            return self._model.answer(text)
+        if text not in self._answers:
+            with query.place:
+                self._answers[text] = self._model.answer(text)
+        return self._answers[text]
 
     def _typed(self, slot: Slot) -> tuple[Value, ...]:
         if slot.query:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from verifier.exact.digits import significant
 from verifier.exact.reading import read_fraction
@@ -31,7 +32,7 @@ class Key:
         (low, high), *others = self.spans
         return low if low is high and not others else None
 
-    @property
+    @cached_property
     def decimal(self) -> str | None:
         return None if self.number is None else significant(self.number, DECIMAL_DIGITS)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from verifier.documents.finding.definitions import group_end
+from verifier.documents.finding.finder import Finder
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.limits import MAX_NESTING
@@ -124,7 +124,7 @@ def _split(text: str, place: Place, depth: int = 0) -> Iterator[str | Slot]:
                 raise LimitExceeded(
                     f"{place}: placeholders are nested more than {MAX_NESTING} deep"
                 )
-            end = group_end(text, match.end() - 1)
+            end = Finder(text).group_end(match.end() - 1)
             if end is None:
                 raise VerifierError(f"{place}: {shown(text[match.start() :])} has no closing brace")
             position = end
