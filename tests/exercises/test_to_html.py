@@ -1,3 +1,4 @@
+import html
 import re
 
 import pytest
@@ -7,7 +8,7 @@ from verifier.exercises.markup.to_html import for_page
 
 
 def numerals(mathml):
-    return re.findall(r"<(\w+)[^<>]*>([^<>&]*[0-9][^<>]*)<", mathml)
+    return re.findall(r"<(\w+)[^<>]*>([^<>&]*[0-9][^<>]*)<", html.unescape(mathml))
 
 
 @pytest.mark.parametrize(
