@@ -86,7 +86,5 @@ def _check(
             Reader(root, project, report, settings.log_base, take).read(root)
     report.files = len(done)
     order = {file.path.as_posix(): place for place, file in enumerate(files)}
-    report.claims.sort(
-        key=lambda c: (order.get(c.path, len(order)), c.path, c.cell, c.line, c.column)
-    )
+    report.claims.sort(key=lambda c: (order.get(c.path, len(order)), c.path, c.cell, c.span.sign))
     return report

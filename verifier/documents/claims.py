@@ -8,6 +8,10 @@ from verifier.documents.finding.sources import Source
 
 Verdict = Literal["exact", "rounded", "loose", "wrong", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+_LONGEST_SIDE = 400
+_PLACE = ("path", "cell", "line", "column")
+_CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected")
+_PROBLEM_KEYS = (*_PLACE, "message")
 
 
 @dataclass(slots=True)
@@ -35,18 +39,37 @@ class Span(NamedTuple):
 
 @dataclass(slots=True)
 class Claim:
-    """One link of a chain. `line` and `column` are those of its relation sign, from 1."""
+    """One link of a chain. Its place and text are worked out on request, as few are shown."""
 
-    path: str
-    cell: int | None
-    line: int
-    column: int
-    text: str
+    span: Span = field(repr=False)
     verdict: Verdict
     reason: str
     true_value: str | None
     expected: str | None
-    span: Span = field(repr=False)
+
+    @property
+    def path(self) -> str:
+        return self.span.source.path
+
+    @property
+    def cell(self) -> int | None:
+        return self.span.source.cell
+
+    @property
+    def line(self) -> int:
+        """That of the relation sign, from 1."""
+        return self.span.source.place(self.span.sign)[0]
+
+    @property
+    def column(self) -> int:
+        """That of the relation sign, from 1."""
+        return self.span.source.place(self.span.sign)[1]
+
+    @property
+    def text(self) -> str:
+        source, start, sign, end = self.span
+        shown = source.text[max(start, sign - _LONGEST_SIDE) : min(end, sign + _LONGEST_SIDE)]
+        return " ".join(shown.split())
 
 
 @dataclass(slots=True)
@@ -74,14 +97,13 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "claims": _records(self.claims, Claim),
+            "claims": _records(self.claims, _CLAIM_KEYS),
             "summary": self.summary,
-            "errors": _records(self.errors, Problem),
-            "warnings": _records(self.warnings, Problem),
+            "errors": _records(self.errors, _PROBLEM_KEYS),
+            "warnings": _records(self.warnings, _PROBLEM_KEYS),
             "files": self.files,
         }
 
 
-def _records(items: list[Any], kind: Any) -> list[dict[str, Any]]:
-    keys = [key for key in kind.__slots__ if key != "span"]
+def _records(items: list[Any], keys: tuple[str, ...]) -> list[dict[str, Any]]:
     return [{key: getattr(item, key) for key in keys} for item in items]

@@ -30,7 +30,6 @@ _VALUE_BEFORE = re.compile(r"[0-9$\ufffc%][ ~]*\Z")
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
 _QUOTE_MARKS = re.compile(r"(?<=\n)(?:[ \t]*>)+")
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[%$]|(?:times|cdot|frac|sqrt|approx|div|pm|left|right)\b)")
-_LONGEST_TEXT = 400
 
 
 @dataclass
@@ -51,33 +50,20 @@ class Page:
         )
 
     def claim(self, start: int, sign: int, end: int, finding: Finding) -> Claim:
-        source = self.source
-        line, column = source.place(sign)
-        shown = source.text[max(start, sign - _LONGEST_TEXT) : min(end, sign + _LONGEST_TEXT)]
-        return Claim(
-            source.path,
-            source.cell,
-            line,
-            column,
-            " ".join(shown.split()),
-            finding.verdict,
-            finding.reason,
-            finding.true_value,
-            finding.expected,
-            Span(source, start, sign, end),
-        )
+        span = Span(self.source, start, sign, end)
+        return Claim(span, finding.verdict, finding.reason, finding.true_value, finding.expected)
 
 
 def claims_in(
     page: Page, passage: list[Formula], macros: Macros, context: Context
-) -> Iterator[tuple[int, Claim]]:
-    """The claims of formulas that continue one another, each with the offset of its sign."""
+) -> Iterator[Claim]:
+    """The claims of formulas that continue one another."""
     whole = passage[0]
     if len(passage) == 1 and context.model is None:
         text = page.masked[whole.start : whole.end]
         if (found := find_assignment(text)) and not macros.occur_in(text):
             start, sign, end = (whole.start + offset for offset in found)
-            yield sign, page.claim(start, sign, end, Finding("unchecked", SYMBOLIC))
+            yield page.claim(start, sign, end, Finding("unchecked", SYMBOLIC))
             return
     tokens: list[Token] = []
     for formula in passage:
@@ -90,7 +76,7 @@ def claims_in(
             tokens.append(Token("UNKNOWN", "a formula", formula.start, formula.end))
             if relation := RELATION_SIGN.search(text):
                 sign, finding = formula.start + relation.start(), Finding("unchecked", str(error))
-                yield sign, page.claim(formula.start, sign, formula.end, finding)
+                yield page.claim(formula.start, sign, formula.end, finding)
     chains = split_chains(tokens)
     if chains:
         _read_surroundings(page.masked, passage, tokens, chains)
@@ -101,7 +87,7 @@ def claims_in(
             if not first and not last:  # a sign by itself, as prose uses it
                 continue
             start, end = (first or [token])[0].start, (last or [token])[-1].end
-            yield token.start, page.claim(start, token.start, end, link.finding)
+            yield page.claim(start, token.start, end, link.finding)
 
 
 def _tokens(

@@ -127,13 +127,10 @@ class Reader:
     def _check(self, page: Page, passage: list[Formula], markers: list[Problem]) -> None:
         if passage[0].fenced:
             page = Page(page.source, page.source.text)
-        covered = []
-        for sign, claim in claims_in(page, passage, self.macros, self.context):
-            self.report.claims.append(claim)
-            if sign < passage[0].end:
-                covered.append(claim)
+        claims = list(claims_in(page, passage, self.macros, self.context))
+        self.report.claims += claims
         if markers:
-            self._ignore(covered, markers)
+            self._ignore([claim for claim in claims if claim.span.sign < passage[0].end], markers)
 
     def _ignore(self, claims: list[Claim], markers: list[Problem]) -> None:
         """Use up the markers on the claims of the formula that follows them."""
