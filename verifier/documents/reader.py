@@ -109,7 +109,8 @@ class Reader:
 
         One that states no relation matters only where it may use up an ignore marker.
         """
-        if only_relations and not self.relations.search(page.source.text):
+        text = page.source.text
+        if only_relations and "=" not in text and not self.relations.search(text):
             return []
         passages: list[list[Formula]] = []
         for formula in find_formulas(page.masked, page.source.syntax, self.delimiters):
