@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -11,9 +13,14 @@ from flint import fmpq
 
 from verifier.exact.cases import Conditions
 from verifier.exact.columns import dot
-from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.conversion import from_sympy, to_sympy
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.functions import normal_cdf, normal_quantile, sqrt
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, express, is_symbolic, read_value
+from verifier.exact.real import Real
+from verifier.exact.scalar import Value, express, is_symbolic, read_number, read_value
+from verifier.exact.signs import compare
+from verifier.probability.losses import read_level
 from verifier.probability.points import require_parameters
 from verifier.probability.polynomials import read_polynomial
 
@@ -39,6 +46,25 @@ class Continuous(ABC):
 
     @abstractmethod
     def _moments(self, first: Value, second: Value, count: int) -> list[Value]: ...
+
+    @abstractmethod
+    def _cdf(self, first: Real, second: Real, point: Real) -> Real: ...
+
+    @abstractmethod
+    def _quantile(self, first: Real, second: Real, level: Real) -> Real: ...
+
+    def cdf(self, point: Any) -> sympy.Expr:
+        """P(X ≤ point)."""
+        return to_sympy(self._cdf(*self._with_arguments(read_number(point, "point"))))
+
+    def quantile(self, level: Any) -> sympy.Expr:
+        """The one number at which the cdf reaches the level."""
+        return to_sympy(self._quantile(*self._with_arguments(read_level(level))))
+
+    def _with_arguments(self, value: Value) -> Iterator[Real]:
+        if not all(argument.is_number for argument in self.arguments):
+            raise Undecided(f"{self} has parameters; give them values")
+        return map(from_sympy, (*self.arguments, express(value)))
 
     def moments(self, count: int) -> list[Value]:
         """E[X^k] for each k below `count`."""
@@ -95,6 +121,14 @@ class Uniform(Continuous):
             sums.append(sums[-1] * first + second**power)
         return [value / (power + 1) for power, value in enumerate(sums)]
 
+    def _cdf(self, first: Real, second: Real, point: Real) -> Real:
+        if compare(point, first) > 0 > compare(point, second):
+            return (point - first) / (second - first)
+        return Fraction(compare(point, first) > 0)
+
+    def _quantile(self, first: Real, second: Real, level: Real) -> Real:
+        return first + level * (second - first)
+
 
 class Normal(Continuous):
     """Normal, given by its mean and its variance."""
@@ -109,3 +143,9 @@ class Normal(Continuous):
         for power in range(2, count):
             moments.append(first * moments[-1] + (power - 1) * second * moments[-2])
         return moments
+
+    def _cdf(self, first: Real, second: Real, point: Real) -> Real:
+        return normal_cdf((point - first) / sqrt(second))
+
+    def _quantile(self, first: Real, second: Real, level: Real) -> Real:
+        return first + sqrt(second) * normal_quantile(level)

@@ -51,7 +51,7 @@ def read_weights(
     if are_masses and whole != denominator:
         raise VerifierError(
             f"the masses sum to {readable(express(whole, denominator))}, not 1; correct them, "
-            "or give them as weights (from_weights), which are normalised"
+            "or give them as weights, which are normalised"
         )
     if whole == 0:
         raise VerifierError("every weight is 0; give at least one outcome a positive weight")

@@ -11,7 +11,7 @@ import sympy
 
 from verifier.exact.errors import LimitExceeded, Undefined, VerifierError
 from verifier.notation.modelling.arguments import named_arguments
-from verifier.notation.modelling.continuous import probability_that, quantile_of
+from verifier.notation.modelling.continuous import probability_that
 from verifier.notation.modelling.observing import (
     Observed,
     Unobserved,
@@ -151,7 +151,7 @@ def quantile(context: Interpreter, call: Call) -> Any:
 
 def _quantile(context: Interpreter, call: Call, tree: Node, level: Any) -> Any:
     if not call.bracket.given and (continuous := continuous_law(context, tree)):
-        return quantile_of(continuous, level)
+        return from_library(continuous.quantile(in_sympy(level)))
     return _of_law(context, call, tree, lambda law: law.quantile(in_sympy(level)))
 
 
