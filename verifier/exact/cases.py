@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import sympy
 
-from verifier.exact.cells import Cell, split_line
+from verifier.exact.cells import Cell, case_parameter, split_line
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.formulas import compile_formula, holds
 from verifier.exact.reading import shown
@@ -103,6 +104,8 @@ def by_cases(
     if len(parameters) != 1:
         return compute()
     (parameter,) = parameters
+    if case_parameter.get() == parameter and all(map(holds, conditions)):
+        return compute()  # the caller is splitting this parameter already
     pieces = _valid_pieces(parameter, conditions, compute)
     if all(answer == pieces[0][1] for _, answer in pieces):
         return pieces[0][1]
@@ -115,7 +118,11 @@ def as_piecewise(answer: Any) -> sympy.Expr:
 
 def simplify_conditions(conditions: Iterable[sympy.Basic]) -> Conditions:
     """The conditions without repeats. Those on a single parameter become its range."""
-    distinct = tuple(dict.fromkeys(c for c in conditions if c is not sympy.true))
+    return _simplify(tuple(dict.fromkeys(c for c in conditions if c is not sympy.true)))
+
+
+@lru_cache(maxsize=256)
+def _simplify(distinct: Conditions) -> Conditions:
     if sympy.false in distinct:
         raise VerifierError("no value that the symbols' assumptions allow is valid; correct them")
     parameters = set().union(*(condition.free_symbols for condition in distinct))

@@ -5,6 +5,7 @@ one of them changes sign inside the cell, the cell is cut there and each part is
 """
 
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count, groupby, pairwise
@@ -19,6 +20,9 @@ from verifier.exact.functions import floor
 from verifier.exact.real import Real
 from verifier.exact.scalar import Value, as_expression, case_signs, express, read_value, sign_of
 from verifier.exact.signs import compare
+
+# The parameter whose signs `case_signs` is giving.
+case_parameter: ContextVar[sympy.Symbol | None] = ContextVar("case_parameter", default=None)
 
 
 class Cell(NamedTuple):
@@ -97,13 +101,14 @@ def _run_at(
             raise _Pole
         return side * _polynomial_sign(top, point)
 
-    token = case_signs.set(sign_at_point)
+    tokens = case_signs.set(sign_at_point), case_parameter.set(parameter)
     try:
         return compute(), compared
     except _Pole:
         return None, compared
     finally:
-        case_signs.reset(token)
+        case_signs.reset(tokens[0])
+        case_parameter.reset(tokens[1])
 
 
 @lru_cache(maxsize=1024)

@@ -104,11 +104,11 @@ def read_column(given: Sequence[Any]) -> Column:
     if types <= {int}:
         return Column(given)
     if types <= _RATIONAL_TYPES:
-        return _over_one_denominator([v.numerator for v in given], [v.denominator for v in given])
+        return over_one_denominator([v.numerator for v in given], [v.denominator for v in given])
     if types <= {str, float}:
         # Observations repeat, and reading one is the cost.
         distinct = list(dict.fromkeys(given))
-        column = _over_one_denominator(*zip(*map(read_ratio, distinct), strict=True))
+        column = over_one_denominator(*zip(*map(read_ratio, distinct), strict=True))
         if len(distinct) == len(given):
             return column
         numerator_of = dict(zip(distinct, column.numerators, strict=True))
@@ -116,13 +116,14 @@ def read_column(given: Sequence[Any]) -> Column:
     values = given if types <= {fmpq, Scalar} else list(map(read_value, given))
     if Scalar in set(map(type, values)):
         return Column(values)
-    return _over_one_denominator([int(v.p) for v in values], [int(v.q) for v in values])
+    return over_one_denominator([int(v.p) for v in values], [int(v.q) for v in values])
 
 
-def _over_one_denominator(numerators: Sequence[int], denominators: Sequence[int]) -> Column:
+def over_one_denominator(numerators: Sequence[int], denominators: Sequence[int]) -> Column:
+    """The quotients as a column. The denominators are positive."""
     distinct = set(denominators)
-    if len(distinct) == 1:
-        return Column(numerators, denominators[0])
+    if len(distinct) <= 1:
+        return Column(numerators, *distinct)
     common, most_bits = 1, max(distinct).bit_length() + _COMMON_DENOMINATOR_BITS
     for denominator in distinct:
         common = lcm(common, denominator)

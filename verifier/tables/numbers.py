@@ -3,13 +3,9 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import repeat
-from math import lcm
 from typing import Any
 
-from verifier.exact.columns import Column, read_column
-
-# Past this size a common denominator costs more than separate fractions do.
-_MOST_DENOMINATOR_BITS = 1000
+from verifier.exact.columns import Column, over_one_denominator, read_column
 
 
 class Numbers(Sequence[Fraction]):
@@ -29,13 +25,8 @@ class Numbers(Sequence[Fraction]):
 
 
 def from_ratios(ratios: Sequence[tuple[int, int]]) -> Sequence[Fraction]:
-    denominators, common = {denominator for _, denominator in ratios}, 1
-    for denominator in denominators:
-        common = lcm(common, denominator)
-        if common.bit_length() > _MOST_DENOMINATOR_BITS:
-            return [Fraction(*ratio) for ratio in ratios]
-    factors = {denominator: common // denominator for denominator in denominators}
-    return Numbers([top * factors[bottom] for top, bottom in ratios], common)
+    column = over_one_denominator([top for top, _ in ratios], [bottom for _, bottom in ratios])
+    return Numbers(*column) if column.is_integral else [Fraction(*ratio) for ratio in ratios]
 
 
 def selected(cells: Sequence[Any], indices: Sequence[int]) -> Sequence[Any]:
