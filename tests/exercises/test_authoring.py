@@ -113,6 +113,7 @@ def test_a_mistake_that_gives_the_key_is_left_out(written):
         (source("ask 1", text=r"$\input{secret}$"), r"\\input"),
         (source("ask 1", text=r"$\begin{input}x\end{input}$"), "cannot be shown"),
         (source("ask 1", text="$^^5cinput x$"), "cannot be shown"),
+        (source("ask 1", text=r"$\mathscr{F}$"), "cannot be shown"),
         (source("ask 1", text="$x}$"), "closes nothing"),
         (source("draw a from {1}", "ask 1", text=r"$\foo @a$"), r"\\foo in '\\\\foo @…'"),
         (source("draw a from {1}", "ask 1", text="$x^@a^2$"), "md:5: .* not a complete"),

@@ -2,12 +2,13 @@ import html
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 from tests.exercises.samples import AWKWARD, AWKWARD_MARKDOWN
-from verifier.exercises import export
+from verifier.exercises import export, markup
 
 needs_tex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")),
@@ -40,6 +41,15 @@ def test_text_stays_text_in_latex(tmp_path, written):
     text = "".join(compiled(tmp_path, export(exercises, "latex", title=AWKWARD))[0].split())
     assert all(place + AWKWARD.replace(" ", "") in text for place in "TSQFW")
     assert r"\input{secret}" in text
+
+
+@needs_tex
+def test_every_accepted_command_is_defined_in_latex(tmp_path, written):
+    names = (Path(markup.__file__).with_name("commands.txt")).read_text().split()
+    probes = "".join(rf"\ifdefined\{name}\else\errmessage{{{name}}}\fi" "\n" for name in names)
+    exercises = written(r"<!-- exercise: ask 1 -->$\argmin_t \arg\max a \lt b \coloneqq c$")
+    end = rb"\end{document}"
+    compiled(tmp_path, export(exercises, "latex").replace(end, probes.encode() + end))
 
 
 def test_text_stays_text_in_markdown(written):

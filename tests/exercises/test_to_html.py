@@ -27,3 +27,9 @@ def test_formulas_of_one_shape_keep_their_own_numerals(shape):
     for a, b in [("12", "0.5"), ("37", "707070")]:
         latex = shape.replace("A", a).replace("B", b)
         assert numerals(for_page(f"${latex}$")) == numerals(convert(latex)) != []
+
+
+@pytest.mark.parametrize("latex", [r"\arg\min_t", r"\argmin_t", r"\operatorname*{arg\,min}_t"])
+def test_arg_min_is_typeset(written, latex):
+    (exercise,) = written(f"<!-- exercise: ask 1 -->${latex}$")
+    assert re.sub("<[^>]*>", "", for_page(exercise.parts[0].question)) == "argmint"

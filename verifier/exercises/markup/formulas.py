@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from latex2mathml import commands
-from latex2mathml.symbols_parser import SYMBOLS
 from latex2mathml.walker import walk
 
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -41,9 +40,14 @@ LATEX = re.compile(
 
 _ROWS = {"align": "aligned", "gather": "gathered"}
 _ENVIRONMENTS = "aligned gathered array cases matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix"
-# The converter to MathML knows these too, but they define, link or style rather than typeset.
-_NOT_MATHEMATICS = r"""\def \newcommand \newenvironment \DeclareMathOperator \href \class \style
-    \unicode \verb \begin \end \color \textcolor \colorbox \fcolorbox \tag"""
+# Commands of MathJax and of other packages, in the terms of amsmath.
+_RESPELLED = {
+    r"\argmin": r"\operatorname*{arg\,min}",
+    r"\argmax": r"\operatorname*{arg\,max}",
+    r"\coloneqq": ":=",
+    r"\lt": "< ",
+    r"\gt": ">",
+}
 _PIECE = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]*\}|\\[A-Za-z]+|\\.?|\^\^|<(?=\S)|[%#&{}]", re.S)
 _NUMBERING = re.compile(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b")
 
@@ -98,6 +102,8 @@ def guarded(formula: Formula) -> Formula:
             return "\\" + piece
         elif piece == "<":
             return "< "  # so that no Markdown reader takes it for a tag
+        elif piece in _RESPELLED:
+            return _RESPELLED[piece]
         elif piece != "&" and piece not in _known_commands():
             raise VerifierError(
                 f"{piece} in {quoted} cannot be shown in every format; "
@@ -123,7 +129,6 @@ def incomplete(quoted: str) -> VerifierError:
 
 @cache
 def _known_commands() -> frozenset[str]:
-    names = {*SYMBOLS, *commands.CONVERSION_MAP, *commands.FUNCTIONS}
-    names.update(value for value in vars(commands).values() if isinstance(value, str))
-    names.update("\\" + sign for sign in "%#&$_{}|\\ ")
-    return frozenset(names - {"\\", *_NOT_MATHEMATICS.split()})
+    """Those that both LaTeX and the converter to MathML know, and that only typeset."""
+    words = Path(__file__).with_name("commands.txt").read_text(encoding="ascii").split()
+    return frozenset("\\" + name for name in [*words, *"%#&$_{}|\\ ,:;>!"])

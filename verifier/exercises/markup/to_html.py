@@ -15,8 +15,13 @@ _LONE_PARAGRAPH = re.compile(r"<p>((?:(?!<p>).)*)</p>", re.DOTALL)
 _CELL = re.compile(r"<(t[hd])\b[^>]*>")
 _RULED_CELL = r'<\1 style="border: 1px solid #999; padding: 4px 12px; text-align: center">'
 _BEFORE_SIGN = {"[", "(", *(f"&#x{ord(sign):05X};" for sign in "([,=≈≤≥")}
-# latex2mathml knows the AMS layouts under other names.
-_LAYOUTS = {"{aligned}": "{split}", "{gathered}": "{matrix}"}
+# latex2mathml knows these under other names, and takes no thin space in the name of an operator.
+_RESPELLINGS = {
+    re.compile(r"\{aligned\}"): "{split}",
+    re.compile(r"\{gathered\}"): "{matrix}",
+    re.compile(r"\\arg(?![A-Za-z])"): r"\\operatorname{arg}",
+    re.compile(r"(\\operatorname\*?\{[A-Za-z]+)\\[,; ]"): r"\1",
+}
 # A numeral whose digits TeX takes together, unlike those of x^23 or \frac12.
 _NUMERAL = re.compile(r"(?<![\w^.])[0-9]+(?:\.[0-9]+)?(?![\w.])")
 _STAND_IN = re.compile(r"<mn>70707([0-9]+)</mn>")
@@ -57,8 +62,8 @@ def _converted(formula: Formula) -> str:
     from latex2mathml.converter import convert_to_element
 
     latex = formula.latex
-    for name, known in _LAYOUTS.items():
-        latex = latex.replace(name, known)
+    for spelling, known in _RESPELLINGS.items():
+        latex = spelling.sub(known, latex)
     try:
         math = convert_to_element(latex, display="block" if formula.is_display else "inline")
     except Exception as error:  # its errors share no base class
