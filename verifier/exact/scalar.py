@@ -10,6 +10,7 @@ import operator
 from collections.abc import Callable
 from contextvars import ContextVar
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd
 from typing import Any, TypeAlias
 
@@ -107,15 +108,20 @@ def read_value(given: Any) -> Value:
     if type(given) in (int, Fraction):
         return fmpq(given.numerator, given.denominator)
     if isinstance(given, sympy.Expr) and not given.is_Rational:
-        expression = without_floats(given)
-        if expression.is_number:
-            from_sympy(expression)  # refuses what is not finite and real
-        elif expression.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I):
-            raise Undefined(f"{shown(given)} is not finite and real; remove it or replace it")
-        return _normalise(expression)
+        return _read_formula(given)
     if hasattr(given, "as_value"):
         return given.as_value()
     return fmpq(given) if isinstance(given, fmpz) else fmpq(*read_ratio(given))
+
+
+@lru_cache(maxsize=512)
+def _read_formula(given: sympy.Expr) -> Value:
+    expression = without_floats(given)
+    if expression.is_number:
+        from_sympy(expression)  # refuses what is not finite and real
+    elif expression.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I):
+        raise Undefined(f"{shown(given)} is not finite and real; remove it or replace it")
+    return _normalise(expression)
 
 
 def read_number(given: Any, name: str) -> Value:
