@@ -5,6 +5,7 @@ import pytest
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.kind import BUILT_IN
+from verifier.notation.model import Model
 
 SMALL = """<!-- exercise:
 level 1
@@ -58,6 +59,14 @@ def test_a_kind_that_cannot_supply_the_count_says_how_many_it_has(written):
 def test_draws_that_read_alike_are_one_exercise(written):
     with pytest.raises(VerifierError, match="has only 3 different"):
         written("<!-- exercise:\ndraw a, b from 1..2\nask 1\n-->@{@a + @b}", count=4)
+
+
+def test_a_duplicate_is_not_solved(written, monkeypatch):
+    asked, answer = [], Model.answer
+    monkeypatch.setattr(Model, "answer", lambda *call: asked.append(call) or answer(*call))
+    with pytest.raises(VerifierError, match=r"only 1 different exercise,.* show the values"):
+        written("<!-- exercise:\ndraw a from 1..50\nask @a\n-->Q", count=2)
+    assert len(asked) == 1
 
 
 @pytest.mark.parametrize(

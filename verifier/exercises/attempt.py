@@ -10,7 +10,7 @@ from string import ascii_lowercase
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.real import Irrational
 from verifier.exercises.draws import Draw, rational_value
-from verifier.exercises.exercise import Exercise, Key, Mistake, Part
+from verifier.exercises.exercise import Exercise, Key, Mistake, Part, Wording
 from verifier.exercises.markup.markdown import escaped
 from verifier.exercises.placeholders import Code, Slot, Text, Value
 from verifier.exercises.recipes import Let, Question, Recipe, Require
@@ -32,10 +32,10 @@ class Attempt:
         self._answers: dict[str, Answer] = {}
         self._steps_shown: set[str] = set()
 
-    def run(self, kind: str, urn: Urn) -> Exercise | Draw | Require:
-        """The exercise, or the line that rejects these values."""
+    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Require | None:
+        """The exercise, the line that rejects these values, or None if it reads like one seen."""
         try:
-            return self._set_up(urn) or self._exercise(kind)
+            return self._set_up(urn) or self._exercise(kind, seen)
         except VerifierError as error:
             if not self._values:
                 raise
@@ -67,20 +67,23 @@ class Attempt:
             )
         return answer.value
 
-    def _exercise(self, kind: str) -> Exercise:
-        statement = self._recipe.statement.fill(self._shown)
-        heading = _TITLE.match(statement)
-        questions = zip(ascii_lowercase, self._recipe.questions, strict=False)
+    def _exercise(self, kind: str, seen: set[Wording]) -> Exercise | None:
+        opening = self._recipe.statement.fill(self._shown)
+        heading = _TITLE.match(opening)
+        statement = opening[heading.end() if heading else 0 :].lstrip()
+        texts = [question.text.fill(self._shown) for question in self._recipe.questions]
+        if (statement, *texts) in seen:
+            return None
         return Exercise(
             kind=kind,
             title=heading[1].rstrip() if heading else escaped(kind),
             level=self._recipe.level,
-            statement=statement[heading.end() if heading else 0 :].lstrip(),
+            statement=statement,
             declarations=tuple(self._declarations),
-            parts=tuple(self._part(label, question) for label, question in questions),
+            parts=tuple(map(self._part, ascii_lowercase, self._recipe.questions, texts)),
         )
 
-    def _part(self, label: str, question: Question) -> Part:
+    def _part(self, label: str, question: Question, text: str) -> Part:
         answer = self._answer(question.query)
         key = _key(answer, question.query)
         mistakes: list[Mistake] = []
@@ -91,7 +94,7 @@ class Attempt:
             ):
                 mistakes.append(Mistake(wrong, feedback.fill(self._shown)))
         solution = "\n\n".join(filter(None, self._solution(question, answer)))
-        return Part(label, question.text.fill(self._shown), key, tuple(mistakes), solution)
+        return Part(label, text, key, tuple(mistakes), solution)
 
     def _solution(self, question: Question, answer: Answer) -> Iterator[str]:
         for item in question.solution:

@@ -9,6 +9,8 @@ from verifier.exact.reading import read_fraction
 from verifier.exact.real import Irrational, Real
 from verifier.exact.signs import compare
 
+Wording = tuple[str, ...]
+
 DECIMAL_DIGITS = 6
 _BLOCK = re.compile(r"[|>#]|\$\$|(?:[-+*]|[0-9]+[.)]) ")
 
@@ -104,7 +106,7 @@ class Exercise:
     parts: tuple[Part, ...]
 
     @property
-    def wording(self) -> tuple[str, ...]:
+    def wording(self) -> Wording:
         """What a student is shown. Exercises that share it are duplicates."""
         return (self.statement, *(part.question for part in self.parts))
 

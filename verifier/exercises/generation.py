@@ -6,7 +6,7 @@ from math import ceil
 from os import PathLike
 
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.exercises.exercise import Exercise
+from verifier.exercises.exercise import Exercise, Wording
 from verifier.exercises.kind import BUILT_IN, Kind, path_of, read_kind
 from verifier.exercises.limits import MAX_COUNT
 from verifier.exercises.variants import Variants
@@ -43,7 +43,7 @@ def generate_exercises(
     stocks = [[Variants(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
     if (workers := min(processes, count // _WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
         stocks = _drawn_ahead(stocks, count, workers)
-    seen: set[tuple[str, ...]] = set()
+    seen: set[Wording] = set()
     streams = [
         _exercises(kind.name, stock, seen) for kind, stock in zip(chosen, stocks, strict=True)
     ]
@@ -79,7 +79,7 @@ def _drawn_ahead(stocks: list[list[Variants]], count: int, workers: int) -> list
         return [[job.result() for job in stock] for stock in jobs]
 
 
-def _exercises(name: str, stock: list[Variants], seen: set[tuple[str, ...]]) -> Iterator[Exercise]:
+def _exercises(name: str, stock: list[Variants], seen: set[Wording]) -> Iterator[Exercise]:
     """The levels by turns. One that runs out leaves its turns to the others."""
     remaining, supplied = list(stock), 0
     while remaining:
@@ -94,5 +94,5 @@ def _exercises(name: str, stock: list[Variants], seen: set[tuple[str, ...]]) -> 
     raise VerifierError(
         f"{name} {'has' if certain else 'gave'} only {supplied:,} different "
         f"exercise{'s' * (supplied != 1)}, and its share of the count is larger; "
-        "lower the count, or draw from wider ranges"
+        "lower the count, or draw from wider ranges and show the values in the text"
     )

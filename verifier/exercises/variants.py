@@ -6,7 +6,7 @@ from typing import Self
 from verifier.exact.errors import VerifierError
 from verifier.exercises.attempt import Attempt
 from verifier.exercises.draws import Draw
-from verifier.exercises.exercise import Exercise
+from verifier.exercises.exercise import Exercise, Wording
 from verifier.exercises.kind import Kind
 from verifier.exercises.limits import MAX_ATTEMPTS
 from verifier.exercises.recipes import Require
@@ -19,7 +19,7 @@ class Variants:
     def __init__(self, kind: Kind, level: int, seed: int) -> None:
         self._name, self._recipe = kind.name, kind.recipes[level]
         self._urn = Urn(f"{seed} {level} {kind.name}")
-        self._seen: set[tuple[str, ...]] = set()
+        self._seen: set[Wording] = set()
         self._ahead: deque[Exercise | VerifierError | None] = deque()
 
     @property
@@ -49,13 +49,13 @@ class Variants:
         for _ in range(MAX_ATTEMPTS):
             if self._urn.is_empty:
                 break
-            outcome = Attempt(self._recipe).run(self._name, self._urn)
+            outcome = Attempt(self._recipe).run(self._name, self._urn, self._seen)
             self._urn.finish()
-            if not isinstance(outcome, Exercise):
-                rejections[outcome] += 1
-            elif outcome.wording not in self._seen:
+            if isinstance(outcome, Exercise):
                 self._seen.add(outcome.wording)
                 return outcome
+            if outcome is not None:
+                rejections[outcome] += 1
         if not self._seen:
             raise self._impossible(rejections)
         return None
