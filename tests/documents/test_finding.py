@@ -6,6 +6,7 @@ import pytest
 
 from tests.documents.verdicts import decided, verdicts
 from verifier.documents.checker import check_text
+from verifier.documents.finding.finder import Finder
 
 FOUND = [
     ("a.tex", r"\[ 2+2=5 \]"),
@@ -30,6 +31,18 @@ FOUND = [
     ("a.md", "A stray $$\n\nwhere\n\n$$2+2=5$$"),
     ("a.tex", "$$a = 2+2$$\n\n$$= 5$$"),
     ("a.md", "It costs $5, and $2+2=5$."),
+    ("a.md", "A $10 bet: $(2+2)=5$"),
+    ("a.md", "| $5 | $x = 2+2=5$ |"),
+    ("a.md", r"$5 or **$\sqrt4+2=5$**"),
+    ("a.md", "<td>$5</td><td>$x = 2+2=5$</td>"),
+    ("a.md", "- data$x\n- $x = 2+2=5$"),
+    ("a.md", "$2 $and $2+2=5$"),
+    ("a.md", "- A lone ` tick\n- $2+2=5$\n- `code`"),
+    ("a.md", "> ```\n> code\n\n$2+2=5$"),
+    ("a.md", "#. An item.\n\n    $2+2=5$"),
+    ("a.md", "```{Sidenote}\n$2+2=5$\n```"),
+    ("a.md", "```{math} 2+2=5\n```"),
+    ("a.md", "```{math}\n---\nlabel: sum\n---\n2+2=5\n```"),
     ("a.md", "$ SE = 2+2 = 5 $"),
     ("a.md", "$$\n~~~ x\n$$\n\n$2+2=5$"),
     ("a.md", r"\\(2+2=5\\)"),
@@ -67,6 +80,7 @@ HIDDEN = [
     ("a.md", "~~~python\n$2+2=5$\n~~~"),
     ("a.md", "Code:\n\n    $2+2=5$"),
     ("a.md", "<!-- $2+2=5$ -->"),
+    ("a.Rmd", "\\begin{verbatim}\n$2+2=5$\n\\end{verbatim}"),
     ("a.md", "<pre>$2+2=5$</pre>"),
     ("a.md", "From $2+2=$5 up"),
     ("a.md", "5 $- 3 = 2$"),
@@ -93,6 +107,13 @@ def test_not_taken_for_a_claim(name, text):
 )
 def test_prose_may_give_the_scale(text):
     assert verdicts(text) == ["exact"]
+
+
+def test_braces_are_matched_once_however_they_nest():
+    finder = Finder(r"{{a}{\}{}} {")
+    assert finder.group_end(0) is None
+    finder.text = ""
+    assert [finder.group_end(start) for start in (1, 4, 7, 11)] == [4, 10, 9, None]
 
 
 @pytest.mark.parametrize("is_old_format", [False, True])

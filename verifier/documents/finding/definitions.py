@@ -51,23 +51,23 @@ class Scope:
 _NAME = r"\\[A-Za-z@]+"
 _DEFINERS = rf"""
       (?P<command>(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator)
-        \*?\s*\{{?\s*(?P<name>{_NAME})\s*\}}?
-        (?:\s*\[(?P<count>[0-9])\](?:\s*\[(?P<default>[^\]]{{0,200}})\])?)?
-    | (?P<primitive>(?:global\s*\\)?[gex]?def)\s*(?P<defined>{_NAME})
+        \*?\s*+\{{?\s*+(?P<name>{_NAME})\s*+\}}?
+        (?:\s*+\[(?P<count>[0-9])\](?:\s*+\[(?P<default>[^\]]{{0,200}})\])?)?
+    | (?P<primitive>(?:global\s*+\\)?[gex]?def)\s*+(?P<defined>{_NAME})
         (?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
-    | let\s*(?P<copy>{_NAME})\s*=?\s*(?P<original>{_NAME}|[^\s\\])
+    | let\s*+(?P<copy>{_NAME})\s*+=?\s*+(?P<original>{_NAME}|[^\s\\])
     | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
-        \s*\{{?\s*(?P<computed>{_NAME})\s*\}}?(?:\s*\{{(?P<signature>[m ]*)\}}(?=\s*\{{))?"""
+        \s*+\{{?\s*+(?P<computed>{_NAME})\s*+\}}?(?:\s*+\{{(?P<signature>[m ]*)\}}(?=\s*+\{{))?"""
 _DEFINITION = re.compile(rf"\\(?:{_DEFINERS})", re.VERBOSE)
 _STATEMENT = re.compile(
     rf"""\\(?=[nrpDdgexlFRNIius])(?:{_DEFINERS}
-    | (?:re)?newenvironment\*?\s*\{{(?P<environment>[^{{}}]{{1,80}})\}}
-        (?P<options>\s*\[[^\]]{{0,200}}\]){{0,2}}
+    | (?:re)?newenvironment\*?\s*+\{{(?P<environment>[^{{}}]{{1,80}})\}}
+        (?P<options>\s*+\[[^\]]{{0,200}}\]){{0,2}}
     | (?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting
         | newminted\[(?=\w+\])|(?P<minted>newminted))\{{?(?P<verbatim>[\w*-]{{1,80}})
     | (?P<loader>input|InputIfFileExists|include|subfile|(?:sub)?import
         | usepackage|RequirePackage|documentclass)
-        (?![A-Za-z])\*?\s*(?:\[[^\]]{{0,400}}\]\s*)?
+        (?![A-Za-z])\*?\s*+(?:\[[^\]]{{0,400}}\]\s*+)?
         (?:\{{(?P<file>[^{{}}]{{1,400}})\}}(?:\{{(?P<imported>[^{{}}]{{1,400}})\}})?|(?P<bare>[\w./-]+)))
     """,
     re.VERBOSE,

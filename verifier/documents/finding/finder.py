@@ -13,7 +13,7 @@ class Finder:
     def __init__(self, text: str) -> None:
         self.text = text
         self._found: dict[str, re.Match[str] | None] = {}
-        self._unclosed: set[int] = set()
+        self._group_ends: dict[int, int | None] = {}
 
     def next(self, pattern: str, start: int) -> re.Match[str] | None:
         """The first match from `start`, which must not move backwards for one pattern."""
@@ -30,15 +30,17 @@ class Finder:
 
     def group_end(self, start: int) -> int | None:
         """Just past the brace that closes the one at `start`."""
-        if start in self._unclosed:
-            return None
+        if start not in self._group_ends:
+            self._match_braces(start)
+        return self._group_ends[start]
+
+    def _match_braces(self, start: int) -> None:
         opened = []
         for brace in _BRACE.finditer(self.text, start):
             if brace[0] == "{":
                 opened.append(brace.start())
+                self._group_ends[brace.start()] = None
             elif brace[0] == "}":
-                opened.pop()
+                self._group_ends[opened.pop()] = brace.end()
                 if not opened:
-                    return brace.end()
-        self._unclosed.update(opened)
-        return None
+                    return

@@ -34,7 +34,7 @@ _INLINE_WITH_TEXT = re.compile(
     r"|[^$\\\n]++|\\.|\\?\n(?![ \t]*\n))*+\$"
 )
 _TEXT = re.compile(r"\\(?:text[a-z]*|[mh]box|math[a-z]+|operatorname)\s*\{[^{}]*\}|\\[A-Za-z]+")
-_WORD = re.compile(r"(?<!\S)[A-Za-z]{2,}[,.]?(?!\S)")
+_WORD = re.compile(r"(?<!\S)[A-Za-z]{2,}[,.:;]?(?!\S)")
 _TWO_WORDS = re.compile(r"(?<![A-Za-z])[A-Za-z]{2,}+,? [A-Za-z]{2,}")
 # A paragraph of prose: two words, or one that stands alone or leads to a formula.
 _SENTENCE = (
@@ -42,6 +42,9 @@ _SENTENCE = (
     r"|[A-Za-z][a-z]++[,:]?(?= \$|\n\n))"
 )
 _AFTER_FORMULA = re.compile(r"[\s,;:)|*<}&]|\.(?![0-9])|\\\\|$")
+_LOOSE_DOLLAR = re.compile(r"\$[0-9]|(?<=\w)\$")
+_OPENING_DOLLAR = re.compile(r"(?<=[\s(\[*_|>:/“‘\"—–])\$[-\w\\({]")
+_TAG = re.compile(r"</?[a-z][^<>]*>|\"/?>")
 _LINE = re.compile(r".+")
 _TYPED = re.compile(r"\^|\*\*|sqrt\(|!=")
 
@@ -67,7 +70,9 @@ class Delimiters:
     """
 
     displays: dict[str, str] = field(default_factory=dict)
-    verbatim: dict[str, str] = field(default_factory=dict)
+    verbatim: dict[str, str] = field(
+        default_factory=lambda: {"\\begin{verbatim}": end_of("verbatim")}
+    )
     wrappers: dict[str, int] = field(default_factory=lambda: {"\\ensuremath": 1})
 
     @cached_property
@@ -163,12 +168,23 @@ def _inline_end(text: str, start: int, syntax: Syntax) -> int | None:
     end, last = match.end(), text[match.end() - 2]
     if syntax != "latex" and text[end : end + 1].isdigit():
         return None
+    if syntax != "latex" and _is_loose_dollar(text, start, end):
+        return None
     if last.isspace() or last in '("':
         # This dollar may open the next formula, and what came before it be prose.
         closes = RELATION_SIGN.search(match[0]) and _AFTER_FORMULA.match(text, end)
         if not closes and _WORD.search(_TEXT.sub("", match[0][:-1])):
             return None
     return end
+
+
+def _is_loose_dollar(text: str, start: int, end: int) -> bool:
+    """Whether a dollar as in `$5` or `data$x` has met one that opens a formula."""
+    return bool(
+        _OPENING_DOLLAR.match(text, end - 1)
+        and _LOOSE_DOLLAR.match(text, start - 1)
+        and not RELATION_SIGN.search(_TAG.sub("", text[start:end]))
+    )
 
 
 def _undelimited(text: str, start: int, end: int) -> Iterator[Formula]:

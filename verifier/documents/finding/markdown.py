@@ -22,16 +22,18 @@ _PROSE_FENCE = re.compile(
     r"""\s*\{(?:prf:\w+|=(?:la)?tex|admonition|note|tip|hint|important|warning|caution|attention
     |danger|error|seealso|margin|sidebar|dropdown|toggle|card|tab-\w+|grid[\w-]*|figure|table
     |list-table|epigraph|topic|div|only|exercise[\w-]*|solution[\w-]*|example|theorem|lemma
-    |corollary|proposition|conjecture|definition|hypothesis|proof|remark|block2?|asis)[\s,}]""",
-    re.VERBOSE,
+    |corollary|proposition|conjecture|definition|hypothesis|proof|remark|block2?|asis
+    |sidenote|aside|problem|question|answer)[\s,}]""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _MATH_FENCE = re.compile(r"\s*(?:math\s*$|\{math\})")
 # The inside of $`...`$, unless it is inline R or Python.
 _GITHUB_MATH = re.compile(r"`(?!r |\{)[^`]*`\$")
-_OPTIONS = re.compile(r"(?:\n[ \t]*:[\w-]+:.*)*")
+_OPTIONS = re.compile(r"[ \t]*(?:\n---(?:\n[\w-]+:.*)*\n---)?(?:\n[ \t]*:[\w-]+:.*)*")
 _CONTAINER = re.compile(
-    r"^(?:[ \t]|[-*+:][ \t]|\(?\w{1,4}[.)][ \t]|!!!|\?\?\?|===[ ]|:::|\[\^|<|\\|\$\$)", re.M
+    r"^(?:[ \t]|[-*+:][ \t]|\(?[\w@#]{1,4}[.)][ \t]|!!!|\?\?\?|===[ ]|:::|\[\^|<|\\|\$\$)", re.M
 )
+_BLOCK_END = r"\n[ \t]*(?:\n|[-*+] |[0-9]+\. )"
 _PLAIN_DIRECTIVE = re.compile(r"^[ \t]*verifier:.*", re.MULTILINE)
 
 
@@ -72,10 +74,12 @@ class MarkdownMask(Mask):
         fence = opener["fence"]
         closing = rf"\n[ \t>]*{fence[0]}{{{min(len(fence), 12)},}}[ \t]*(?=\n|$)"
         closer = self._finder.next(closing, opener.end())
-        if closer and _MATH_FENCE.match(opener["info"]):
-            options = _OPTIONS.match(self._text, opener.end())
-            self.fenced.append(((options or opener).end() - 1, closer.start() - 1))
-        if closer is None and fence[0] == "~":  # spacing in a formula
+        if closer and (math := _MATH_FENCE.match(opener["info"])):
+            start = opener.start("info") + math.end()
+            options = _OPTIONS.match(self._text, start)
+            self.fenced.append(((options.end() if options else start) - 1, closer.start() - 1))
+        # Tildes may be spacing in a formula, and a fence in a list or a quote ends with it.
+        if closer is None and (fence[0] == "~" or opener.start("fence") > opener.start() + 1):
             return opener.end()
         return self._blank(opener.start(), closer.end() if closer else len(self._text), "\n")
 
@@ -90,7 +94,8 @@ class MarkdownMask(Mask):
     def _code_span(self, start: int, position: int) -> int:
         ticks = min(position - start, 12)
         closer = self._finder.next(f"`(?<!``)`{{{ticks - 1}}}(?!`)", position)
-        if closer is None or closer.start() > self._finder.paragraph_end(position):
+        block_end = self._finder.next(_BLOCK_END, position)
+        if closer is None or (block_end and closer.start() > block_end.start()):
             return position
         end = closer.end()
         if self._text.endswith("{math}", 0, start):
