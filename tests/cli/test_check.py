@@ -107,6 +107,13 @@ def test_the_base_of_log_is_a_setting(write):
     assert (run(".").exit_code, run(".", "--log-base", "2").exit_code) == (1, 0)
 
 
+def test_a_folder_elsewhere_does_not_take_the_settings_of_this_one(write, monkeypatch):
+    write("book/a.md", r"$\log 8 = 3$")
+    write("other/pyproject.toml", "[tool.verifier]\nlog-base = 10\n")
+    monkeypatch.chdir("other")
+    assert run("../book").exit_code == 0
+
+
 @pytest.mark.parametrize("setting", ["log-base = 3", "exclud = []", 'exclude = "a"', "= ="])
 def test_a_bad_setting_is_refused(write, setting):
     write("pyproject.toml", f"[tool.verifier]\n{setting}\n")

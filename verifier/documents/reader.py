@@ -9,7 +9,7 @@ from itertools import count
 from verifier.documents.claims import Claim, Problem, Report
 from verifier.documents.finding.definitions import Definition, Inclusion
 from verifier.documents.finding.formulas import RELATION_SIGN, Formula, find_formulas
-from verifier.documents.finding.macros import Macros
+from verifier.documents.finding.macros import Macros, Restoration
 from verifier.documents.finding.masking import Directive
 from verifier.documents.finding.project import File, Part, Project
 from verifier.documents.finding.shorthands import own_delimiters, relation_signs
@@ -83,8 +83,8 @@ class Reader:
                 case Definition() as definition:
                     if undoing := self.macros.define(definition, part.preamble):
                         # Of two that end together, the later definition is undone first.
-                        heapq.heappush(events, (undoing.start, -next(order), (undoing,)))
-                case (Definition() as undoing,):
+                        heapq.heappush(events, (undoing.start, -next(order), undoing))
+                case Restoration() as undoing:
                     self.macros.restore(undoing)
                 case Inclusion() as inclusion:
                     self._include(inclusion, file, part)

@@ -1,5 +1,6 @@
 """Settings, from `[tool.verifier]` in the nearest pyproject.toml that has that table."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class Settings:
 
 
 def find_settings(start: Path) -> Settings:
-    start = start.absolute()
+    start = Path(os.path.abspath(start))
     for folder in (start, *start.parents):
         path = folder / "pyproject.toml"
         try:

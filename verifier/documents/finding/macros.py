@@ -36,6 +36,14 @@ class Expansion(NamedTuple):
     origins: list[Origin]
 
 
+class Restoration(NamedTuple):
+    """The meaning that a macro takes where a group ends."""
+
+    start: int
+    name: str
+    macro: Macro
+
+
 class Macros:
     def __init__(self) -> None:
         self._meanings: dict[str, Macro] = {}
@@ -44,8 +52,8 @@ class Macros:
         # The name of each macro whose meaning was changed, in order.
         self.changed: list[str] = []
 
-    def define(self, definition: Definition, preamble: Preamble) -> Definition | None:
-        """Make the definition, and return the one that undoes it where its group ends."""
+    def define(self, definition: Definition, preamble: Preamble) -> Restoration | None:
+        """Make the definition, and return what undoes it where its group ends."""
         name, macro = definition.name, definition.macro
         earlier = self._meanings.get(name)
         if definition.mode == "volatile":
@@ -63,12 +71,10 @@ class Macros:
         self._meanings[name] = macro
         if scope is None or earlier is None or (definition.mode, scope.kind) == ("global", "group"):
             return None
-        return Definition(
-            scope.end, name, earlier if scope.kind == "group" else UNCERTAIN, "global"
-        )
+        return Restoration(scope.end, name, earlier if scope.kind == "group" else UNCERTAIN)
 
-    def restore(self, definition: Definition) -> None:
-        self._meanings[definition.name] = definition.macro
+    def restore(self, restoration: Restoration) -> None:
+        self._meanings[restoration.name] = restoration.macro
 
     def doubt(self, names: Iterable[str]) -> None:
         self._meanings.update(dict.fromkeys(names, UNCERTAIN))
