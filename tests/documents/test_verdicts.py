@@ -98,6 +98,47 @@ C(2, 1) = 0.4 :
 4,218 + 3,907 = 8,126 : wrong
 \cos 60 = 0.5 : exact
 (2 + 2 = 5) : wrong
+9 \pm 2 \times 1.5 \quad \to \quad (6, 12) : exact
+9 \pm 2 \times 1.5 = 6.0, 12.5 : wrong
+1 \pm 2 \times 1.5 = -2 \text{ to } 4 : exact
+1 - \Phi(0.5) \approx 1 - 0.1915 = 0.3085 : wrong
+\Phi(4/3) = 0.9082 : loose
+\Phi(4/3) = 0.9028 : wrong
+\frac{7}{20} \cdot 100 = \frac{700}{20} = 35\% : exact exact
+1/8 = 0.135 \quad (13.5\%) : wrong
+\frac{9}{45000} = 20 \text{ per 100,000} : exact
+\frac{9}{45000} = 25 \text{ per } 100{,}000 : wrong
+\frac{9}{4500} \times 1000 = 2 \text{ per thousand} : exact
+-1/37 \approx -2.7 \text{ cents} : rounded
+\frac{12 \text{ falls}}{400 \text{ years}} = 0.05 \text{ falls per year} : wrong
+\frac{120 \text{ km}}{90 \text{ min}} = 80 \text{ km per hour} :
+\frac{2}{90} = 1 \text{ in } 45 : exact
+\frac{2}{91} = 1 \text{ in } 45 :
+15\% \text{ of } 60 = 8 : wrong
+7 x 8 = 54 : wrong
+7x8 = 54 :
+9/4 = 2\ 1/4 : exact
+\frac12.6 = 3 :
+C_9^2 \cdot C^4_1 = 144 : exact
+C_1^2 = 2 :
+{}^7C_3 = 35 : exact
+{}_7\mathrm{P}_2 = 21 : wrong
+\begin{pmatrix} 7 \\ 3 \end{pmatrix} = 53 : wrong
+\begin{pmatrix} 7 \\ 3 \end{pmatrix} \cdot \begin{pmatrix} 2 \\ 1 \end{pmatrix} = 17 : exact
+6^8 = 1, 679, 616 : exact
+\frac{6}{46, 656} = 6^{-5} : exact
+6^8 = 1.679.616 : exact
+40 \cdot 300 = 12.000 : exact
+0.25 + 0.65 = 1.000 : wrong
+2/7 \dot{=} 0.29 : rounded
+(23)(12) = (132) :
+(23)(12) = 267 : wrong
+[9/2] = 4 :
+|\{7\}| = 1 :
+4 != 6 :
+25-34 = 0.18 :
+25-34 = 9 : wrong
+0.2^5 = 3.2e^{-4} :
 (a + b)^2 = a^2 + 2ab + b^2 : exact
 \frac{1}{1-p} - 1 = \frac{p}{1-p} : exact
 p(1 - p) = p - p^2 : exact
@@ -128,7 +169,14 @@ a &= 1 + 2 && p = 1 \\ &\quad + 3 \\ &= 6 : exact
 2 + 2 &= 5 \qquad (3.1) : wrong
 \text{Total: } 2 + 2 &= 5 : wrong
 1, 234 + 5 &= 1239 :
-(0.5).(0.2) &= 0.1 :
+(0.5).(0.2) &= 0.1 : exact
+(0.5).(0.2) &= 0.7 :
+z &= \frac{31 - 25}{8} \\ z &= 0.75 : exact
+z &= \frac{31 - 25}{8} \\ z &= 0.57 : wrong
+z &= \frac{31 - 25}{8} \\ y &= 0.57 :
+p &= 1/2 \\ p &= 0.3 :
+x &= \frac{3 + 5}{2} \\ x &= \frac{3 - 5}{2} = 4 : wrong
+\begin{matrix} a &=& 2 + 3 \\ &=& 6 \end{matrix} : wrong
 """
 
 

@@ -58,13 +58,13 @@ class Printed:
     def grade(self, true: Real) -> Grade:
         """Whether this is a rounding of the true value, or off by less than one unit."""
         gap = absolute(true - self.value)
-        is_far = is_over(gap, true, Fraction(1, 10))
-        if is_far and (self.is_integer or self.places < 0):
+        far = is_far(true, self.value)
+        if far and (self.is_integer or self.places < 0):
             return None
         if compare(gap, self.unit / 2) <= 0:
             return "rounded"
         is_cut = self.dotted and compare(absolute(true), abs(self.value)) > 0
-        if (is_far and not is_cut) or compare(gap, self.unit) >= 0:
+        if (far and not is_cut) or compare(gap, self.unit) >= 0:
             return None
         return "rounded" if is_cut else "loose"
 
@@ -88,6 +88,11 @@ class Printed:
 
 def is_over(gap: Real, true: Real, share: Fraction) -> bool:
     return compare(gap, absolute(true) * share) > 0
+
+
+def is_far(true: Real, other: Real) -> bool:
+    """Whether the gap is over a tenth of the true value."""
+    return is_over(absolute(true - other), true, Fraction(1, 10))
 
 
 def printed(node: Node) -> Printed | None:

@@ -188,7 +188,7 @@ class _Builder:
             raise VerifierError("the rows of a matrix differ in length")
         grid = Grid(len(rows[0]), tuple(entry for row in rows for entry in row))
         is_short_column = list(map(len, rows)) == [1, 1] and token.text[0] in "pam"
-        if is_short_column and self.reading.choose(readings.COLUMN):
+        if is_short_column and _may_count(*grid.entries) and self.reading.choose(readings.COLUMN):
             return Operation("binom", grid.entries)
         return Operation("det", (grid,)) if token.text == "vmatrix" else grid
 
@@ -204,6 +204,12 @@ class _Builder:
 
 def _span(token: Token) -> tuple[int, int]:
     return token.start, token.end
+
+
+def _may_count(size: Node, chosen: Node) -> bool:
+    if isinstance(size, Number) and isinstance(chosen, Number):
+        return size.places == chosen.places == 0 and size.value >= chosen.value
+    return not isinstance(size, Signed) and not isinstance(chosen, Signed)
 
 
 def _as_run(operand: Node | Run) -> Run:

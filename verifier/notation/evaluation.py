@@ -199,7 +199,7 @@ class Evaluator:
     def _operation(self, node: Operation) -> Any:
         function, operands = node.function, node.operands
         match operands:
-            case (Bracket("{}", items, ()),):
+            case (Bracket("{}", items, ()),) if function != "abs":  # bars count a set
                 operands = items
         values = [self.evaluate(operand) for operand in operands]
         if function == "ln" and len(values) == 1:

@@ -78,6 +78,8 @@ def _dot(operate: Operate, left: Iterable[Any], right: Iterable[Any]) -> Any:
 def _multiply(operate: Operate, left: Matrix, right: Matrix) -> Any:
     if right.is_tuple and left.width > 1:
         right = right.transposed()
+    if left.width == right.width == 1:  # two columns have only their inner product
+        left = left.transposed()
     if left.width != right.height:
         raise Undefined("the shapes of the matrices do not allow their product")
     columns = right.columns

@@ -4,13 +4,17 @@ import re
 from fractions import Fraction
 
 from verifier.exact.reading import read_fraction
-from verifier.notation.readings import COMMA, Reading
+from verifier.notation.readings import COMMA, POINT, Reading
 from verifier.notation.tree import Number
 
 _SPACE = r"(?:\\[,;: ]|[ ~\u00a0\u2009\u202f])"
 _THREE = r"[0-9]{3}(?![0-9])"
 _SEPARATOR = rf"(?: {_SPACE} | ,\\! | \{{,\}} | , | ,{_SPACE}(?=0) )"
-_WHOLE = rf"(?: [1-9][0-9]{{0,2}} (?: {_SEPARATOR} {_THREE} )+ | [0-9]+ )"
+_FIRST = r"[1-9][0-9]{0,2}"
+# With a space after it, one comma is taken to group digits only where nothing can follow.
+_WHOLE = rf"""(?: {_FIRST} (?: ,[ ] {_THREE} ){{2,}} | {_FIRST} (?: \. {_THREE} ){{2,}}
+    | [1-9][0-9]? ,[ ] {_THREE} (?= \s* (?: \}} | \\\\ | \.? \s* \Z ) )
+    | {_FIRST} (?: {_SEPARATOR} {_THREE} )+ | [0-9]+ )"""
 # A bare comma is a decimal comma only if the digits around it are not part of a longer list.
 _POINT = r"(?: \. | \{[.,]\} | (?<![0-9],[0-9]) , (?= [0-9]+ (?! [0-9] | [.,][0-9] ) ) )"
 _DIGITS = r"(?: [0-9]{3} (?: \\, [0-9]{3} )* \\, [0-9]{1,3} (?![0-9.]) | [0-9]+ )"
@@ -30,6 +34,7 @@ _LAYOUT = re.compile(rf"{_SPACE}|\\!|\s")
 _TRAILING_DOTS = re.compile(r"\\[lc]?dots|\.\.\.+")
 _REPEATING = re.compile(r"\\[a-z]+\{?([0-9]+)\}?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,;][0-9]{3})+(?![0-9])")
+_POINTED = re.compile(rf"{_FIRST}(?:(?:\.[0-9]{{3}}){{2,}}|\.[0-9][0-9]0\Z)")
 _PARTS = re.compile(r"([0-9]*)\.?([0-9]*)(?:\(([0-9]+)\))?(…)?(?:e(.+))?")
 
 
@@ -48,6 +53,8 @@ def is_grouped(numeral: str) -> bool:
 
 def read_numeral(numeral: str, reading: Reading, span: tuple[int, int]) -> Number:
     """The number that a normalised numeral stands for."""
+    if _POINTED.match(numeral) and (len(numeral) > 7 or reading.choose(POINT)):
+        numeral = _POINTED.sub(lambda groups: groups[0].replace(".", ""), numeral, count=1)
     if len(numeral) < 20 and _PLAIN.fullmatch(numeral):
         whole, _, decimals = numeral.partition(".")
         return Number(

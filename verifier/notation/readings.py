@@ -22,6 +22,7 @@ COLUMN = Question("a column of two", ("a vector", "a binomial coefficient"))
 ANGLES = Question("an angle", ("radians", "degrees"))
 LETTER_E = Question("1e-3", ("a power of ten", "a multiple of e"))
 COMMA = Question("a comma between digits", ("a thousands separator", "a decimal comma"))
+POINT = Question("a point between digits", ("a decimal point", "a thousands separator"))
 BRACKETED_COMMA = Question("a comma in brackets", ("part of a number", "a list separator"))
 LISTED_COMMA = Question("a comma in a list", ("a list separator", "part of a number"))
 

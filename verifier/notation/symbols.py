@@ -91,7 +91,7 @@ SYMBOLS = {
     **_kinds("OR", {"or": r"∨ ∪ \lor \vee \cup"}),
     **_kinds("NOT", {"not": r"¬ \neg \lnot"}),
     **_kinds("INFIX", {"frac": r"\over", "binom": r"\choose"}),
-    **_kinds("FUNCTION", {"sqrt": "√"}),
+    **_kinds("FUNCTION", {"sqrt": r"√ \surd"}),
     **_kinds("COMMA", {",": ","}),
     **_kinds("COLON", {":": r": \colon"}),
     **_kinds("STOP", {".": ".", ";": r"; \eqno \leqno"}),

@@ -11,7 +11,8 @@ from verifier.notation.symbols import KEYWORDS, SYMBOLS
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _LEADING_NUMBER = re.compile(r"\s*(?:\\\$|-)?[0-9.,]*[0-9](?:\\%)?(?=[ ~]+[A-Za-z])")
 _COUNTING = re.compile(
-    r"(?:(?<=\{\}_)|(?<![\w})\]|]_))(\{[0-9]+\}|[0-9])\s*([CP])_(\{[0-9]+\}|[0-9])"
+    r"(?:(?<=\{\}[_^])|(?<![\w})\]|][_^]))(\{[0-9]+\}|[0-9])\s*(?:\\!\s*)?"
+    r"([CP]|\\(?:mathrm|text)\{[CP]\})_(\{[0-9]+\}|[0-9])"
 )
 _STAR = re.compile(r"\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\*|\\ast|\\star)\s*\})")
 _DEGREES = re.compile(r"\s*(?:\\circ\b|\{\s*\\circ\s*\})")
@@ -26,6 +27,7 @@ _MORE_SPACES = re.compile(r"(?:\s*(?:\\[;: ]|~))+")
 _LETTER = re.compile(r"[^\W\d_]")
 _ARITHMETIC = re.compile(r"^[^A-Za-z]*$|=|^\W*(?:[0-9]|\\[dt]?frac|\\sqrt)")
 _INDICATED = re.compile(r"\s*(?:[_^(\[]|\\\{|\\left)")
+_EQUATION_AHEAD = re.compile(r"(?:(?!\\end\b)[^=]){0,300}=")
 _NEGATIONS = {"=": "≠", "∈": "∉", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _TAKES_ARGUMENT = frozenset((*symbols.ACCENTS, *symbols.BOLD, *symbols.ALPHABETS, *symbols.TEXT))
 
@@ -75,6 +77,8 @@ def _superscript(scanner: Scanner, _: str) -> None:
         name.text, name.end = marked(name.text, "*"), scanner.position
     elif scanner.take(_DEGREES):
         scanner.emit("POSTFIX", "°")
+    elif not name and (counting := scanner.take(_COUNTING)):
+        _count_selections(scanner, *counting.groups())
     else:
         scanner.emit("CARET", "^")
         if not scanner.typed or scanner.text.startswith(("{", "\\"), scanner.position):
@@ -101,7 +105,7 @@ def _subscript(scanner: Scanner, _: str) -> None:
 def _count_selections(scanner: Scanner, size: str, letter: str, chosen: str) -> None:
     """School notation: 5C2 for combinations and 5P2 for permutations."""
     size, chosen = size.strip("{}"), chosen.strip("{}")
-    scanner.spell_out(rf"\binom{{{size}}}{{{chosen}}}" + (f"{chosen}!" if letter == "P" else ""))
+    scanner.spell_out(rf"\binom{{{size}}}{{{chosen}}}" + (f"{chosen}!" if "P" in letter else ""))
 
 
 def _prime(scanner: Scanner, _: str) -> None:
@@ -132,6 +136,9 @@ def _decoration(scanner: Scanner, command: str) -> None:
     """An accent or a font makes a name, but bold arithmetic is still arithmetic."""
     before = scanner.position
     argument = scanner.raw_argument()
+    if (command, argument) == ("\\dot", "="):
+        scanner.emit("RELATION", "≈")
+        return
     indicator = argument == "1" and _INDICATED.match(scanner.text, scanner.position)
     if command in symbols.BOLD and not indicator and _ARITHMETIC.search(argument):
         scanner.position = before
@@ -242,7 +249,8 @@ def _begin(scanner: Scanner, _: str) -> None:
     fenced = (
         name == "array" and bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")
     )
-    is_matrix = name in symbols.MATRICES or fenced
+    is_layout = name == "matrix" and _EQUATION_AHEAD.match(scanner.text, scanner.position)
+    is_matrix = (name in symbols.MATRICES and not is_layout) or fenced
     scanner.environments.append(is_matrix)
     scanner.emit("MATRIX" if is_matrix else "BEGIN", name)
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
-from verifier.documents.printed import Printed, is_over
+from verifier.documents.printed import Printed, is_far, is_over
 from verifier.exact.digits import magnitude, rounded
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.exact.functions import absolute
+from verifier.exact.functions import absolute, normal_cdf
 from verifier.exact.real import Real
 from verifier.exact.signs import compare, sign
 from verifier.notation.tree import (
+    Bracket,
+    Call,
     Name,
     Node,
     Number,
@@ -89,12 +91,28 @@ def spread(amount: Amount, slack: Mapping[Node, Fraction]) -> tuple[Real, Real]:
 def inputs_explain(amount: Amount, result: Printed) -> bool:
     """Rounded inputs can give the result, and the value is within 1% of its rounding interval."""
     gap, half = absolute(amount.value - result.value), result.unit / 2
-    if is_over(gap - half, amount.value, _ONE_PERCENT) or is_over(
-        gap, amount.value, Fraction(1, 10)
-    ):
+    if is_over(gap - half, amount.value, _ONE_PERCENT) or is_far(amount.value, result.value):
         return False
+    from_table = _from_normal_table(amount)
+    if from_table is not None and result.grade(from_table) == "rounded":
+        return True
     low, high = spread(amount, rounded_inputs(amount))
     return compare(low, result.value + half) < 0 < compare(high, result.value - half)
+
+
+def _from_normal_table(amount: Amount) -> Real | None:
+    """The value with each Φ looked up as in a table: z to two places, the entry to four."""
+
+    def look_up(node: Node) -> Node:
+        match node:
+            case Call(Name("Phi"), Bracket(items=(score,))):
+                row = rounded(amount.evaluate(score), 2)
+                return Number(rounded(normal_cdf(row), 4))
+        return node
+
+    if Name("Phi") not in walk(amount.tree):
+        return None
+    return attempt(lambda: amount.evaluate(rewrite(amount.tree, look_up)))
 
 
 def inputs_reconcile(left: Amount, right: Amount) -> bool:

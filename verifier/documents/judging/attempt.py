@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.documents.claims import Finding
 from verifier.documents.judging.identities import is_identity
-from verifier.documents.judging.links import judge_congruence, judge_link
+from verifier.documents.judging.links import are_far, judge_congruence, judge_link
 from verifier.documents.judging.terms import Term, read_term
 from verifier.documents.splitting.chains import Chain
-from verifier.documents.splitting.doubts import may_be_two_sides, missing_braces
+from verifier.documents.splitting.doubts import may_be_two_sides, missing_braces, other_meaning
 from verifier.documents.splitting.sides import SYMBOLIC, Expression
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.notation.evaluation import Evaluator, UnknownName
@@ -103,6 +103,8 @@ class Attempt:
                     equal, slip = slip[1], None
                 elif is_wrong:
                     equal, slip = [], (link.finding, equal)
+            elif not link.finding.holds and equal and self._are_far(equal[-1], right):
+                equal = []  # what lies before an open link vouches for nothing after it
         return links
 
     def _evaluate(self, tree: Node) -> Any:
@@ -126,6 +128,10 @@ class Attempt:
     def _has_value(self, place: int) -> bool:
         return isinstance(self._term(place), Term)
 
+    def _are_far(self, left: int, right: int) -> bool:
+        first, second = self._term(left), self._term(right)
+        return isinstance(first, Term) and isinstance(second, Term) and are_far(first, second)
+
     def _symbolic_link(self, right: int) -> Link:
         """A link of which one side, at least, has no value."""
         left = right - 1
@@ -142,6 +148,9 @@ class Attempt:
             return finding
         if self.chain.withdrawn and self.signs[right - 1] == "=":
             return Finding("unchecked", "the next row takes this equality back")
+        sides = self.chain.sides
+        if meaning := other_meaning(sides[left], self.chain.signs[right - 1], sides[right]):
+            return Finding("unchecked", meaning)
         for place in range(left + 1, right):
             between = self.expressions[place]
             if between.doubt or may_be_two_sides(between.tokens):

@@ -14,31 +14,29 @@ from verifier.notation.readings import (
     COLUMN,
     COMMA,
     LISTED_COMMA,
+    POINT,
     Question,
     Reading,
 )
 
 Answers = dict[Question, int]
 _LISTED = re.compile("[1-9][0-9]*,(?:[0-9]{1,2}|[0-9]{4,})")
-_TOO_PLAIN_TO_NAME = (COMMA, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMARK)
+_TOO_PLAIN_TO_NAME = (COMMA, POINT, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMARK)
 
 
 def judge_chain(chain: Chain, context: Context) -> list[Link]:
     last = chain.sides[-1]
     expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
     _doubt_middle_sides(chain, expressions)
-    attempts: list[tuple[tuple[int, int], list[Link], Reading]] = []
+    attempts: list[tuple[tuple[int, int, bool], list[Link], Reading]] = []
     pending: list[Answers] = [{}]
     for answers in pending:
         reading = Reading(answers)
         links = Attempt(chain, expressions, context, reading).links()
         if not reading.asked and not attempts:
             return links
-        held = sum(link.finding.holds for link in links)
-        loose = sum(link.finding.verdict == "loose" for link in links)
-        # A decimal comma makes rounded inputs of integers, so it must do better than loose.
-        attempts.append(((held + (0 if answers.get(COMMA) else loose), held), links, reading))
-        if held == len(links):
+        attempts.append((_merit(links, answers), links, reading))
+        if all(link.finding.holds for link in links):
             return _naming(reading, links)
         pending += (other for other in _neighbours(answers, reading, chain) if other not in pending)
         if len(attempts) >= MAX_READINGS or len(attempts) * len(links) > MAX_READ_LINKS:
@@ -48,6 +46,16 @@ def judge_chain(chain: Chain, context: Context) -> list[Link]:
         if not link.finding.holds:
             link.finding = Finding("unchecked", "the chain has too many readings to try them all")
     return _naming(reading, links)
+
+
+def _merit(links: list[Link], answers: Answers) -> tuple[int, int, bool]:
+    """How well a reading serves the chain. Of equals, the more usual one is taken."""
+    held = sum(link.finding.holds for link in links)
+    verdicts = [link.finding.verdict for link in links]
+    # Another separator makes other numbers, so it must do better than loose.
+    loose = 0 if answers.get(COMMA) or answers.get(POINT) else verdicts.count("loose")
+    # Columns that have no value as vectors can only be binomial coefficients.
+    return held + loose, held, "wrong" in verdicts and answers.keys() <= {COLUMN}
 
 
 def _neighbours(answers: Answers, reading: Reading, chain: Chain) -> Iterator[Answers]:

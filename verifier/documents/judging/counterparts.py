@@ -13,8 +13,7 @@ from verifier.documents.judging.allowances import (
     numerals,
     substituted,
 )
-from verifier.documents.printed import Grade, Printed, is_over, printed
-from verifier.exact.functions import absolute
+from verifier.documents.printed import Grade, Printed, is_far, printed
 from verifier.exact.real import Real
 from verifier.notation.tree import (
     Call,
@@ -43,7 +42,7 @@ _MOST_GUESSES = 200
 def grade_terms(left: Amount, right: Amount, *, approximate: bool) -> Grade:
     """Whether the right side is the left with some of its terms or factors rounded."""
     grade = _grade_parts(replace(left, tree=rewrite(left.tree, _written_out)), right, approximate)
-    if grade and is_over(absolute(left.value - right.value), left.value, Fraction(1, 10)):
+    if grade and is_far(left.value, right.value):
         return "loose"
     return grade
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verifier.documents.claims import Finding
-from verifier.documents.judging.allowances import Amount, numerals
+from verifier.documents.judging.allowances import Amount, attempt, numerals
 from verifier.documents.judging.counterparts import part_values
 from verifier.documents.judging.terms import Evaluate, Term
 from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
-from verifier.documents.printed import is_fraction, is_over, printed
+from verifier.documents.printed import is_far, is_fraction, printed
 from verifier.exact.errors import Undecided
 from verifier.exact.functions import absolute
 from verifier.exact.real import Irrational, Real
@@ -68,6 +68,13 @@ def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
     if (first - second) % size == 0:
         return Finding("exact", "true as written", residue)
     return Finding("wrong", f"the remainders are {residue} and {other}", residue, residue)
+
+
+def are_far(left: Term, right: Term) -> bool:
+    """Whether two sides are not known to be numbers within a tenth of each other."""
+    first, second = left.values[0], right.values[0]
+    are_numbers = _is_real(first) and _is_real(second)
+    return not are_numbers or attempt(is_far, first, second) is not False
 
 
 def _are_alike(left: Term, right: Term) -> bool:
@@ -141,16 +148,20 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
     scaled = replace(labelled, tree=_without_percent(labelled.tree), value=labelled.value * 100)
     pair = (scaled, right) if marked[0] else (left, scaled)
     finding = judge_equality(pair[0], sign, pair[1], () if marked[0] else earlier)
-    has_hundred = any(
-        isinstance(node, Product) and _HUNDRED in (unwrapped(factor) for factor in node.factors)
-        for node in walk(plain.tree)
-    ) or (not is_fraction(plain.tree) and _HUNDRED in numerals(plain.tree)[:1])
-    if has_hundred:
+    if any(_has_hundred(side.tree) for side in (plain, *(() if marked[0] else earlier))):
         return replace(finding, reason=f"{finding.reason} (reading % as a label)")
     is_share = is_fraction(plain.tree) or compare(absolute(plain.value), 1) <= 0
     if finding.verdict != "wrong" and not is_share:
         return Finding("unchecked", "it holds only if both sides are in percent")
     return None
+
+
+def _has_hundred(tree: Node) -> bool:
+    """Whether a factor or a first term of 100 shows that the side is in percent already."""
+    products = (node for node in walk(tree) if isinstance(node, Product))
+    if any(_HUNDRED in map(unwrapped, product.factors) for product in products):
+        return True
+    return not is_fraction(tree) and _HUNDRED in numerals(tree)[:1]
 
 
 def _without_percent(tree: Node) -> Node:
@@ -190,7 +201,8 @@ def _qualified(
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = "a colon may be a ratio, a time or a label"
     elif set(units) != set(other_units):
-        are_labels = not units or (not other_units and len(units) == 2 and is_rate)
+        is_named = all(unit in "".join(other_units) for unit in units) or not other_units
+        are_labels = not units or (len(units) == 2 and is_rate and is_named)
         is_result = are_labels and printed(second.tree) and not printed(first.tree)
         if not is_result or _is_conversion(first, second):
             doubt = "it may hold once its units are taken into account"
@@ -203,8 +215,7 @@ def _are_constants(finding: Finding, left: Amount, sign: str, right: Amount) -> 
     is_bare = any(isinstance(side.tree, Name | Call) for side in (left, right))
     if sign in ORDERS or (is_bare and any(number.is_integer for number in results)):
         return False
-    is_near = not is_over(absolute(left.value - right.value), left.value, Fraction(1, 10))
-    return finding.holds or (is_near and not is_bare)
+    return finding.holds or not (is_bare or is_far(left.value, right.value))
 
 
 def _is_conversion(formula: Amount, result: Amount) -> bool:

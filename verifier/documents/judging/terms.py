@@ -65,7 +65,7 @@ def read_term(expression: Expression, reading: Reading, evaluate: Evaluate) -> T
     return Term(expression, trees, values, expression.doubt, doubt_about_constants(tokens, tree))
 
 
-def _scaled(tokens: list[Token], scale: int, reading: Reading) -> Node:
+def _scaled(tokens: list[Token], scale: str, reading: Reading) -> Node:
     if not scale:
         return parse_tokens(tokens, reading)
     plain = [token for token in tokens if token.kind != "SCALE"]
@@ -73,9 +73,9 @@ def _scaled(tokens: list[Token], scale: int, reading: Reading) -> Node:
         return parse_tokens(plain, reading)
     if len(plain) == len(tokens) - 1 and tokens[-1].kind == "SCALE" and len(plain) <= 3:
         tree = parse_tokens(plain, reading)
-        if scale == SCALES["percent"]:
+        if scale == "percent":
             return Percent(tree)
-        return Product((tree, Power(Number(Fraction(10)), Number(Fraction(scale)))))
+        return Product((tree, Power(Number(Fraction(10)), Number(Fraction(SCALES[scale])))))
     factors: list[Token] = []
     for token in tokens:
         if token.kind == "SCALE" and factors[-1].kind == "NUMBER":

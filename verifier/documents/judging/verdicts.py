@@ -13,7 +13,7 @@ from verifier.documents.judging.allowances import (
     spread,
 )
 from verifier.documents.judging.counterparts import are_parallel, grade_terms, only_difference
-from verifier.documents.printed import Grade, Printed, is_fraction, is_over, printed
+from verifier.documents.printed import Grade, Printed, is_far, is_fraction, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
@@ -107,8 +107,8 @@ def _judge_formula(
         finding = _judge_result(right, first, (), approximate)
         # A number may be approximated by a simple formula, as well as the other way round.
         is_simple = not _has_decimals(right)
-        is_far = is_over(absolute(left.value - right.value), left.value, Fraction(1, 10))
-        if finding.holds or not approximate or not (earlier or is_simple) or is_far:
+        far = is_far(left.value, right.value)
+        if finding.holds or not approximate or not (earlier or is_simple) or far:
             return finding
     if _dots_explain(left, right):
         return Finding("rounded", "right to the digits printed", true)

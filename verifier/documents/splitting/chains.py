@@ -11,6 +11,8 @@ _PLAIN = frozenset(
     ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "CARET", "POSTFIX", "BAR", "UNKNOWN", "DOTS")
 ) | {"FRACTION", "FUNCTION", "ROOT", "BIG", "BELOW", "ABOVE", "CURRENCY"}
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
+# The result again, in percent.
+_RESULT_AGAIN = re.compile(r"%|\([0-9.,;]+%\)")
 _UNCLEAR_START = "it is not clear where the left side starts"
 _UNCLEAR_END = "it is not clear where the right side ends"
 
@@ -21,6 +23,13 @@ class Side:
 
     tokens: list[Token] = field(default_factory=list)
     doubt: str | None = None
+    # Whether it follows the chain's first side written again, as in `z = 2/4 \\ z = 0.5`.
+    is_restated: bool = False
+
+    @property
+    def text(self) -> str:
+        """Its symbols in their canonical spelling, without spaces."""
+        return "".join(token.text for token in self.tokens)
 
     @property
     def is_numeral(self) -> bool:
@@ -73,6 +82,8 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         open_chains: list[Chain] = []
         for place, segment in enumerate(segments):
             chain = _continued(segment, above, is_first=not current)
+            if chain is None and len(segments) == len(above) == 1:
+                chain = _restated(segment, above[0])
             if chain is None:
                 chain = Chain(
                     [Side()], column=segment.column, is_aside=segment.separator == "WORDS"
@@ -147,6 +158,23 @@ def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain
     return chain
 
 
+def _restated(segment: Segment, chain: Chain) -> Chain | None:
+    """Add a row that names the quantity again and goes on with its unfinished arithmetic."""
+    last, head = chain.sides[-1], chain.sides[0]
+    if not chain.signs or last.is_numeral or not last.is_arithmetic or head.is_arithmetic:
+        return None
+    row = Chain([Side()])
+    row.extend(segment.pieces)
+    if not row.signs or not {chain.signs[0].text, row.signs[0].text} <= {"=", "≈"}:
+        return None
+    if row.sides[0].text != head.text or not row.sides[1].is_arithmetic:
+        return None
+    row.sides[1].is_restated = True
+    chain.signs += row.signs
+    chain.sides += row.sides[1:]
+    return chain
+
+
 def _doubt_rows(upper: Chain, lower: Chain, segment: Segment) -> None:
     """A row may be the rest of a product or a difference that the row above began."""
     tokens = lower.sides[0].tokens
@@ -164,7 +192,7 @@ def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment
     """What stands between two segments may not be the break that it seems."""
     last, first = before.pieces[-1][-1], after.pieces[0][0]
     separator, ending, opening = after.separator, left.sides[-1], right.sides[0]
-    if not right.signs and after.pieces[-1][-1].text == "%":  # the result again, in percent
+    if not right.signs and _RESULT_AGAIN.fullmatch(Side(after.pieces[-1][-4:]).text):
         return
     if separator == "ARROW":
         if opening.is_numeral:

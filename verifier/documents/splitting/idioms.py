@@ -1,32 +1,96 @@
 """Informal notation in a side. Each rewriting that is a guess comes with a doubt."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 
 from verifier.notation.scanner import Token
+from verifier.notation.terminals import OPERAND_ENDS
+from verifier.notation.tokens import tokenize
 
 _LONGEST_PROGRESSION = 1000
 _PROGRESSION_DOUBT = "the terms that the dots stand for are a guess"
+_IDIOM_LETTER = re.compile("x|e|pi|C(?:_[0-9]{1,6})?")
+_SIGNED_NUMBER = "(?:SIGN )?NUMBER(?: POSTFIX)?"
+_BARE_PAIR = re.compile(f"{_SIGNED_NUMBER} COMMA {_SIGNED_NUMBER}(?= WORDS$|$)")
+# What stands between two operands: its kind and text when read as a sign, and the doubt.
+_SIGNS = {
+    "x": ("TIMES", "*", "x may be a name here"),
+    ".": ("TIMES", "*", "a point may be a times sign or a full stop"),
+    "of": ("TIMES", "*", "of may not be a times sign"),
+    "to": ("COMMA", ",", None),
+    "in": ("DIVIDE", "/", "odds in words state no precision"),
+    "out of": ("DIVIDE", "/", "odds in words state no precision"),
+}
 
 
 def may_hold_idioms(tokens: list[Token]) -> bool:
     """Only arithmetic does, so any other letter rules them out."""
-    return all(token.kind != "NAME" or token.text in ("x", "C", "e", "pi") for token in tokens)
+    return all(token.kind != "NAME" or _IDIOM_LETTER.fullmatch(token.text) for token in tokens)
 
 
 def with_idioms(tokens: list[Token]) -> tuple[list[Token], str | None]:
-    r"""Read `5 x 4`, `C(5, 2)` and `\{1 + 2\}`. The doubt is that a letter may be a name."""
-    read, doubt = list(tokens), None
+    r"""Read `5 x 4`, `1 in 36`, `3 to 7`, `C(5, 2)`, `3 1/2` and `\{1 + 2\}`, with any doubt."""
+    tokens, sign_doubt = _with_signs(tokens)
+    tokens, letter_doubt = _with_binomials(tokens)
     kinds = [token.kind for token in tokens]
-    is_grouping = {"COMMA", "BAR", "LEFT", "RELATION", "NAME"}.isdisjoint(kinds)
-    for place, token in enumerate(tokens):
-        around = kinds[max(place - 1, 0) : place + 2]
-        if token.text.strip() == "x" and around[::2] == ["NUMBER", "NUMBER"]:
-            read[place], doubt = replace(token, kind="TIMES", text="*"), "x may be a name here"
-        elif token.text == "C" and kinds[place : place + 3] == ["NAME", "OPEN", "NUMBER"]:
-            read[place], doubt = replace(token, kind="FUNCTION", text="binom"), "C may be a name"
-        elif token.kind in ("OPEN", "CLOSE") and token.text in "{}" and is_grouping:
-            read[place] = replace(token, text="(" if token.kind == "OPEN" else ")")
+    if {"COMMA", "BAR", "LEFT", "RELATION", "NAME"}.isdisjoint(kinds):
+        tokens = [_as_round_bracket(token) for token in tokens]
+    if kinds == ["NUMBER", "NUMBER", "DIVIDE", "NUMBER"]:
+        tokens = [tokens[0], *_spelt("+", tokens[1]), *tokens[1:]]
+        sign_doubt = "it may not be a mixed number"
+    elif len(kinds) <= 8 and (pair := _BARE_PAIR.match(" ".join(kinds))):
+        end = len(pair[0].split())
+        ends = [*_spelt("(", tokens[0]), *tokens[:end], *_spelt(")", tokens[end - 1])]
+        tokens = ends + tokens[end:]
+    return tokens, sign_doubt or letter_doubt
+
+
+def _spelt(latex: str, source: Token) -> list[Token]:
+    return [replace(source, kind=token.kind, text=token.text) for token in tokenize(latex)]
+
+
+def _as_round_bracket(token: Token) -> Token:
+    if token.kind in ("OPEN", "CLOSE") and token.text in "{}":
+        return replace(token, text="(" if token.kind == "OPEN" else ")")
+    return token
+
+
+def _with_signs(tokens: list[Token]) -> tuple[list[Token], str | None]:
+    read, doubt = list(tokens), None
+    for place, token in enumerate(tokens[1:-1], 1):
+        if token.kind not in ("NAME", "WORDS", "STOP") or token.text.strip() not in _SIGNS:
+            continue
+        word, before, after = token.text.strip(), tokens[place - 1], tokens[place + 1]
+        starts = {".": ("OPEN", "FRACTION"), "to": ("NUMBER", "SIGN")}.get(word, ("NUMBER",))
+        if before.kind in OPERAND_ENDS and after.kind in starts:
+            kind, text, guess = _SIGNS[word]
+            read[place] = replace(token, kind=kind, text=text)
+            is_spaced = before.end < token.start and token.end < after.start
+            if not ((word == "x" and is_spaced) or (word, before.text) == ("of", "%")):
+                doubt = doubt or guess
+    return read, doubt
+
+
+def _with_binomials(tokens: list[Token]) -> tuple[list[Token], str | None]:
+    """`C(5, 2)`; and `C_5^2`, whose numbers stand either way round from country to country."""
+    read: list[Token] = []
+    doubt, place = None, 0
+    while place < len(tokens):
+        token = tokens[place]
+        place += 1
+        if token.kind == "NAME" and token.text[0] == "C":
+            kinds = [following.kind for following in tokens[place : place + 4]]
+            if token.text == "C" and kinds[:2] == ["OPEN", "NUMBER"]:
+                token, doubt = replace(token, kind="FUNCTION", text="binom"), "C may be a name"
+            elif token.text != "C" and kinds == ["CARET", "LBRACE", "NUMBER", "RBRACE"]:
+                numbers = (token.text[2:], tokens[place + 2].text)
+                chosen, size = sorted(numbers, key=lambda digits: (len(digits), digits))
+                if size.isdecimal() and size not in ("0", "1", "2"):
+                    read += _spelt(rf"\binom{{{size}}}{{{chosen}}}", token)
+                    doubt, place = "C may be a name", place + 4
+                    continue
+        read.append(token)
     return read, doubt
 
 

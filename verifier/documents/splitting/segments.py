@@ -101,6 +101,10 @@ def segments_of(row: list[Piece]) -> list[Segment]:
     for count, place in enumerate(solid):
         piece, current = row[place], segments[-1]
         token = piece[0]
+        following = row[solid[count + 1]] if count + 1 < len(solid) else None
+        if token.kind == "ARROW" and token.text in "→⇒" and _gives_interval(current, following):
+            token = replace(token, kind="RELATION", text="≈")
+            piece = [token]
         if place > start:
             spacing = [spacer[0].kind for spacer in row[start:place]]
             columns += spacing.count("COLUMN")
@@ -110,17 +114,13 @@ def segments_of(row: list[Piece]) -> list[Segment]:
                 current = Segment("COLUMN" if "COLUMN" in spacing else "GAP", columns, False)
                 segments.append(current)
         start = place + 1
-        following = row[solid[count + 1]] if count + 1 < len(solid) else None
         if token.kind == "RELATION" and token.text in "~∈∉":
             token = replace(token, kind="ARROW")
-        elif token.text == "→" and _gives_interval(current, following):
-            token = replace(token, kind="RELATION", text="≈")
-            piece = [token]
         if token.kind == "WORDS" and _is_clause(token, current, following):
             if current.pieces and not _OPENS_CLAUSE.match(token.text):
                 current.pieces.append(piece)  # a unit, and then the clause
             segments.append(Segment("WORDS", columns, False))
-        elif token.kind in _SEPARATORS and not _is_ratio(token, current, following):
+        elif token.kind in _SEPARATORS and not _is_inside_side(token, current, following):
             segments.append(Segment(token.kind, columns, False))
         else:
             if token.kind == "RELATION" and not current.has_relation:
@@ -151,15 +151,25 @@ def _is_clause(words: Token, current: Segment, following: Piece | None) -> bool:
     return bool(_OPENS_CLAUSE.match(words.text) or _ENDS_CLAUSE.search(words.text[-20:]))
 
 
-def _is_ratio(token: Token, current: Segment, following: Piece | None) -> bool:
-    """A colon between numbers, as in odds of 3:2."""
-    if token.kind != "COLON" or not current.pieces or following is None:
+def _is_inside_side(token: Token, current: Segment, following: Piece | None) -> bool:
+    """The colon of odds `3:2`, the point of `(0.5).(0.2)`, the comma of `5 ± 2 = 3, 7`."""
+    if not current.pieces or following is None:
         return False
-    return current.pieces[-1][-1].kind == following[0].kind == "NUMBER"
+    before, after = current.pieces[-1][-1], following[0]
+    if token.kind == "COLON":
+        return before.kind == after.kind == "NUMBER"
+    if token.kind == "COMMA":
+        result = [piece[0].kind for piece in current.pieces[-3:] if piece[0].kind != "SIGN"]
+        is_end = result[-2:] == ["RELATION", "NUMBER"] and after.kind in ("NUMBER", "SIGN")
+        return is_end and _has_margin(current)
+    is_tight = before.end == token.start and token.end == after.start
+    return token.text == "." and is_tight and after.kind in ("OPEN", "FRACTION")
 
 
 def _gives_interval(current: Segment, following: Piece | None) -> bool:
     """An arrow from `a ± b` to a pair works the interval out."""
-    if following is None or following[0].kind != "OPEN":
-        return False
-    return any(piece[0].text == "±" for piece in current.pieces[-40:])
+    return following is not None and following[0].kind == "OPEN" and _has_margin(current)
+
+
+def _has_margin(segment: Segment) -> bool:
+    return any(piece[0].text == "±" for piece in segment.pieces[-40:])

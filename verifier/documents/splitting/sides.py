@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
@@ -11,9 +12,18 @@ from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
 from verifier.notation.scanner import Token
 
 SYMBOLIC = "it has symbols with no value on the page"
-SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12, "percent": -2}
+_MULTIPLES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+# Words after a number, with their power of ten. None comes after a word that begins it.
+SCALES = {
+    **_MULTIPLES,
+    **{f"per {word}": -power for word, power in _MULTIPLES.items()},
+    **{f"per {10**power:{comma}}": -power for power in range(6, 1, -1) for comma in (",", "")},
+    "percent": -2,
+    "cents": -2,
+}
 
 _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL | re.IGNORECASE)
+_GROUPING = re.compile(r"(?<=[0-9])(?:\{,\}|\\,|[ ~])(?=000)")
 _KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")
@@ -28,7 +38,7 @@ class Expression:
     obstacle: str | None = None
     has_names: bool = False
     units: list[str] = field(default_factory=list)
-    scale: int = 0
+    scale: str = ""
     modulus: list[Token] = field(default_factory=list)
     is_ratio: bool = False
     # Where a last bracket starts that may be a remark on the result, as in `0.25 (25%)`.
@@ -95,7 +105,7 @@ def _unknown(text: str, is_uncertain: bool) -> str:
 
 def _take_labels(expression: Expression) -> None:
     """Set aside units, words of scale and degree signs, and read a ratio as a quotient."""
-    tokens = _with_italic_unit(expression.tokens)
+    tokens = _with_rate(_with_italic_unit(expression.tokens))
     if not any(token.kind in ("WORDS", "POSTFIX", "COLON") for token in tokens):
         return
     kept: list[Token] = []
@@ -131,11 +141,11 @@ def _take_labels(expression: Expression) -> None:
 
 def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
     text = words.text
-    if scale := _SCALE_WORD.match(text.replace("per cent", "percent")):
+    if scale := _SCALE_WORD.match(_GROUPING.sub(",", text.replace("per cent", "percent"))):
         if expression.scale:
             expression.doubt = "it has several words of scale"
-        expression.scale, text = SCALES[scale[1].lower()], scale[2]
-        kept.append(replace(words, kind="SCALE", text=str(expression.scale)))
+        expression.scale, text = scale[1].lower(), scale[2]
+        kept.append(replace(words, kind="SCALE", text=str(SCALES[expression.scale])))
     if unit := _unit(text).removeprefix("per "):
         expression.units.append(unit)
         if unit.isupper():
@@ -154,6 +164,16 @@ def _with_italic_unit(tokens: list[Token]) -> list[Token]:
     word = "".join(token.text for token in tokens[start:])
     if start and tokens[start - 1].kind == "NUMBER" and _ITALIC_UNITS.fullmatch(word):
         return [*tokens[:start], Token("WORDS", word, tokens[start].start, tokens[-1].end)]
+    return tokens
+
+
+def _with_rate(tokens: list[Token]) -> list[Token]:
+    """Join the word and the number of `per 1000`."""
+    for place, (word, size) in enumerate(pairwise(tokens)):
+        if word.text.strip() == "per" and size.kind == "NUMBER":
+            text = "per " + size.text.replace(";", ",")
+            if text in SCALES:
+                return [*tokens[:place], replace(word, text=text), *tokens[place + 2 :]]
     return tokens
 
 
