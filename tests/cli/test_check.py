@@ -75,6 +75,12 @@ def test_a_bad_file_does_not_end_the_run(write):
     assert run(*arguments).exit_code == 2
 
 
+def test_a_first_path_that_cannot_be_looked_at_does_not_end_the_run(write):
+    write("a.md", "$1+1=3$")
+    found = report("x" * 300, "a.md")
+    assert (len(found["errors"]), found["summary"]["wrong"]) == (1, 1)
+
+
 def test_ignored_and_excluded_paths(write):
     write(".git/HEAD", "")
     write(".gitignore", "build/\n*.gen.md\n!\n")

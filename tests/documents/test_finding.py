@@ -30,6 +30,7 @@ FOUND = [
     ("a.md", '=== "A tab"\n\n    $2+2=5$'),
     ("a.md", "A stray $$\n\nwhere\n\n$$2+2=5$$"),
     ("a.tex", "$$a = 2+2$$\n\n$$= 5$$"),
+    ("a.md", "$2+2=5.1$ in 2008"),
     ("a.md", "It costs $5, and $2+2=5$."),
     ("a.md", "A $10 bet: $(2+2)=5$"),
     ("a.md", "| $5 | $x = 2+2=5$ |"),
@@ -86,6 +87,8 @@ HIDDEN = [
     ("a.md", "5 $- 3 = 2$"),
     ("a.md", "$1 + 2 = 1$ + 2"),
     ("a.md", "2+2=5"),
+    ("a.md", "$.6/.4 = 3$ to 2"),
+    ("a.md", r"$1/36 \approx 1$ in $36$"),
     ("a.txt", "Some say that 2+2=5 at times."),
 ]
 
@@ -107,6 +110,19 @@ def test_not_taken_for_a_claim(name, text):
 )
 def test_prose_may_give_the_scale(text):
     assert verdicts(text) == ["exact"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"$1/3 \fallingdotseq 0.5$", r"$x = 8 \pm 2 \rightarrow (6, 11)$", r"$8 \pm 2 → (6, 11)$"],
+)
+def test_rarer_signs_are_not_passed_over(text):
+    assert verdicts(text) == ["wrong"]
+
+
+def test_displays_that_repeat_their_left_side_are_one_chain():
+    assert verdicts("$$z = (72-70)/4$$\n\n$$z = 0.5$$", "a.md") == ["exact"]
+    assert verdicts("$z = (72-70)/4$ $z = 0.5$", "a.md") == []
 
 
 def test_braces_are_matched_once_however_they_nest():

@@ -22,9 +22,12 @@ _OPERATOR = r"(?:[-+=<>≈×]|\\(?:approx|times|cdot|[lg]eq?)(?![A-Za-z]))"
 _LAYOUT = r"(?:[\s&~]|\\(?:q?quad|[,; \\]|displaystyle|(?:begin|end)\{[a-z]+\*?\}))"
 _STARTS_WITH_OPERATOR = re.compile(rf"{_LAYOUT}*+{_OPERATOR}")
 _ENDS_WITH_OPERATOR = re.compile(rf"{_OPERATOR}{_LAYOUT}*+$")
+_DISPLAYS = ("$$", "\\[", "\\begin")
+_LEFT_SIDE = re.compile(r"[^=]{1,200}(?==)")
 _BETWEEN = re.compile(r"(?:\s|\\\\|<br ?/?>)*")
 _SCALE_AFTER = re.compile(rf"(?:[ ~\n]|\\[, ])?(\\?%|(?:{'|'.join(SCALES)}|per cent)\b)")
 _ARITHMETIC_AFTER = re.compile(r"[.,]?[0-9]|[ ~]*[-+×*/][ ~]*[0-9$]")
+_RATIO_AFTER = re.compile(r"[ ~\n](?:in|to|out of)[ ~\n]\$?[0-9]")
 _ARITHMETIC_BEFORE = re.compile(r"(?:[0-9]|[0-9$][ ~]*[-+×*/][ ~]*)\Z")
 _VALUE_BEFORE = re.compile(r"[0-9$\ufffc%][ ~]*\Z")
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
@@ -47,7 +50,15 @@ class Page:
         return bool(
             _STARTS_WITH_OPERATOR.match(self.masked, second.start, second.end)
             or _ENDS_WITH_OPERATOR.search(self.masked, tail, first.end)
+            or self._repeats_left_side(first, second)
         )
+
+    def _repeats_left_side(self, first: Formula, second: Formula) -> bool:
+        """Displays may work out one quantity in steps, as the rows of one display do."""
+        if not all(self.masked.startswith(_DISPLAYS, one.opening) for one in (first, second)):
+            return False
+        left, again = (_LEFT_SIDE.match(self.masked, one.start, one.end) for one in (first, second))
+        return bool(left and again and left[0].split() == again[0].split())
 
     def claim(self, start: int, sign: int, end: int, finding: Finding) -> Claim:
         span = Span(self.source, start, sign, end)
@@ -144,5 +155,7 @@ def _read_surroundings(
         if scale := _SCALE_AFTER.match(text, closing):
             word = "percent" if "%" in scale[1] else scale[1]
             last.tokens.append(Token("WORDS", word, scale.start(1), scale.end(1)))
-        elif _ARITHMETIC_AFTER.match(text, closing):
+        elif _ARITHMETIC_AFTER.match(text, closing) or (
+            tokens[-1].text.isdigit() and _RATIO_AFTER.match(text, closing)
+        ):
             last.doubt = "the right side may go on after the formula ends"

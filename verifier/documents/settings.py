@@ -27,7 +27,9 @@ def find_settings(start: Path) -> Settings:
     for folder in (start, *start.parents):
         path = folder / "pyproject.toml"
         try:
-            if path.is_file() and "verifier" in (text := path.read_text(encoding="utf-8-sig")):
+            if os.path.isfile(path) and "verifier" in (
+                text := path.read_text(encoding="utf-8-sig")
+            ):
                 import tomllib  # slow to load, and most books have no settings
 
                 table = tomllib.loads(text).get("tool", {}).get("verifier")

@@ -52,7 +52,9 @@ def documents_in(
             suffix = os.path.splitext(file)[1].lower()
             if suffix not in SYNTAXES or suffix in PACKAGES or file.startswith("."):
                 continue
-            if os.path.isfile(here / file) and not _is_ignored(real_here / file, rules):
+            # Pipes and dead links are passed over, but a file that is out of reach is an error.
+            is_document = os.path.isfile(here / file) or not os.access(here, os.X_OK)
+            if is_document and not _is_ignored(real_here / file, rules):
                 yield here / file
 
 

@@ -14,8 +14,8 @@ PLAIN_ENVIRONMENTS = (
 )
 _ENVIRONMENTS = f"{PLAIN_ENVIRONMENTS}|alignat|xalignat|alignedat|IEEEeqnarray|empheq"
 RELATION_SIGN = re.compile(
-    r"[=<>≈≃≅≐≤≥⩽⩾≠≡]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to"
-    r"|n[lg]eq|nless|ngtr)"
+    r"[=<>≈≃≅≐≤≥⩽⩾≠≡≒→]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to"
+    r"|n[lg]eq|nless|ngtr|fallingdotseq|(?:longr|[rR])ightarrow)"
     r"(?:q|eq|slant)?(?![A-Za-z])"
 )
 _DOLLARS = r"\$\$?"
