@@ -1,10 +1,13 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
 
 from verifier.cli.main import COMMANDS, main
-from verifier.cli.output import printable, save
+from verifier.cli.output import print_json, printable, save
 from verifier.exact.errors import VerifierError, import_extra
 
 
@@ -41,6 +44,23 @@ def test_a_failed_write_leaves_no_draft(tmp_path):
 
 def test_text_cannot_steer_a_terminal():
     assert printable("a\x1b[2Jb\u202e\n") == "a\ufffd[2Jb\ufffd\n"
+
+
+def test_json_carries_no_workflow_command(capsys):
+    print_json({"text": "##[error]"})
+    printed = capsys.readouterr().out
+    assert "##[" not in printed
+    assert json.loads(printed) == {"text": "##[error]"}
+
+
+def test_output_is_utf_8_whatever_the_pipe_asks_for():
+    run = subprocess.run(
+        [sys.executable, "-m", "verifier", "solve", "sqrt(2)"],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+        check=True,
+    )
+    assert "≈ 1.41421" in run.stdout.decode("utf-8")
 
 
 def test_a_missing_extra_names_its_install_command():

@@ -1,6 +1,7 @@
 """The `verifier` command: finds the subcommand and turns refusals into exit status 2."""
 
 import importlib
+import io
 import sys
 from itertools import pairwise
 from typing import Any
@@ -64,3 +65,6 @@ def main() -> None:
     """
     # Exact answers can be longer than Python prints by default. Input has limits of its own.
     sys.set_int_max_str_digits(0)
+    # Mathematical signs do not fit the encodings that Windows gives a pipe.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")

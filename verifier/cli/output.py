@@ -38,7 +38,8 @@ def printable(text: str) -> str:
 
 
 def print_json(report: dict[str, Any]) -> None:
-    click.echo(json.dumps(report))
+    # A CI runner obeys "##[" wherever it stands in a log.
+    click.echo(json.dumps(report).replace("##[", "##\\u005b"))
 
 
 def print_error(message: str) -> None:
