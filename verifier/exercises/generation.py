@@ -72,11 +72,13 @@ def _drawn_ahead(stocks: list[list[Variants]], count: int, workers: int) -> list
     from concurrent.futures import ProcessPoolExecutor  # short runs start faster without it
 
     with ProcessPoolExecutor(workers) as pool:
-        jobs = [
-            [pool.submit(v.drawn_ahead, ceil(count / len(stocks) / len(stock))) for v in stock]
+        # Higher levels take longer, so they start first.
+        jobs = {
+            variants: pool.submit(variants.drawn_ahead, ceil(count / len(stocks) / len(stock)))
             for stock in stocks
-        ]
-        return [[job.result() for job in stock] for stock in jobs]
+            for variants in reversed(stock)
+        }
+        return [[jobs[variants].result() for variants in stock] for stock in stocks]
 
 
 def _exercises(name: str, stock: list[Variants], seen: set[Wording]) -> Iterator[Exercise]:
