@@ -127,6 +127,10 @@ C_1^2 = 2 :
 \begin{pmatrix} 7 \\ 3 \end{pmatrix} \cdot \begin{pmatrix} 2 \\ 1 \end{pmatrix} = 17 : exact
 6^8 = 1, 679, 616 : exact
 \frac{6}{46, 656} = 6^{-5} : exact
+6^6 = 46, 656 : exact
+4 \cdot 5 = 20, 200 : exact
+\binom{330}{110, 110, 110} = \frac{330!}{110!^3} : exact
+\frac{6}{1,679,616} = 6^{-6} : wrong
 6^8 = 1.679.616 : exact
 40 \cdot 300 = 12.000 : exact
 0.25 + 0.65 = 1.000 : wrong
@@ -139,6 +143,12 @@ C_1^2 = 2 :
 25-34 = 0.18 :
 25-34 = 9 : wrong
 0.2^5 = 3.2e^{-4} :
+6 \text{ plots} \times 20 \text{ plants} = 140 \text{ plants} : wrong
+2 \text{ ft} + 5 \text{ in} = 29 \text{ in} :
+2 \text{ decks} \times 3 \text{ tables} = 312 \text{ cards} :
+12^2 = 124 \text{ cm}^2 : wrong
+1/8 = 0,135 \text{ oder } 13,5\% : wrong
+\int_0^2 x^2 dx = \frac13 x^3 \Big|_0^2 = \frac43 : wrong
 (a + b)^2 = a^2 + 2ab + b^2 : exact
 \frac{1}{1-p} - 1 = \frac{p}{1-p} : exact
 p(1 - p) = p - p^2 : exact
@@ -208,6 +218,19 @@ def test_layout(rows, expected):
 def test_a_wrong_claim_says_what_to_print(formula, true_value, expected):
     [claim] = decided(f"${formula}$")
     assert (claim.true_value, claim.expected) == (true_value, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"), [("IEEEeqnarray", "{rCl}"), ("aligned", "[t]"), ("dmath", "[label=a]")]
+)
+def test_the_settings_of_an_environment_are_no_part_of_a_side(name, setting):
+    assert verdicts(rf"\[\begin{{{name}}}{setting} 2 + 3 = 6 \end{{{name}}}\]") == ["wrong"]
+
+
+@pytest.mark.parametrize("formula", [r"a_n \text{ for } n \ge 1000", r"\mathcal{E}(Y) = 7"])
+def test_what_only_looks_like_a_claim_on_the_model_is_unchecked(formula):
+    model = "% verifier: let n = 200\n% verifier: let Y ~ {0: 0.5, 4: 0.5}\n"
+    assert verdicts(f"{model}${formula}$ and $n = 100$") == ["wrong"]
 
 
 def test_a_slip_in_the_middle_is_reported_once():

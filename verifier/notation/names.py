@@ -7,8 +7,9 @@ from verifier.notation.symbols import ACCENTS, ALPHABETS, BOLD, INVISIBLE, NAMES
 
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|[^\s{}]", re.DOTALL)
 _SILENT = TEXT | SPACES | INVISIBLE
-# Expectation, probability and variance are set in every font.
+# Expectation, probability and variance are set in most fonts, but a curly E or P is something else.
 _FONTLESS = frozenset(("E", "P", "V", "Var", "Cov"))
+_CALLIGRAPHIC = ("\\mathcal", "\\mathscr")
 
 
 @lru_cache(maxsize=4096)
@@ -31,7 +32,7 @@ def decorated(command: str, argument: str) -> str:
         stem = "indicator"
     elif command in BOLD and stem not in _FONTLESS:
         stem = f"\\mathbf{{{stem}}}"
-    elif command in ALPHABETS and stem not in _FONTLESS:
+    elif command in _CALLIGRAPHIC or (command in ALPHABETS and stem not in _FONTLESS):
         stem = f"{command}{{{stem}}}"
     return stem + bar + subscript
 

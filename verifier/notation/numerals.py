@@ -11,9 +11,9 @@ _SPACE = r"(?:\\[,;: ]|[ ~\u00a0\u2009\u202f])"
 _THREE = r"[0-9]{3}(?![0-9])"
 _SEPARATOR = rf"(?: {_SPACE} | ,\\! | \{{,\}} | , | ,{_SPACE}(?=0) )"
 _FIRST = r"[1-9][0-9]{0,2}"
-# With a space after it, one comma is taken to group digits only where nothing can follow.
+# With a space after it, one comma is taken to group digits only where no list is likely.
 _WHOLE = rf"""(?: {_FIRST} (?: ,[ ] {_THREE} ){{2,}} | {_FIRST} (?: \. {_THREE} ){{2,}}
-    | [1-9][0-9]? ,[ ] {_THREE} (?= \s* (?: \}} | \\\\ | \.? \s* \Z ) )
+    | [1-9][0-9]? ,[ ] {_THREE} (?: (?= \s* \}} ) | (?<!0) (?= \s* (?: \\\\ | \.? \s* \Z ) ) )
     | {_FIRST} (?: {_SEPARATOR} {_THREE} )+ | [0-9]+ )"""
 # A bare comma is a decimal comma only if the digits around it are not part of a longer list.
 _POINT = r"(?: \. | \{[.,]\} | (?<![0-9],[0-9]) , (?= [0-9]+ (?! [0-9] | [.,][0-9] ) ) )"

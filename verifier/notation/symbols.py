@@ -168,4 +168,9 @@ INVISIBLE = commands(
 ANNOTATIONS = commands(
     "label tag color textcolor colorbox phantom hphantom vphantom vspace index footnote eqref ref"
 )
+# Environments whose \begin takes an argument, and those that may take an option.
+WITH_ARGUMENT = frozenset(
+    ["array", "tabular", "alignat", "alignedat", "xalignat", "xxalignat", "IEEEeqnarray", "empheq"]
+)
+WITH_OPTION = WITH_ARGUMENT | {"aligned", "gathered", "multlined", "dmath"}
 MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "smallmatrix"])

@@ -40,7 +40,9 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
             word = token.text.strip()
             token = Token(*KEYWORDS.get(word, ("NAME", word)), token.start, token.end)
         elif kind == "NUMBER":
-            settled += _numeral(token, in_list[-1], reading)
+            # The parts of a multinomial coefficient are a list in a second argument.
+            may_be_parts = token.text.count(",") > 1 and _opens_second_argument(settled)
+            settled += _numeral(token, False if may_be_parts else in_list[-1], reading)
             continue
         if kind not in ("GAP", "CURRENCY"):
             settled.append(token)
@@ -56,6 +58,10 @@ def _opens_list(token: Token, before: Sequence[Token]) -> bool | None:
         return False
     last = before[-1]
     return last.kind == "NAME" or last.text in ("max", "min", "gcd", "lcm", "binom")
+
+
+def _opens_second_argument(before: Sequence[Token]) -> bool:
+    return [token.kind for token in before[-2:]] == ["RBRACE", "LBRACE"]
 
 
 def _numeral(token: Token, in_list: bool | None, reading: Reading) -> Iterator[Token]:

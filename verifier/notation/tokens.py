@@ -19,6 +19,7 @@ _DEGREES = re.compile(r"\s*(?:\\circ\b|\{\s*\\circ\s*\})")
 _STARRED = re.compile(r"\*")
 _BRACE = re.compile(r"\s*\{")
 _OPTION = re.compile(r"\s*\[([^\][]{0,80})\]")
+_SETTING = re.compile(r"\s*\[(?:[tcb]|[a-z]+\s*=[^\][]{0,80})\]")
 _ROW_SPACING = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _NO_FENCE = re.compile(r"\s*\.")
 _BAR = re.compile(r"\s*(\||\\\||\\[vV]ert\b)")
@@ -243,8 +244,9 @@ def _row(scanner: Scanner, lexeme: str) -> None:
 
 def _begin(scanner: Scanner, _: str) -> None:
     name = scanner.raw_argument().rstrip("*")
-    if name in ("array", "alignat", "alignedat", "tabular"):
-        scanner.take(_OPTION)
+    if name in symbols.WITH_OPTION:
+        scanner.take(_SETTING)
+    if name in symbols.WITH_ARGUMENT:
         scanner.raw_argument()
     fenced = (
         name == "array" and bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")

@@ -149,6 +149,8 @@ class Attempt:
         if self.chain.withdrawn and self.signs[right - 1] == "=":
             return Finding("unchecked", "the next row takes this equality back")
         sides = self.chain.sides
+        if self.chain.is_aside and any(sides[end].is_name for end in (left, right)):
+            return Finding("unchecked", "it may be a condition on the name, and not a claim")
         if meaning := other_meaning(sides[left], self.chain.signs[right - 1], sides[right]):
             return Finding("unchecked", meaning)
         for place in range(left + 1, right):

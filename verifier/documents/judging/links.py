@@ -26,6 +26,7 @@ from verifier.notation.tree import (
     Percent,
     Product,
     Quotient,
+    Sum,
     unwrapped,
     walk,
 )
@@ -201,12 +202,23 @@ def _qualified(
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = "a colon may be a ratio, a time or a label"
     elif set(units) != set(other_units):
-        is_named = all(unit in "".join(other_units) for unit in units) or not other_units
-        are_labels = not units or (len(units) == 2 and is_rate and is_named)
-        is_result = are_labels and printed(second.tree) and not printed(first.tree)
-        if not is_result or _is_conversion(first, second):
+        is_result = printed(second.tree) and not printed(first.tree)
+        are_labels = is_result and _are_labels(units, other_units, first.tree)
+        if not are_labels or _is_conversion(first, second):
             doubt = "it may hold once its units are taken into account"
     return Finding("unchecked", doubt) if doubt else finding
+
+
+def _are_labels(units: list[str], result_units: list[str], formula: Node) -> bool:
+    """Whether a product or a rate brings in no unit that its factors do not name."""
+    if not units:
+        return True
+    named, brought = (
+        {word.removesuffix("s") for word in " ".join(some).lower().split()}
+        for some in (units, result_units)
+    )
+    is_sum = any(isinstance(node, Sum) for node in walk(formula))
+    return len(units) > 1 and not is_sum and brought <= {*named, "per"}
 
 
 def _are_constants(finding: Finding, left: Amount, sign: str, right: Amount) -> bool:

@@ -37,6 +37,10 @@ class Side:
         return kinds in (["NUMBER"], ["SIGN", "NUMBER"], ["NUMBER", "POSTFIX"])
 
     @property
+    def is_name(self) -> bool:
+        return [token.kind for token in self.tokens] == ["NAME"]
+
+    @property
     def is_arithmetic(self) -> bool:
         return all(token.kind not in ("NAME", "WORDS", "DOTS") for token in self.tokens)
 

@@ -17,6 +17,7 @@ _SEPARATORS = frozenset(("COMMA", "STOP", "COLON", "ARROW", "AND", "OR"))
 _CONNECTIVES = (
     "and|or|so|if|iff|for|where|when|with|then|thus|hence|therefore|since|because|but|while|whereas"
     "|which|by|from|as|at|is|gives|giving|implies|otherwise|that|i\\.e|e\\.g|vs|versus|using|we"
+    "|ou|oder|oppure|und|et|soit|donc"
 )
 _OPENS_CLAUSE = re.compile(rf"[\s~\\]*(?:[,;.(\[]|(?:{_CONNECTIVES})\b)", re.IGNORECASE)
 _ENDS_CLAUSE = re.compile(rf"(?:[,;:]|\b(?:{_CONNECTIVES}))[\s~\\]*$", re.IGNORECASE)

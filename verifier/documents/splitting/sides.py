@@ -26,6 +26,7 @@ _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL |
 _GROUPING = re.compile(r"(?<=[0-9])(?:\{,\}|\\,|[ ~])(?=000)")
 _KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
+_POWER_OF_UNIT = ["NUMBER", "WORDS", "CARET", "LBRACE", "NUMBER", "RBRACE"]
 _ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")
 
 
@@ -108,6 +109,8 @@ def _take_labels(expression: Expression) -> None:
     tokens = _with_rate(_with_italic_unit(expression.tokens))
     if not any(token.kind in ("WORDS", "POSTFIX", "COLON") for token in tokens):
         return
+    if [token.kind for token in tokens] == _POWER_OF_UNIT:
+        tokens = tokens[:2]
     kept: list[Token] = []
     after_unit = False
     for place, token in enumerate(tokens):
