@@ -27,6 +27,7 @@ _TYPED = (
 _ONE_TOKEN = re.compile(rf"\s*({COMMAND}|\S)")
 _FLAT_GROUP = re.compile(r"\s*\{([^{}\\]*)\}")
 _BRACES = re.compile(r"\\[\s\S]|[{}]")
+BRACE = re.compile(r"\s*\{")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
 _EXTREMA = ("min", "max", "argmin", "argmax")
 LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Pr", "var", "cov"))

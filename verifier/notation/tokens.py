@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from verifier.notation import symbols
+from verifier.notation import environments, symbols
 from verifier.notation.names import decorated, marked, plain
-from verifier.notation.scanner import COMMAND, LATEX_WORDS, SCRIPT, Handler, Scanner, Token
+from verifier.notation.scanner import BRACE, COMMAND, LATEX_WORDS, SCRIPT, Handler, Scanner, Token
 from verifier.notation.symbols import KEYWORDS, SYMBOLS
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
@@ -17,10 +17,7 @@ _COUNTING = re.compile(
 _STAR = re.compile(r"\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\*|\\ast|\\star)\s*\})")
 _DEGREES = re.compile(r"\s*(?:\\circ\b|\{\s*\\circ\s*\})")
 _STARRED = re.compile(r"\*")
-_BRACE = re.compile(r"\s*\{")
 _OPTION = re.compile(r"\s*\[([^\][]{0,80})\]")
-_SETTING = re.compile(r"\s*\[(?:[tcb]|[a-z]+\s*=[^\][]{0,80})\]")
-_ROW_SPACING = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
 _NO_FENCE = re.compile(r"\s*\.")
 _BAR = re.compile(r"\s*(\||\\\||\\[vV]ert\b)")
 _ANGLE = re.compile(r"\s*([<>])")
@@ -28,7 +25,6 @@ _MORE_SPACES = re.compile(r"(?:\s*(?:\\[;: ]|~))+")
 _LETTER = re.compile(r"[^\W\d_]")
 _ARITHMETIC = re.compile(r"^[^A-Za-z]*$|=|^\W*(?:[0-9]|\\[dt]?frac|\\sqrt)")
 _INDICATED = re.compile(r"\s*(?:[_^(\[]|\\\{|\\left)")
-_EQUATION_AHEAD = re.compile(r"(?:(?!\\end\b)[^=]){0,300}=")
 _NEGATIONS = {"=": "≠", "∈": "∉", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _TAKES_ARGUMENT = frozenset((*symbols.ACCENTS, *symbols.BOLD, *symbols.ALPHABETS, *symbols.TEXT))
 
@@ -156,7 +152,7 @@ def _words_or_digits(scanner: Scanner, _: str) -> None:
     word = plain(argument)
     if not _LETTER.search(re.sub(COMMAND, "", argument)):
         scanner.position = before
-        if scanner.typed and scanner.take(_BRACE):
+        if scanner.typed and scanner.take(BRACE):
             scanner.nested(scanner.group_content)
     elif word in KEYWORDS and (scanner.typed or word == "mod"):
         scanner.keyword(word)
@@ -235,46 +231,6 @@ def _modulus(scanner: Scanner, _: str) -> None:
     scanner.argument()
 
 
-def _row(scanner: Scanner, lexeme: str) -> None:
-    scanner.take(_ROW_SPACING)
-    if lexeme.endswith("intertext"):
-        scanner.raw_argument()
-    scanner.emit("ROW", "\\\\")
-
-
-def _begin(scanner: Scanner, _: str) -> None:
-    name = scanner.raw_argument().rstrip("*")
-    if name in symbols.WITH_OPTION:
-        scanner.take(_SETTING)
-    if name in symbols.WITH_ARGUMENT:
-        scanner.raw_argument()
-    fenced = (
-        name == "array" and bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")
-    )
-    is_layout = name == "matrix" and _EQUATION_AHEAD.match(scanner.text, scanner.position)
-    is_matrix = (name in symbols.MATRICES and not is_layout) or fenced
-    scanner.environments.append(is_matrix)
-    scanner.emit("MATRIX" if is_matrix else "BEGIN", name)
-
-
-def _end(scanner: Scanner, _: str) -> None:
-    name = scanner.raw_argument().rstrip("*")
-    is_matrix = bool(scanner.environments) and scanner.environments.pop()
-    if is_matrix and scanner.follows("ROW"):
-        scanner.tokens.pop()
-    scanner.emit("ENDMATRIX" if is_matrix else "END", name)
-
-
-def _plain_matrix(scanner: Scanner, command: str) -> None:
-    """Plain TeX's matrices, whose rows are an argument."""
-    scanner.emit("MATRIX", command[1:])
-    if scanner.take(_BRACE):
-        scanner.nested(scanner.group_content)
-    if scanner.follows("ROW"):
-        scanner.tokens.pop()
-    scanner.emit("ENDMATRIX", command[1:])
-
-
 def _quantity(scanner: Scanner, _: str) -> None:
     """A number and its unit, as the siunitx package takes them."""
     scanner.take(_OPTION)
@@ -288,6 +244,7 @@ def _not_equal(scanner: Scanner, _: str) -> None:
 
 
 _HANDLERS: dict[str, Handler] = {
+    **environments.HANDLERS,
     "{": _group,
     "^": _superscript,
     "**": _superscript,
@@ -298,15 +255,10 @@ _HANDLERS: dict[str, Handler] = {
     "\\sqrt": _root,
     "\\not": _negation,
     "\\pmod": _modulus,
-    "\\pmatrix": _plain_matrix,
-    "\\matrix": _plain_matrix,
     "\\SI": _quantity,
-    "\\begin": _begin,
-    "\\end": _end,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
     "\\argmin": lambda scanner, _: scanner.word("argmin"),
     "\\argmax": lambda scanner, _: scanner.word("argmax"),
-    **dict.fromkeys(symbols.commands("\\ cr newline intertext shortintertext"), _row),
     **dict.fromkeys(symbols.commands("underbrace overbrace"), _brace_with_label),
     **dict.fromkeys(symbols.commands("stackrel overset underset"), _stacked),
     **dict.fromkeys(symbols.BIG_OPERATORS, Scanner.big_operator),
