@@ -27,6 +27,13 @@ def test_every_help_has_examples(command):
     assert f"    verifier {command} " in result.stdout
 
 
+def test_a_fault_of_ours_is_not_reported_as_a_wrong_input(monkeypatch):
+    monkeypatch.setattr("verifier.cli.check.check_paths", lambda *_, **__: {}["missing"])
+    result = CliRunner().invoke(main, ["check"])
+    assert result.exit_code == 2
+    assert "KeyError('missing') at test_main.py" in result.stderr
+
+
 def test_no_file_is_written_if_one_exists(tmp_path):
     old, new = tmp_path / "old", tmp_path / "new"
     old.write_bytes(b"kept")

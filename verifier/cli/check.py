@@ -70,9 +70,6 @@ def check(
     if "-" in paths and sys.stdin is None:
         raise VerifierError("standard input is closed; pipe a document in, or name a file")
     with ExitStack() as stack:
-        # A check makes many small objects and few cycles, so frequent collection only costs time.
-        stack.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(100_000)
         report = check_paths(
             files,
             settings,
@@ -81,7 +78,7 @@ def check(
             stream_name=stdin_name,
             progress=_progress(stack),
         )
-        gc.freeze()
+    gc.freeze()  # the report lives to the end, so later collections need not look at it
 
     shown = {"wrong", "loose", *(VERDICTS if "all" in show else show)}
     if output_format == "json":

@@ -1,6 +1,5 @@
 """`verifier exercises`."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -79,8 +78,6 @@ def exercises(
     for path in files:
         if any(path.resolve() == path_of(kind).resolve() for kind in kinds):
             raise VerifierError(f"{path} is the exercise file itself; choose another --output")
-    # A run makes many short-lived objects, and frequent searches for cycles cost it a tenth.
-    gc.set_threshold(100_000)
     made = generate_exercises(
         kinds, count=count, seed=seed, level=level, processes=os.cpu_count() or 1
     )

@@ -1,9 +1,11 @@
 """The `verifier` command: finds the subcommand and turns refusals into exit status 2."""
 
+import gc
 import importlib
 import io
 import sys
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import click
@@ -30,6 +32,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # Imports and commands make many objects and few cycles, so collecting often costs a tenth.
+        gc.set_threshold(100_000)
         return getattr(importlib.import_module(f"verifier.cli.{cmd_name}"), cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -50,6 +54,18 @@ class LazyGroup(click.Group):
         except click.UsageError as error:
             command = " ".join(filter(None, ["verifier", ctx.invoked_subcommand]))
             message = f"{error.format_message()}\nFor help, run: {command} --help"
+        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            import traceback  # slow to import, and rarely needed
+
+            # Python's own exit status would be 1, which here says that the input is wrong.
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            message = (
+                f"exact-verifier failed with {error!r} at "
+                f"{Path(place.filename).name}:{place.lineno}, and has decided nothing; "
+                "please report this with your input"
+            )
         print_error(message)
         if ctx.meta["wants_json"]:
             print_json({"errors": [{"message": message}]})
