@@ -20,7 +20,7 @@ from verifier.notation.tree import (
 )
 
 Grade = Literal["rounded", "loose"] | None
-_TEN = Fraction(10)
+_TEN, _TENTH = Fraction(10), Fraction(1, 10)
 _LARGEST_EXPONENT = 10_000
 
 
@@ -36,7 +36,7 @@ class Printed:
 
     @property
     def value(self) -> Fraction:
-        return self.digits * _TEN**self.exponent
+        return self.digits * _TEN**self.exponent if self.exponent else self.digits
 
     @property
     def unit(self) -> Fraction:
@@ -58,7 +58,7 @@ class Printed:
     def grade(self, true: Real) -> Grade:
         """Whether this is a rounding of the true value, or off by less than one unit."""
         gap = absolute(true - self.value)
-        far = is_far(true, self.value)
+        far = is_over(gap, true, _TENTH)
         if far and (self.is_integer or self.places < 0):
             return None
         if compare(gap, self.unit / 2) <= 0:
@@ -92,7 +92,7 @@ def is_over(gap: Real, true: Real, share: Fraction) -> bool:
 
 def is_far(true: Real, other: Real) -> bool:
     """Whether the gap is over a tenth of the true value."""
-    return is_over(absolute(true - other), true, Fraction(1, 10))
+    return is_over(absolute(true - other), true, _TENTH)
 
 
 def printed(node: Node) -> Printed | None:

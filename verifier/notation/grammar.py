@@ -45,12 +45,12 @@ indexed: BIG limits term
     | INTEGRAL limits [sum] _DIFFERENTIAL NAME -> integral
     | MATRIX cells (_ROW cells)* _ENDMATRIX -> matrix
 bracket: OPEN [items [_GIVEN items]] CLOSE
-group: _LBRACE items [INFIX items] _RBRACE
+group: _LBRACE items [INFIX items] _RBRACE | BRACED -> number
 limits: ((BELOW | ABOVE) group)*
 cells: sum (_COLUMN sum)*
 %declare NUMBER NAME LABEL FUNCTION FRACTION ROOT BIG INTEGRAL MATRIX INFIX RELATION SIGN TIMES
 %declare DIVIDE MOD POSTFIX OPEN CLOSE LEFT RIGHT BELOW ABOVE _LBRACE _RBRACE _CARET _COMMA _COLON
-%declare _GIVEN _OR _AND _NOT _DIFFERENTIAL _ROW _COLUMN _ENDMATRIX
+%declare _GIVEN _OR _AND _NOT _DIFFERENTIAL _ROW _COLUMN _ENDMATRIX BRACED
 """
 _PUNCTUATION = {word[1:]: word for word in GRAMMAR.split() if word[0] == "_" and word.isupper()}
 

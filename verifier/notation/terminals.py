@@ -47,7 +47,19 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
         if kind not in ("GAP", "CURRENCY"):
             settled.append(token)
     _face_bars(bars[0], settled)
-    return settled
+    return _with_braced_numerals(settled)
+
+
+def _with_braced_numerals(tokens: list[Token]) -> list[Token]:
+    """Most arguments are one numeral. As one terminal it spares the parser a dozen steps."""
+    joined: list[Token] = []
+    for token in tokens:
+        is_short = token.kind == "RBRACE" and len(joined) > 1 and joined[-2].kind == "LBRACE"
+        if is_short and (last := joined[-1]).kind == "NUMBER":
+            joined[-2:] = [Token("BRACED", last.text, last.start, last.end)]
+        else:
+            joined.append(token)
+    return joined
 
 
 def _opens_list(token: Token, before: Sequence[Token]) -> bool | None:

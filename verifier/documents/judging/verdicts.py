@@ -27,7 +27,7 @@ _NEGLIGIBLE = Fraction(1, 20)
 def judge_order(left: Amount, sign: str, right: Amount) -> Finding:
     """Inequalities get no allowance."""
     order = compare(left.value, right.value)
-    true, other = told_apart(left.value, right.value)
+    true, other = told_apart(left.value, right.value) if order else (decimal(left.value),) * 2
     if order in ORDERS[sign]:
         return Finding("exact", "true as written", true)
     if (dotted_inputs(left) or dotted_inputs(right)) and _dots_explain(left, right):

@@ -13,6 +13,7 @@ _PROGRESSION_DOUBT = "the terms that the dots stand for are a guess"
 _IDIOM_LETTER = re.compile("x|e|pi|C(?:_[0-9]{1,6})?")
 _SIGNED_NUMBER = "(?:SIGN )?NUMBER(?: POSTFIX)?"
 _BARE_PAIR = re.compile(f"{_SIGNED_NUMBER} COMMA {_SIGNED_NUMBER}(?= WORDS$|$)")
+_MAY_BE_SIGNS = ("NAME", "WORDS", "STOP")
 # What stands between two operands: its kind and text when read as a sign, and the doubt.
 _SIGNS = {
     "x": ("TIMES", "*", "x may be a name here"),
@@ -31,15 +32,17 @@ def may_hold_idioms(tokens: list[Token]) -> bool:
 
 def with_idioms(tokens: list[Token]) -> tuple[list[Token], str | None]:
     r"""Read `5 x 4`, `1 in 36`, `3 to 7`, `C(5, 2)`, `3 1/2` and `\{1 + 2\}`, with any doubt."""
-    tokens, sign_doubt = _with_signs(tokens)
-    tokens, letter_doubt = _with_binomials(tokens)
+    sign_doubt = letter_doubt = None
+    if any(token.kind in _MAY_BE_SIGNS for token in tokens):
+        tokens, sign_doubt = _with_signs(tokens)
+        tokens, letter_doubt = _with_binomials(tokens)
     kinds = [token.kind for token in tokens]
-    if {"COMMA", "BAR", "LEFT", "RELATION", "NAME"}.isdisjoint(kinds):
+    if "OPEN" in kinds and {"COMMA", "BAR", "LEFT", "RELATION", "NAME"}.isdisjoint(kinds):
         tokens = [_as_round_bracket(token) for token in tokens]
     if kinds == ["NUMBER", "NUMBER", "DIVIDE", "NUMBER"]:
         tokens = [tokens[0], *_spelt("+", tokens[1]), *tokens[1:]]
         sign_doubt = "it may not be a mixed number"
-    elif len(kinds) <= 8 and (pair := _BARE_PAIR.match(" ".join(kinds))):
+    elif "COMMA" in kinds and (pair := _BARE_PAIR.match(" ".join(kinds))):
         end = len(pair[0].split())
         ends = [*_spelt("(", tokens[0]), *tokens[:end], *_spelt(")", tokens[end - 1])]
         tokens = ends + tokens[end:]
@@ -59,7 +62,7 @@ def _as_round_bracket(token: Token) -> Token:
 def _with_signs(tokens: list[Token]) -> tuple[list[Token], str | None]:
     read, doubt = list(tokens), None
     for place, token in enumerate(tokens[1:-1], 1):
-        if token.kind not in ("NAME", "WORDS", "STOP") or token.text.strip() not in _SIGNS:
+        if token.kind not in _MAY_BE_SIGNS or token.text.strip() not in _SIGNS:
             continue
         word, before, after = token.text.strip(), tokens[place - 1], tokens[place + 1]
         starts = {".": ("OPEN", "FRACTION"), "to": ("NUMBER", "SIGN")}.get(word, ("NUMBER",))
