@@ -1,3 +1,6 @@
+import sys
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -9,3 +12,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def default_digit_limit():
+    """A command run in this process lifts Python's limit, which library tests rely on."""
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)

@@ -1,5 +1,5 @@
 """`python -m verifier` is the `verifier` command."""
 
-from verifier.cli.main import main
+from verifier.cli.main import run
 
-main(prog_name="verifier")
+run()

@@ -6,7 +6,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from verifier.cli.main import COMMANDS, main
+from verifier.cli.main import COMMANDS, main, run
 from verifier.cli.output import print_json, printable, save
 from verifier.exact.errors import VerifierError, import_extra
 
@@ -27,11 +27,12 @@ def test_every_help_has_examples(command):
     assert f"    verifier {command} " in result.stdout
 
 
-def test_a_fault_of_ours_is_not_reported_as_a_wrong_input(monkeypatch):
+def test_a_fault_of_ours_is_not_reported_as_a_wrong_input(monkeypatch, capsys):
     monkeypatch.setattr("verifier.cli.check.check_paths", lambda *_, **__: {}["missing"])
-    result = CliRunner().invoke(main, ["check"])
-    assert result.exit_code == 2
-    assert "KeyError('missing') at test_main.py" in result.stderr
+    monkeypatch.setattr(sys, "argv", ["verifier", "check"])
+    with pytest.raises(SystemExit, match="2"):
+        run()
+    assert "KeyError('missing') at test_main.py" in capsys.readouterr().err
 
 
 def test_no_file_is_written_if_one_exists(tmp_path):
@@ -61,13 +62,13 @@ def test_json_carries_no_workflow_command(capsys):
 
 
 def test_output_is_utf_8_whatever_the_pipe_asks_for():
-    run = subprocess.run(
+    done = subprocess.run(
         [sys.executable, "-m", "verifier", "solve", "sqrt(2)"],
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
         capture_output=True,
         check=True,
     )
-    assert "≈ 1.41421" in run.stdout.decode("utf-8")
+    assert "≈ 1.41421" in done.stdout.decode("utf-8")
 
 
 def test_a_missing_extra_names_its_install_command():

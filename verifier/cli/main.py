@@ -6,7 +6,7 @@ import io
 import sys
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -41,35 +41,26 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # Read from the words themselves, because options that fail to parse are never handed on.
-        words = [part for word in args for part in word.lower().split("=", 1)]
-        ctx.meta["wants_json"] = ("--format", "json") in pairwise(words)
+        ctx.meta["words"] = list(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except VerifierError as error:
-            message = str(error)
+            _refuse(str(error), ctx.meta["words"])
         except click.UsageError as error:
             command = " ".join(filter(None, ["verifier", ctx.invoked_subcommand]))
-            message = f"{error.format_message()}\nFor help, run: {command} --help"
-        except (click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except Exception as error:
-            import traceback  # slow to import, and rarely needed
+            _refuse(f"{error.format_message()}\nFor help, run: {command} --help", ctx.meta["words"])
 
-            # Python's own exit status would be 1, which here says that the input is wrong.
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            message = (
-                f"exact-verifier failed with {error!r} at "
-                f"{Path(place.filename).name}:{place.lineno}, and has decided nothing; "
-                "please report this with your input"
-            )
-        print_error(message)
-        if ctx.meta["wants_json"]:
-            print_json({"errors": [{"message": message}]})
-        ctx.exit(CANNOT_RUN)
+
+def _refuse(message: str, words: list[str]) -> NoReturn:
+    print_error(message)
+    # The format is read from the words, because options that fail to parse are never handed on.
+    parts = [part for word in words for part in word.lower().split("=", 1)]
+    if ("--format", "json") in pairwise(parts):
+        print_json({"errors": [{"message": message}]})
+    sys.exit(CANNOT_RUN)
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -84,3 +75,18 @@ def main() -> None:
     # Mathematical signs do not fit the encodings that Windows gives a pipe.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+
+
+def run() -> None:
+    """The program. After a fault Python would exit with 1, which here says the input is wrong."""
+    try:
+        main(prog_name="verifier")
+    except Exception as error:
+        import traceback  # slow to import, and rarely needed
+
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _refuse(
+            f"exact-verifier failed with {error!r} at {Path(place.filename).name}:{place.lineno}, "
+            "and has decided nothing; please report this with your input",
+            sys.argv,
+        )
