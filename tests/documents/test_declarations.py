@@ -45,3 +45,16 @@ def test_a_refused_declaration_is_an_error_at_its_line_and_calls_nothing_wrong()
 def test_a_misspelt_directive_is_an_error():
     [error] = check_text("\n<!-- verifier: ignroe -->", "a.md").errors
     assert error.line == 2 and "ignroe" in error.message
+
+
+@pytest.mark.parametrize(
+    ("prose", "verdict"),
+    [
+        ("For", "unchecked"),
+        ("for all", "unchecked"),
+        ("Suppose that", "unchecked"),
+        ("So", "wrong"),
+    ],
+)
+def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose, verdict):
+    assert verdicts(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == [verdict]

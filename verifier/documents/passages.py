@@ -30,6 +30,11 @@ _ARITHMETIC_AFTER = re.compile(r"[.,]?[0-9]|[ ~]*[-+×*/][ ~]*[0-9$]")
 _RATIO_AFTER = re.compile(r"[ ~\n](?:in|to|out of)[ ~\n]\$?[0-9]")
 _ARITHMETIC_BEFORE = re.compile(r"(?:[0-9]|[0-9$][ ~]*[-+×*/][ ~]*)\Z")
 _VALUE_BEFORE = re.compile(r"[0-9$\ufffc%][ ~]*\Z")
+_CONDITION_BEFORE = re.compile(
+    r"\b(?:if|when(?:ever)?|for(?:\s+(?:all|each|every|any|some))?|(?:suppos|assum)(?:e|ing)"
+    r"(?:\s+that)?|unless|at|with|let|take|set|case)[\s~]+\Z",
+    re.IGNORECASE,
+)
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
 _QUOTE_MARKS = re.compile(r"(?<=\n)(?:[ \t]*>)+")
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[%$]|(?:times|cdot|frac|sqrt|approx|div|pm|left|right)\b)")
@@ -91,6 +96,10 @@ def claims_in(
     chains = split_chains(tokens)
     if chains:
         _read_surroundings(page.masked, passage, tokens, chains)
+        if context.model and _CONDITION_BEFORE.search(
+            page.masked, max(0, whole.opening - 40), whole.opening
+        ):
+            chains[0].is_aside = True
     for chain in chains:
         for link in judge_chain(chain, context):
             token = chain.signs[link.right - 1]
