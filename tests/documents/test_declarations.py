@@ -48,13 +48,7 @@ def test_a_misspelt_directive_is_an_error():
 
 
 @pytest.mark.parametrize(
-    ("prose", "verdict"),
-    [
-        ("For", "unchecked"),
-        ("for all", "unchecked"),
-        ("Suppose that", "unchecked"),
-        ("So", "wrong"),
-    ],
+    ("prose", "decided"), [("For", []), ("for all", []), ("Suppose that", []), ("So", ["wrong"])]
 )
-def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose, verdict):
-    assert verdicts(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == [verdict]
+def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose, decided):
+    assert verdicts(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == decided

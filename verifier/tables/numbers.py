@@ -1,5 +1,6 @@
 """A long column of rational numbers, kept as integers over one denominator."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import repeat
@@ -33,6 +34,19 @@ def selected(cells: Sequence[Any], indices: Sequence[int]) -> Sequence[Any]:
     if isinstance(cells, Numbers):
         return Numbers(selected(cells.numerators, indices), cells.denominator)
     return list(map(cells.__getitem__, indices))
+
+
+def keys_of(cells: Sequence[Any]) -> Sequence[Any]:
+    """Stand-ins that are equal when the cells are. Numerators hash far faster than fractions."""
+    return cells.numerators if isinstance(cells, Numbers) else cells
+
+
+def equal_rows(columns: Sequence[Sequence[Any]]) -> dict[tuple[Any, ...], list[int]]:
+    """Each distinct row with the indices at which it stands."""
+    places = defaultdict(list)
+    for index, key in enumerate(zip(*map(keys_of, columns), strict=True)):
+        places[key].append(index)
+    return {tuple(cells[found[0]] for cells in columns): found for found in places.values()}
 
 
 def as_column(cells: Sequence[Any]) -> Column:

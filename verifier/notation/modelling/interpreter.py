@@ -36,6 +36,7 @@ from verifier.notation.modelling.values import (
 )
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Call, Grid, Logic, Name, Node, Operation, Power, Product
+from verifier.tables.numbers import equal_rows
 
 MAX_DEPTH = 25
 _FORMULA_STEPS = 20
@@ -130,14 +131,16 @@ class Interpreter(Evaluator):
 
     def once_for_each(self, function: Callable[..., Any], values: Sequence[Any]) -> Any:
         """`for_each`, for a function that is too slow to repeat on equal rows."""
-        results: dict[tuple[Any, ...], Any] = {}
-
-        def remembered(*point: Any) -> Any:
-            if point not in results:
-                results[point] = function(*point)
-            return results[point]
-
-        return self.for_each(remembered, values)
+        size = next((len(value.cells) for value in values if isinstance(value, Vector)), None)
+        if size is None:
+            return function(*values)
+        columns = [value.cells if isinstance(value, Vector) else [value] * size for value in values]
+        results = [None] * size
+        for point, indices in equal_rows(columns).items():
+            result = function(*point)
+            for index in indices:
+                results[index] = result
+        return Vector(results)
 
     def over(self, space: Space, tree: Node) -> Sequence[Any]:
         """The value of a formula at each row of a space."""

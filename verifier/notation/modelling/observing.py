@@ -32,7 +32,7 @@ from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Logic, Name, Node, Power, Relation, unwrapped
 from verifier.probability import Distribution, Uniform
 from verifier.probability.continuous import Continuous
-from verifier.tables.numbers import Numbers, as_column, selected
+from verifier.tables.numbers import Numbers, as_column, equal_rows, selected
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -183,9 +183,7 @@ def _groups(
     exact = all(kinds_in(cells) <= {Fraction, str, bool} for cells in columns)
     if not exact or observed.space.conditions:
         return {}
-    places: dict[tuple[Any, ...], list[int]] = {}
-    for index, point in enumerate(zip(*columns, strict=True)):
-        places.setdefault(point, []).append(index)
+    places = equal_rows(columns)
     context.spend(len(places) * 10)
     values = Observed(observed.space.keeping(()), observed.columns[: len(trees)])
     return {point: values.rows(indices) for point, indices in places.items()}

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -19,12 +21,14 @@ from verifier.notation.modelling.values import (
     Span,
     from_library,
     in_sympy,
+    kinds_in,
     map_numbers,
     numbers_in,
 )
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Bracket, Call, Node
 from verifier.probability.points import is_reserved
+from verifier.tables.numbers import equal_rows
 
 _UNRESOLVED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
 
@@ -82,8 +86,11 @@ def _value(context: Interpreter, tree: Node) -> Any:
             return context.evaluate(tree)
     observed = observe(context, [Bracket("()", tuple(keys)), tree])
     observed.require_finite(observed.columns[0])
-    values = dict(zip(*observed.columns, strict=True))
-    return Lookup(tuple(values.items()))
+    points, values = observed.columns
+    pairs = [(point, values[rows[0]]) for (point,), rows in equal_rows([points]).items()]
+    if kinds_in(points) == {Fraction}:
+        pairs.sort(key=itemgetter(0))
+    return Lookup(tuple(pairs))
 
 
 def _deciding_parameter(context: Interpreter) -> sympy.Symbol | None:

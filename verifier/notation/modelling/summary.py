@@ -10,6 +10,7 @@ from verifier.notation.modelling.lettering import text_name
 from verifier.notation.modelling.observing import observe
 from verifier.notation.modelling.regression import problem_of
 from verifier.notation.tree import Name
+from verifier.tables.numbers import keys_of
 
 _MOST_LISTED_VALUES = 12
 # With more distinct rows than this, each x has about one y, and conditional laws say little.
@@ -63,9 +64,4 @@ def _of_the_response(scope: Scope) -> Iterator[str]:
 
 def _has_few_values(scope: Scope, name: str) -> bool:
     (cells,) = observe(Interpreter(scope), [Name(name)]).columns
-    seen = set()
-    for cell in cells:
-        seen.add(cell)
-        if len(seen) > _MOST_LISTED_VALUES:
-            return False
-    return True
+    return len(set(keys_of(cells))) <= _MOST_LISTED_VALUES
