@@ -150,3 +150,13 @@ def test_a_tie_is_rounded_either_way():
 )
 def test_printing_keeps_the_meaning(term, text):
     assert L.show(term) == text
+
+
+def test_a_routine_step_inside_a_written_proof():
+    claim = theorem(E(Y) ** 2 <= E(Y**2) + 1)
+
+    @claim
+    def with_a_step(proof):
+        proof.routine(Var(Y) >= 0, "A variance is not negative.")
+
+    assert settle(with_a_step).status == "proved"

@@ -1,8 +1,8 @@
 """Headings, lists and tables for proofs, in each markup. A user's words stay words in all."""
 
-import re
 from collections.abc import Sequence
 
+from verifier.exact.escaping import markdown_text
 from verifier.logic.exposition import Line, Style
 from verifier.logic.notations import LATEX, latex_prose
 
@@ -33,7 +33,7 @@ class Markup:
 
 
 def _markdown_prose(words: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$&#~!]", r"\\\g<0>", " ".join(words.split()))
+    return markdown_text(" ".join(words.split()))
 
 
 class Markdown(Markup):

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from verifier.exact.escaping import LATEX_LETTERS, latex_text, spell_signs
+
 
 class Notation(NamedTuple):
     forms: Mapping[str, str]  # templates, with %s for each part
@@ -54,16 +56,7 @@ _FORMS = {
     "invertible": ("%s is invertible", r"%s \text{ is invertible}"),
 }  # fmt: skip
 
-_GREEK_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho
-    sigma tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"""
-_GREEK = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ", _GREEK_NAMES.split(), strict=True))
 _ACCENTS = {"\u0302": r"\hat{%s}", "\u0304": r"\bar{%s}"}
-_SIGNS = {
-    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "²": "{}^2",
-    "³": "{}^3", "¹": "{}^1", "⁻": "{}^-", "ᵀ": r"{}^\top", "√": r"\surd", "∞": r"\infty",
-    "×": r"\times", "·": r"\cdot", "…": r"\dots", "’": "'", "\\": r"\backslash", "~": r"\sim",
-    "^": r"\hat{\ }", "<": "<", ">": ">", "|": "|",
-}  # fmt: skip
 _MARKS = {"*": "^*", "'": "'"}
 
 
@@ -71,7 +64,7 @@ def _latex_name(name: str) -> str:
     """Only letters, digits and known marks get through, so that a name cannot hold a command."""
     name = unicodedata.normalize("NFD", name)
     letters = [c for c in name if c.isalpha()]
-    text = "".join(rf"\{_GREEK[c]} " if c in _GREEK else c for c in letters).strip()
+    text = "".join(f"{LATEX_LETTERS[c]} " if c in LATEX_LETTERS else c for c in letters).strip()
     text = rf"\mathrm{{{text}}}" if len(letters) > 1 else text
     for accent in _ACCENTS.keys() & set(name):
         text = _ACCENTS[accent] % text
@@ -82,18 +75,8 @@ def _latex_name(name: str) -> str:
 
 def latex_prose(words: str) -> str:
     """Words for pdflatex: nothing in them is a command, and mathematical signs are set as such."""
-
-    def spelled(match: re.Match[str]) -> str:
-        character = match[0]
-        if character in "#$%&_{}":
-            return f"\\{character}"
-        if character in _GREEK or character in _SIGNS:
-            return rf"\ensuremath{{{_SIGNS.get(character) or _latex_name(character)}}}"
-        return (
-            character if character.isalpha() and character <= "ÿ" else f"[U+{ord(character):04X}]"
-        )
-
-    return re.sub(r"[^ -~]|[#$%&_{}\\^~<>|]", spelled, " ".join(words.split()))
+    latex = spell_signs(latex_text(" ".join(words.split())))
+    return re.sub("[^ -~À-ÿ‘’…]", lambda match: f"[U+{ord(match[0]):04X}]", latex)
 
 
 TEXT = Notation({form: spellings[0] for form, spellings in _FORMS.items()}, str)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import sympy
-from sympy.printing.latex import latex_escape
 
 from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simplify_conditions
 from verifier.exact.columns import Column, dot, read_column, total
 from verifier.exact.errors import VerifierError
+from verifier.exact.escaping import latex_text
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient, readable
 from verifier.probability.custom_loss import read_loss
@@ -175,5 +175,5 @@ def _write_latex(item: Any) -> str:
     if isinstance(item, tuple):
         return rf"\left({', '.join(map(_write_latex, item))}\right)"
     if isinstance(item, str):
-        return rf"\text{{{latex_escape(item)}}}"
+        return rf"\text{{{latex_text(item)}}}"
     return str(sympy.latex(item))

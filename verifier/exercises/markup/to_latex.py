@@ -5,21 +5,12 @@ from functools import lru_cache
 
 from markdown_it.tree import SyntaxTreeNode
 
+from verifier.exact.escaping import latex_text, spell_signs
 from verifier.exercises.markup.formulas import Formula, put_formulas, take_formulas
 from verifier.exercises.markup.markdown import parser
-from verifier.notation.symbols import GREEK
 
-# pdflatex has no glyph for these characters, in text or in formulas.
-_SYMBOLS = {letter: "\\" + GREEK[letter] for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"}
-_SYMBOLS |= {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "∞": r"\infty"}
-_SYMBOLS |= {"−": "-", "√": r"\surd", "∑": r"\sum", "∼": r"\sim"}
-_IN_FORMULAS = {ord(sign): rf"\ensuremath{{{name}}}" for sign, name in _SYMBOLS.items()}
-
-_RESERVED = {sign: "\\" + sign for sign in "#$%&_{}"}
-_RESERVED |= {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-# Bare, these would join into ligatures or be read as the option of a command before them.
-_RESERVED |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-_IN_TEXT = _IN_FORMULAS | {ord(sign): spelling for sign, spelling in _RESERVED.items()}
+# Bare, these would be read as the option or the star of a command before them.
+_OPTION_MARKS = re.compile(r"[\[\]*]")
 
 # What goes around the content of each kind of node.
 _WRAPPERS = {
@@ -45,11 +36,11 @@ def to_latex(markdown: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return text.translate(_IN_TEXT)
+    return spell_signs(_OPTION_MARKS.sub(r"{\g<0>}", latex_text(text)))
 
 
 def _delimited(formula: Formula) -> str:
-    latex = formula.latex.translate(_IN_FORMULAS)
+    latex = spell_signs(formula.latex)
     return rf"\[ {latex} \]" if formula.is_display else f"${latex}$"
 
 

@@ -11,6 +11,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from verifier.exact.conversion import to_sympy
+from verifier.exact.escaping import latex_text
 from verifier.exact.real import Irrational
 from verifier.notation.symbols import ACCENTS, ALPHABETS, GREEK
 
@@ -20,20 +21,6 @@ _GREEK = {name for name in GREEK.values() if name.islower()}.union(
 )
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
-_ESCAPES = {
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
-    **dict.fromkeys("\n\r", " "),
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "`": "'",
-}
-
-
-def latex_text(text: str) -> str:
-    return "".join(_ESCAPES.get(character, character) for character in text)
 
 
 @lru_cache(maxsize=1024)

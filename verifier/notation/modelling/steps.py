@@ -1,10 +1,9 @@
 """One step of a worked answer, written as text, Markdown or LaTeX."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.notation.modelling.lettering import latex_text
+from verifier.exact.escaping import latex_text, markdown_text
 from verifier.notation.modelling.writing import SUM, Writer, write
 from verifier.notation.tree import Node, Relation, Sum
 
@@ -37,7 +36,7 @@ def _inline(part: str | Node, style: str) -> str:
     if isinstance(part, Node):
         return write(part) if style == "text" else f"${write(part, latex=True)}$"
     if style == "markdown":
-        return re.sub(r"[\\`*_\[\]<>&$]", r"\\\g<0>", part)
+        return markdown_text(part)
     return latex_text(part) if style == "latex" else part
 
 

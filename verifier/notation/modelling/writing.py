@@ -9,8 +9,9 @@ import sympy
 
 from verifier.exact.cases import Cases
 from verifier.exact.digits import fixed
+from verifier.exact.escaping import latex_text
 from verifier.notation import tree as t
-from verifier.notation.modelling.lettering import latex_name, latex_text, text_name, write_number
+from verifier.notation.modelling.lettering import latex_name, text_name, write_number
 from verifier.notation.modelling.values import NUMBER, Known, Lookup, Members, Span
 
 # How tightly a piece holds together. One that is looser than its place needs gets brackets.

@@ -1,0 +1,43 @@
+"""Printing a user's words so that they stay words."""
+
+import re
+
+_RESERVED = {
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    **dict.fromkeys("\n\r", " "),
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ"
+_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"""
+LATEX_LETTERS = {letter: "\\" + name for letter, name in zip(_LETTERS, _NAMES.split(), strict=True)}
+_SIGNS = LATEX_LETTERS | {
+    "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "∞": r"\infty",
+    "√": r"\surd", "∑": r"\sum", "∼": r"\sim", "±": r"\pm", "×": r"\times", "·": r"\cdot",
+    "¹": "{}^1", "²": "{}^2", "³": "{}^3", "⁻": "{}^-", "ᵀ": r"{}^\top",
+}  # fmt: skip
+
+_RESERVED_TABLE = str.maketrans(_RESERVED)
+_SIGN_TABLE = {ord(sign): rf"\ensuremath{{{name}}}" for sign, name in _SIGNS.items()}
+
+
+def latex_text(text: str) -> str:
+    """LaTeX in which nothing of the text is a command."""
+    return text.translate(_RESERVED_TABLE)
+
+
+def spell_signs(latex: str) -> str:
+    """Commands in place of the mathematical characters that pdflatex has no glyph for."""
+    return latex.translate(_SIGN_TABLE)
+
+
+def markdown_text(text: str) -> str:
+    """Markdown in which nothing of the text is markup."""
+    return re.sub(r"[\\`*_\[\]<>|$&#~!]", r"\\\g<0>", text)
