@@ -33,8 +33,15 @@ from verifier.testing.pasting import Origin
 from verifier.testing.precision import PRECISIONS
 from verifier.testing.scope import ASSUMPTIONS
 
+_EXAMPLES = """\b
+Examples:
+  verifier audit statistics:median --as median
+  verifier audit mystats:weighted_quantile --as quantile --convention lower
+  verifier audit --as variance --freeze --output variance.json
+"""
 
-@click.command()
+
+@click.command(epilog=_EXAMPLES)
 @click.argument("target", metavar="MODULE:FUNCTION", required=False)
 @click.option(
     "--as",
@@ -93,12 +100,6 @@ def audit(
 
     MODULE is installed, or in the current folder, or the path of a .py file. It is imported,
     and so it runs.
-
-    \b
-    Examples:
-      verifier audit statistics:median --as median
-      verifier audit mystats:weighted_quantile --as quantile --convention lower
-      verifier audit --as variance --freeze --output variance.json
     """
     if freezing == (target is not None):
         raise VerifierError("give either a MODULE:FUNCTION to audit, or --freeze to write cases")

@@ -26,8 +26,15 @@ from verifier.notation.evaluation import LOG_BASES
 
 _SECONDS_BEFORE_PROGRESS = 1
 
+_EXAMPLES = """\b
+Examples:
+  verifier check .
+  verifier check chapter.tex --show unchecked
+  echo '37/91 = 0.470' | verifier check -
+"""
 
-@click.command()
+
+@click.command(epilog=_EXAMPLES)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @format_option("text", "json", "github")
 @click.option("--strict", is_flag=True, help="Exit with 1 on loose claims too.")
@@ -57,12 +64,6 @@ def check(
     """Check every number in LaTeX, Markdown, R Markdown, Quarto, notebooks and text.
 
     A PATH is a file, a folder, or - for standard input. The default is the current folder.
-
-    \b
-    Examples:
-      verifier check .
-      verifier check chapter.tex --show unchecked
-      echo '37/91 = 0.470' | verifier check -
     """
     files = [Path(path) for path in paths or ["."] if path != "-"]
     settings = find_settings(files[0] if files else Path())
