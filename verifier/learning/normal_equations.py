@@ -19,6 +19,8 @@ class NormalEquations:
     on the earlier ones, and one pass serves every prefix of the basis.
     """
 
+    _element: Any = staticmethod(read_value)
+
     def __init__(self, gram: Sequence[Sequence[Any]], products: Sequence[Any]) -> None:
         self.gram, self.products = gram, products
 
@@ -46,15 +48,12 @@ class NormalEquations:
         solution: list[Value] = [fmpq(0)] * size
         for index in reversed(self._kept_among(size)):
             row = self._triangle[index]
-            solution[index] = (row[-1] - dot(row[index + 1 : size], solution[index + 1 :])) / row[
-                index
-            ]
+            known = dot(row[index + 1 : size], solution[index + 1 :])
+            solution[index] = (row[-1] - known) / row[index]
         return solution
 
     def _kept_among(self, size: int) -> list[int]:
         return [index for index in self.kept if index < size]
-
-    _element: Any = staticmethod(read_value)
 
     @cached_property
     def _triangle(self) -> dict[int, list[Any]]:

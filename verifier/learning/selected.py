@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -32,7 +33,7 @@ class SelectionLaw:
     @property
     def risks(self) -> tuple[sympy.Expr, ...]:
         """The population risk of each candidate."""
-        return tuple(map(express, self._dictionary.risks()))
+        return tuple(map(express, self._risks))
 
     @property
     def winner_sets(self) -> Mapping[Winners, sympy.Expr]:
@@ -62,7 +63,8 @@ class SelectionLaw:
             if most == least:
                 return express(0 * read_delta(delta))
             loss_range = express(most - least)
-        require_loss_range(self._dictionary, loss_range)
+        else:
+            require_loss_range(self._dictionary, loss_range)
         return oracle_penalty(self.n, len(self._dictionary), delta, loss_range)
 
     def bound_failure(self, delta: Any, loss_range: Any = None) -> sympy.Expr:
@@ -78,17 +80,20 @@ class SelectionLaw:
     def _decide(self, compute: Any) -> sympy.Expr:
         return as_piecewise(self._dictionary.law.by_cases(lambda: express(compute())))
 
+    @cached_property
+    def _risks(self) -> list[Value]:
+        """The losses are numbers, so one formula for each risk serves every case of a parameter."""
+        return self._dictionary.risks()
+
     def _excess_risks(self) -> list[Value]:
-        risks = self._dictionary.risks()
-        least = min(risks)
-        return [risk - least for risk in risks]
+        least = min(self._risks)
+        return [risk - least for risk in self._risks]
 
     def _shares(self) -> list[Value]:
         shares = [read_value(0)] * len(self._dictionary)
-        risks = self._dictionary.risks() if self.ties == "worst" else []
         for winners, mass in self._winner_sets.items():
             if self.ties == "worst":
-                winners = (max(winners, key=risks.__getitem__),)
+                winners = (max(winners, key=self._risks.__getitem__),)
             chosen = winners if self.ties == "uniform" else winners[:1]
             for index in chosen:
                 shares[index] += mass / len(chosen)

@@ -103,16 +103,13 @@ def _refusal(error: Exception, point: Any, role: str) -> VerifierError:
 
 
 def _as_arguments(point: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(
-        [
-            part
-            if type(part) is str
-            else _as_arguments(part)
-            if type(part) is tuple
-            else as_argument(part)
-            for part in point
-        ]
-    )
+    return tuple(map(_as_part, point))
+
+
+def _as_part(part: Any) -> Any:
+    if type(part) is tuple:
+        return _as_arguments(part)
+    return part if type(part) is str else as_argument(part)
 
 
 def _call_with_keys(call: Callable[[], Any]) -> Any:

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from operator import mul
 from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mat
 
+from verifier.exact.columns import dot
 from verifier.learning import project
 from verifier.probability import Joint
 from verifier.testing import families
@@ -54,15 +54,15 @@ class Fit(Expectation):
         return f"[Fraction({super().reading('b', first)}) for b in {call}]"
 
     def breach(self, answer: Answer) -> Breach | None:
-        fitted = [_dot(row, answer) for row in self.rows]
+        fitted = [dot(row, answer) for row in self.rows]
         excess = _squared_distance(fitted, self.fitted)
         if excess <= self.tolerance**2:
             return None
         # A fit on fewer directions is still a projection: its residual is orthogonal to it.
-        slant = _dot(fitted, self.response) - _dot(fitted, fitted)
+        slant = dot(fitted, self.response) - dot(fitted, fitted)
         if self.rank > 1 and abs(slant) < excess / 10**4:
             return Breach("rank truncation")
-        size = _root(_dot(self.response, self.response))
+        size = _root(dot(self.response, self.response))
         return self.miss(_root(excess), size, glaring="not a minimiser")
 
     def describe(self) -> str:
@@ -115,7 +115,7 @@ class LeastSquares(Contract):
         if condition > precision.max_condition:
             return None
         coefficients = [as_fraction(number) for number in projection.coefficients]
-        fitted = [_dot(row, coefficients) for row in rows]
+        fitted = [dot(row, coefficients) for row in rows]
         sensitivity = Fraction(condition * math.hypot(*case.columns[0]))
         return Fit(
             rows=rows,
@@ -155,13 +155,9 @@ def _scaled_condition(gram: sympy.Matrix, kept: list[int]) -> float:
     )
 
 
-def _dot(left: Any, right: Any) -> Fraction:
-    return sum(map(mul, left, right), Fraction(0))
-
-
 def _squared_distance(left: list[Fraction], right: list[Fraction]) -> Fraction:
     gaps = [a - b for a, b in zip(left, right, strict=True)]
-    return _dot(gaps, gaps)
+    return dot(gaps, gaps)
 
 
 def _root(number: Fraction) -> Fraction:
