@@ -34,7 +34,13 @@ _coprime = sympy.Rational.from_coprime_ints
 
 
 def _arithmetic(operation: Callable[[Any, Any], Any]) -> Callable[[Scalar, Any], Value]:
-    return lambda self, other: _normalise(operation(self.expression, as_expression(other)))
+    return lambda self, other: _operate(operation, self.expression, as_expression(other))
+
+
+@lru_cache(maxsize=2048)
+def _operate(operation: Callable[[Any, Any], Any], left: sympy.Expr, right: sympy.Expr) -> Value:
+    """Cached, because each case of a parameter adds up the same masses again."""
+    return _normalise(operation(left, right))
 
 
 def _comparison(operation: Callable[[int, int], bool]) -> Callable[[Scalar, Any], bool]:
@@ -177,8 +183,14 @@ def express(numerator: Any, denominator: Any = 1) -> sympy.Expr:
         and is_symbolic(value)
         and not expression.has(sympy.Abs, sympy.Piecewise)
     ):
-        return min(expression, sympy.factor(expression), key=sympy.count_ops)
+        return _shortest(expression)
     return expression
+
+
+@lru_cache(maxsize=1024)
+def _shortest(expression: sympy.Expr) -> sympy.Expr:
+    """Cached, because each case of a parameter meets the same formulas again."""
+    return min(expression, sympy.factor(expression), key=sympy.count_ops)
 
 
 def quotient(numerator: Any, denominator: Any) -> Value:

@@ -1,6 +1,7 @@
 """Named families of finite distributions."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from math import comb
 from typing import Any
@@ -11,7 +12,15 @@ from verifier.exact.cases import simplify_conditions
 from verifier.exact.columns import Column
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Scalar, express, is_symbolic, read_count, read_number, read_value
+from verifier.exact.scalar import (
+    Scalar,
+    Value,
+    express,
+    is_symbolic,
+    read_count,
+    read_number,
+    read_value,
+)
 from verifier.probability.distribution import Distribution
 from verifier.probability.weights import Weights
 
@@ -38,9 +47,7 @@ def binomial(n: Any, p: Any) -> Distribution:
         raise VerifierError(f"p={shown(p)} is outside [0, 1]; give a probability")
     if isinstance(chance, Scalar):
         _require_at_most(trials, MAX_SYMBOLIC_TRIALS, "trials with a p that is not rational")
-        masses = [
-            comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)
-        ]
+        masses = list(_formula_masses(trials, chance.expression))
         bounds = (express(chance) >= 0, express(chance) <= 1) if is_symbolic(chance) else ()
         return _on_integers(0, masses, simplify_conditions(bounds))
     _require_at_most(trials, MAX_TRIALS, "trials")
@@ -82,6 +89,15 @@ def hypergeometric(population: Any, successes: Any, draws: Any) -> Distribution:
         ((good - k) * (drawn - k), (k + 1) * (bad - drawn + k + 1)) for k in range(least, most)
     )
     return _on_integers(least, _by_ratios(comb(good, least) * comb(bad, drawn - least), ratios))
+
+
+@lru_cache(maxsize=16)
+def _formula_masses(trials: int, p: sympy.Expr) -> tuple[Value, ...]:
+    """Cached, because a query builds its law again in each case of the parameter."""
+    chance = Scalar(p)
+    return tuple(
+        comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)
+    )
 
 
 def _by_ratios(first: int, ratios: Iterable[tuple[int, int]]) -> list[int]:
