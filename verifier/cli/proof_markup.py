@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from verifier.exact.escaping import markdown_text
 from verifier.logic.exposition import Line, Style
 from verifier.logic.notations import LATEX, latex_prose
+from verifier.markup.escaping import markdown_text
 
 Rows = Sequence[Sequence[str]]
 

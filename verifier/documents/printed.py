@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import Literal
 
 from verifier.exact.digits import fixed, magnitude, rounded
-from verifier.exact.functions import absolute
 from verifier.exact.real import Real
-from verifier.exact.signs import compare, sign
+from verifier.exact.rounding import Grade, grade_rounding
+from verifier.exact.signs import sign
 from verifier.notation.tree import (
     Node,
     Number,
@@ -19,8 +19,7 @@ from verifier.notation.tree import (
     unwrapped,
 )
 
-Grade = Literal["rounded", "loose"] | None
-_TEN, _TENTH = Fraction(10), Fraction(1, 10)
+_TEN = Fraction(10)
 _LARGEST_EXPONENT = 10_000
 
 
@@ -57,16 +56,8 @@ class Printed:
 
     def grade(self, true: Real) -> Grade:
         """Whether this is a rounding of the true value, or off by less than one unit."""
-        gap = absolute(true - self.value)
-        far = is_over(gap, true, _TENTH)
-        if far and (self.is_integer or self.places < 0):
-            return None
-        if compare(gap, self.unit / 2) <= 0:
-            return "rounded"
-        is_cut = self.dotted and compare(absolute(true), abs(self.value)) > 0
-        if (far and not is_cut) or compare(gap, self.unit) >= 0:
-            return None
-        return "rounded" if is_cut else "loose"
+        is_whole = self.is_integer or self.places < 0
+        return grade_rounding(true, self.value, self.unit, is_whole=is_whole, dotted=self.dotted)
 
     def show(self, true: Real) -> str:
         """The true value in this style, with more places only if these would lose it."""
@@ -84,15 +75,6 @@ class Printed:
             return Printed(Fraction(1), 2, style="scientific").show(true)
         ending = {"plain": "", "percent": "%", "scientific": f" × 10^{exponent}"}[self.style]
         return fixed(digits, places) + ending
-
-
-def is_over(gap: Real, true: Real, share: Fraction) -> bool:
-    return compare(gap, absolute(true) * share) > 0
-
-
-def is_far(true: Real, other: Real) -> bool:
-    """Whether the gap is over a tenth of the true value."""
-    return is_over(absolute(true - other), true, _TENTH)
 
 
 def printed(node: Node) -> Printed | None:

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from verifier.exact.escaping import LATEX_LETTERS, latex_text, spell_signs
+from verifier.markup.escaping import latex_text, spell_signs
+from verifier.markup.greek import LATEX_LETTERS
 
 
 class Notation(NamedTuple):

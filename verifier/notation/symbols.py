@@ -1,6 +1,6 @@
 """What each LaTeX command, sign and word stands for."""
 
-import unicodedata
+from verifier.markup.greek import GREEK
 
 
 def _kinds(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
@@ -10,19 +10,6 @@ def _kinds(kind: str, spellings: dict[str, str]) -> dict[str, tuple[str, str]]:
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
-
-_GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho
-    sigma tau upsilon phi chi psi omega"""
-GREEK = {
-    spelling: name
-    for small in _GREEK_NAMES.split()
-    for name, case in ((small, "SMALL"), (small.title(), "CAPITAL"))
-    for spelling in (
-        f"\\{name}",
-        f"\\var{name}",
-        unicodedata.lookup(f"GREEK {case} LETTER {small.replace('lambda', 'lamda')}"),
-    )
-}
 
 # Words that are built-in functions, with the name of each.
 _OWN_NAMES = """log ln exp sin cos tan arctan sqrt abs floor det max min sinh cosh tanh arcsin

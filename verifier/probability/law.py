@@ -11,9 +11,9 @@ import sympy
 from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simplify_conditions
 from verifier.exact.columns import Column, dot, read_column, total
 from verifier.exact.errors import VerifierError
-from verifier.exact.escaping import latex_text
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient, readable
+from verifier.markup.escaping import latex_text
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.tally import Tally
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
-from verifier.documents.printed import Printed, is_far, is_over
+from verifier.documents.printed import Printed
 from verifier.exact.digits import magnitude, rounded
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.functions import absolute, normal_cdf
 from verifier.exact.real import Real
+from verifier.exact.rounding import is_far, is_over
 from verifier.exact.signs import compare, sign
 from verifier.notation.tree import (
     Bracket,

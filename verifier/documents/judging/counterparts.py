@@ -13,8 +13,9 @@ from verifier.documents.judging.allowances import (
     numerals,
     substituted,
 )
-from verifier.documents.printed import Grade, Printed, is_far, printed
+from verifier.documents.printed import Printed, printed
 from verifier.exact.real import Real
+from verifier.exact.rounding import Grade, is_far
 from verifier.notation.tree import (
     Call,
     Indexed,

@@ -4,11 +4,11 @@ import re
 
 from verifier.documents.splitting.sides import Expression
 from verifier.exact.errors import VerifierError
+from verifier.markup.greek import GREEK
 from verifier.notation import polynomials
 from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse_tokens
 from verifier.notation.readings import Reading
-from verifier.notation.symbols import GREEK
 from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, walk
 
 _ALGEBRA = frozenset(

@@ -13,10 +13,11 @@ from verifier.documents.judging.allowances import (
     spread,
 )
 from verifier.documents.judging.counterparts import are_parallel, grade_terms, only_difference
-from verifier.documents.printed import Grade, Printed, is_far, is_fraction, printed
+from verifier.documents.printed import Printed, is_fraction, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
+from verifier.exact.rounding import Grade, is_far
 from verifier.exact.signs import compare
 
 ORDERS = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from markdown_it.tree import SyntaxTreeNode
 
-from verifier.exact.escaping import latex_text, spell_signs
 from verifier.exercises.markup.formulas import Formula, put_formulas, take_formulas
 from verifier.exercises.markup.markdown import parser
+from verifier.markup.escaping import latex_text, spell_signs
 
 # Bare, these would be read as the option or the star of a command before them.
 _OPTION_MARKS = re.compile(r"[\[\]*]")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from verifier.exact.errors import VerifierError
-from verifier.notation.symbols import GREEK
+from verifier.markup.greek import GREEK
 from verifier.notation.tree import (
     Bracket,
     Call,

@@ -11,14 +11,11 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from verifier.exact.conversion import to_sympy
-from verifier.exact.escaping import latex_text
 from verifier.exact.real import Irrational
-from verifier.notation.symbols import ACCENTS, ALPHABETS, GREEK
+from verifier.markup.escaping import latex_text
+from verifier.markup.greek import GREEK_COMMANDS
+from verifier.notation.symbols import ACCENTS, ALPHABETS
 
-# TeX has no command for a Greek capital that looks like a Latin one.
-_GREEK = {name for name in GREEK.values() if name.islower()}.union(
-    ["Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Upsilon", "Phi", "Psi", "Omega"]
-)
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
 
@@ -29,7 +26,7 @@ def latex_name(name: str, *, is_function: bool = False) -> str:
         return r"\mathbf{1}"
     stem, _, subscript = name.partition("_")
     letters = stem.rstrip("*'")
-    if len(letters) > 1 and letters not in _GREEK and not _DECORATED.fullmatch(letters):
+    if len(letters) > 1 and letters not in GREEK_COMMANDS and not _DECORATED.fullmatch(letters):
         command = "operatorname" if is_function else "mathrm"
         if re.fullmatch(r"\w+", name):
             return rf"\{command}{{{latex_text(name)}}}"
@@ -38,7 +35,7 @@ def latex_name(name: str, *, is_function: bool = False) -> str:
 
 
 def _latex_word(word: str) -> str:
-    if word in _GREEK or word == "ell":
+    if word in GREEK_COMMANDS or word == "ell":
         return "\\" + word
     if decorated := _DECORATED.fullmatch(word):
         return rf"\{decorated[1]}{{{_latex_word(decorated[2])}}}"

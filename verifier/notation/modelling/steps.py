@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.exact.escaping import latex_text, markdown_text
+from verifier.markup.escaping import latex_text, markdown_text
 from verifier.notation.modelling.writing import SUM, Writer, write
 from verifier.notation.tree import Node, Relation, Sum
 

@@ -9,7 +9,7 @@ import sympy
 
 from verifier.exact.cases import Cases
 from verifier.exact.digits import fixed
-from verifier.exact.escaping import latex_text
+from verifier.markup.escaping import latex_text
 from verifier.notation import tree as t
 from verifier.notation.modelling.lettering import latex_name, text_name, write_number
 from verifier.notation.modelling.values import NUMBER, Known, Lookup, Members, Span

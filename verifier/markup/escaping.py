@@ -2,6 +2,8 @@
 
 import re
 
+from verifier.markup.greek import LATEX_LETTERS
+
 _RESERVED = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     **dict.fromkeys("\n\r", " "),
@@ -14,10 +16,6 @@ _RESERVED = {
     "|": r"\textbar{}",
 }
 
-_LETTERS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩℓ"
-_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
-    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell"""
-LATEX_LETTERS = {letter: "\\" + name for letter, name in zip(_LETTERS, _NAMES.split(), strict=True)}
 _SIGNS = LATEX_LETTERS | {
     "−": "-", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "∈": r"\in", "∞": r"\infty",
     "√": r"\surd", "∑": r"\sum", "∼": r"\sim", "±": r"\pm", "×": r"\times", "·": r"\cdot",
