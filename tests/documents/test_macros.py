@@ -4,7 +4,7 @@ import pytest
 
 from verifier.documents.checker import check_paths, check_text
 from verifier.documents.finding import macros
-from verifier.documents.limits import MAX_EXPANSIONS
+from verifier.documents.finding.macros import MAX_EXPANSIONS
 
 
 def value_of_n(preamble):

@@ -6,14 +6,15 @@ from collections.abc import Collection, Iterator
 import click
 
 from verifier.cli.output import printable
-from verifier.documents.claims import Claim, Problem, Report
+from verifier.documents.claims import Claim
+from verifier.documents.report import CheckReport, Notice
 
 _COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
 _EXCERPT_WIDTH = 100
 _LEVELS = {"wrong": "error", "loose": "warning"}
 
 
-def text_report(report: Report, shown: Collection[str]) -> Iterator[str]:
+def text_report(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     for claim in report.claims:
         if claim.verdict in shown:
             yield _heading(claim, claim.verdict, claim.reason)
@@ -24,7 +25,7 @@ def text_report(report: Report, shown: Collection[str]) -> Iterator[str]:
     yield _summary_line(report)
 
 
-def annotations(report: Report, shown: Collection[str]) -> Iterator[str]:
+def annotations(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     for claim in report.claims:
         if claim.verdict in shown:
             advice = f"; expected {claim.expected}" if claim.expected else ""
@@ -35,7 +36,7 @@ def annotations(report: Report, shown: Collection[str]) -> Iterator[str]:
     yield _summary_line(report)
 
 
-def _summary_line(report: Report) -> str:
+def _summary_line(report: CheckReport) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.summary.items())
     return f"{_counted(len(report.claims), 'claim')} in {_counted(report.files, 'file')}: {counts}"
 
@@ -44,12 +45,12 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _problems(report: Report) -> Iterator[tuple[str, Problem]]:
+def _problems(report: CheckReport) -> Iterator[tuple[str, Notice]]:
     yield from (("warning", problem) for problem in report.warnings)
     yield from (("error", problem) for problem in report.errors)
 
 
-def _heading(item: Claim | Problem, label: str, message: str) -> str:
+def _heading(item: Claim | Notice, label: str, message: str) -> str:
     parts = (item.path, item.cell and f"cell {item.cell}", item.line, item.column)
     place = _one_line(":".join(str(part) for part in parts if part))
     if place.lstrip().startswith("::"):  # as a workflow command does
@@ -86,7 +87,7 @@ def _one_line(text: str) -> str:
     return printable(text.replace("\t", " ").replace("\n", " ").replace("##[", "#\ufffd["))
 
 
-def _annotation(item: Claim | Problem, level: str, title: str, message: str) -> str:
+def _annotation(item: Claim | Notice, level: str, title: str, message: str) -> str:
     properties: dict[str, object] = {"file": item.path, "title": title}
     if item.cell:  # GitHub counts the lines of the notebook's JSON, which mean nothing to a reader
         message = f"cell {item.cell}, line {item.line}: {message}"

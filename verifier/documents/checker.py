@@ -5,25 +5,25 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from verifier.documents.claims import Problem, Report
 from verifier.documents.finding.discovery import PACKAGES, Exclusion, documents_in
-from verifier.documents.finding.project import File, Part, Project, read_file
+from verifier.documents.finding.project import File, MaskedSource, Project, read_file
 from verifier.documents.finding.sources import split_sources
-from verifier.documents.reader import Reader
+from verifier.documents.report import CheckReport, Notice
 from verifier.documents.settings import Settings, find_settings
+from verifier.documents.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
 # Called with the number of files done and the number in all.
 Progress = Callable[[int, int], None]
 
 
-def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None) -> Report:
+def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None) -> CheckReport:
     r"""Check a string. The ending of `name` gives its format.
 
     >>> [claim.verdict for claim in check_text(r"$37/91 = 0.407 = 47\%$", "note.tex").claims]
     ['rounded', 'wrong']
     """
-    file = File(Path(name), [Part(source) for source in split_sources(name, text)])
+    file = File(Path(name), [MaskedSource(source) for source in split_sources(name, text)])
     return _check([file], Project(), Settings(log_base=log_base), Exclusion())
 
 
@@ -35,7 +35,7 @@ def check_paths(
     stream: BinaryIO | None = None,
     stream_name: str = "<stdin>",
     progress: Progress | None = None,
-) -> Report:
+) -> CheckReport:
     """Check files and folders, and the files that they include.
 
     Without `settings`, those nearest to the first path are used. Patterns to `exclude` are
@@ -47,10 +47,10 @@ def check_paths(
     exclusion = Exclusion(
         [(settings.root, settings.exclude), *((one, exclude) for one in (Path(), *folders))]
     )
-    errors: list[Problem] = []
+    errors: list[Notice] = []
 
     def on_error(error: OSError) -> None:
-        errors.append(Problem(str(error.filename), f"cannot read it: {error.strerror}"))
+        errors.append(Notice(str(error.filename), f"cannot read it: {error.strerror}"))
 
     project = Project()
     files = [read_file(stream_name, stream)] if stream else []
@@ -68,8 +68,8 @@ def _check(
     settings: Settings,
     exclusion: Exclusion,
     progress: Progress | None = None,
-) -> Report:
-    report, named, done = Report(), set(files), set[File]()
+) -> CheckReport:
+    report, named, done = CheckReport(), set(files), set[File]()
 
     def take(file: File) -> bool:
         if file in done:
@@ -83,7 +83,7 @@ def _check(
 
     for root in project.roots_first(files):
         if root not in done:
-            Reader(root, project, report, settings.log_base, take).read(root)
+            Traversal(root, project, report, settings.log_base, take).read(root)
     report.files = len(done)
     order = {file.path.as_posix(): place for place, file in enumerate(files)}
     report.claims.sort(key=lambda c: (order.get(c.path, len(order)), c.path, c.cell, c.span.sign))

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from verifier.documents.claims import Claim, Finding, Span
 from verifier.documents.finding.assignments import find_assignment
-from verifier.documents.finding.formulas import RELATION_SIGN, Formula
-from verifier.documents.finding.macros import Macros
-from verifier.documents.finding.sources import Source
+from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
+from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
+from verifier.documents.finding.sources import SourceText
 from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.chain import judge_chain
-from verifier.documents.limits import MAX_FORMULA_CHARACTERS
 from verifier.documents.splitting.chains import Chain, split_chains
 from verifier.documents.splitting.sides import SCALES, SYMBOLIC
 from verifier.exact.errors import LimitExceeded
@@ -44,10 +43,10 @@ _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[%$]|(?:times|cdot|frac|sqrt|approx|div
 class Page:
     """A source, and its text without code, comments and definitions."""
 
-    source: Source
+    source: SourceText
     masked: str
 
-    def continues(self, first: Formula, second: Formula) -> bool:
+    def continues(self, first: MathRegion, second: MathRegion) -> bool:
         """Whether two formulas with nothing between them are one that was broken in two."""
         if not _BETWEEN.fullmatch(self.masked, first.closing, second.opening):
             return False
@@ -58,7 +57,7 @@ class Page:
             or self._repeats_left_side(first, second)
         )
 
-    def _repeats_left_side(self, first: Formula, second: Formula) -> bool:
+    def _repeats_left_side(self, first: MathRegion, second: MathRegion) -> bool:
         """Displays may work out one quantity in steps, as the rows of one display do."""
         if not all(self.masked.startswith(_DISPLAYS, one.opening) for one in (first, second)):
             return False
@@ -71,7 +70,7 @@ class Page:
 
 
 def claims_in(
-    page: Page, passage: list[Formula], macros: Macros, context: Context
+    page: Page, passage: list[MathRegion], macros: Macros, context: Context
 ) -> Iterator[Claim]:
     """The claims of formulas that continue one another."""
     whole = passage[0]
@@ -111,7 +110,7 @@ def claims_in(
 
 
 def _tokens(
-    page: Page, formula: Formula, text: str, macros: Macros, context: Context
+    page: Page, formula: MathRegion, text: str, macros: Macros, context: Context
 ) -> list[Token]:
     if len(text) > MAX_FORMULA_CHARACTERS:
         raise LimitExceeded(
@@ -150,7 +149,7 @@ def _spaces(match: re.Match[str]) -> str:
 
 
 def _read_surroundings(
-    text: str, passage: list[Formula], tokens: list[Token], chains: list[Chain]
+    text: str, passage: list[MathRegion], tokens: list[Token], chains: list[Chain]
 ) -> None:
     """The prose may finish a side, as in `$1/4 = 25$%`, or hold a part of one."""
     opening, closing = passage[0].opening, passage[-1].closing

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from types import TracebackType
 
-from verifier.documents.finding.definitions import Definition, Preamble
 from verifier.documents.finding.macros import Macros
 from verifier.documents.finding.masking import BLANK
+from verifier.documents.finding.preamble import MacroDefinition, Preamble
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 
@@ -77,7 +77,7 @@ def read_items(file: str, source: str, *, is_latex: bool) -> Iterator[Directive 
             continue
         preamble = Preamble(item.text)
         for statement in preamble.statements:
-            if isinstance(statement, Definition):
+            if isinstance(statement, MacroDefinition):
                 macros.define(statement, preamble)
         text, ended = preamble.text.replace(BLANK, ""), ""
         line = item.place.line

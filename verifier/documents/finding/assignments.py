@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.documents.finding.formulas import RELATION_SIGN
+from verifier.documents.finding.delimiters import RELATION_SIGN
 from verifier.notation.symbols import ACCENTS, ALPHABETS, BOLD, GREEK
 
 _CONSTANTS = ("pi", "Phi", "Gamma")

@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from verifier.documents.finding.definitions import UNCERTAIN, Definition, Macro, Preamble
 from verifier.documents.finding.finder import Finder
-from verifier.documents.limits import (
-    EXPANDED_PER_CHARACTER,
-    MAX_EXPANDED_CHARACTERS,
-    MAX_EXPANSIONS,
-    MAX_FORMULA_CHARACTERS,
-    MAX_MACRO_DEPTH,
-)
+from verifier.documents.finding.preamble import UNCERTAIN, Macro, MacroDefinition, Preamble
 from verifier.exact.errors import LimitExceeded
+
+# One formula, after its macros are expanded.
+MAX_FORMULA_CHARACTERS = 50_000
+# Macros inside macros, and all the macros of one formula.
+MAX_MACRO_DEPTH = 40
+MAX_EXPANSIONS = 2_000
+# What macros may put into all the formulas of a document, and more for each character of those.
+MAX_EXPANDED_CHARACTERS = 200_000
+EXPANDED_PER_CHARACTER = 30
 
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\.")
 _ONE_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)")
@@ -23,7 +25,7 @@ _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _AWAITS_ARGUMENT = re.compile(r"\\(?:[dt]?(?:frac|binom)\s*(?:\{[^{}]*\}|\w)?|sqrt)\s*$")
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """The source text that a character came from, and through how many macros."""
 
     start: int
@@ -33,7 +35,7 @@ class Origin(NamedTuple):
 
 class Expansion(NamedTuple):
     text: str
-    origins: list[Origin]
+    origins: list[Provenance]
 
 
 class Restoration(NamedTuple):
@@ -52,7 +54,7 @@ class Macros:
         # The name of each macro whose meaning was changed, in order.
         self.changed: list[str] = []
 
-    def define(self, definition: Definition, preamble: Preamble) -> Restoration | None:
+    def define(self, definition: MacroDefinition, preamble: Preamble) -> Restoration | None:
         """Make the definition, and return what undoes it where its group ends."""
         name, macro = definition.name, definition.macro
         earlier = self._meanings.get(name)
@@ -87,7 +89,7 @@ class Macros:
 
     def expand(self, text: str, offset: int) -> Expansion:
         """The formula without macros. Those that are unknown or uncertain stay as they are."""
-        origins = [Origin(i, i + 1, 0) for i in range(offset, offset + len(text))]
+        origins = [Provenance(i, i + 1, 0) for i in range(offset, offset + len(text))]
         position = expansions = 0
         self._allowance = max(self._allowance, 0) + EXPANDED_PER_CHARACTER * len(text)
         while call := _COMMAND.search(text, position):
@@ -100,7 +102,7 @@ class Macros:
             if depth > MAX_MACRO_DEPTH or expansions > MAX_EXPANSIONS or self._allowance < 0:
                 raise LimitExceeded(f"the macro {call[0]} expands past the limit")
             arguments, end = _arguments(macro, text, position, origins)
-            origin = Origin(origins[call.start()].start, origins[end - 1].end, depth)
+            origin = Provenance(origins[call.start()].start, origins[end - 1].end, depth)
             body = macro.body
             if _AWAITS_ARGUMENT.search(text, max(0, call.start() - 80), call.start()):
                 body = f"{{{body}}}"
@@ -116,7 +118,7 @@ class Macros:
 
 
 def _arguments(
-    macro: Macro, text: str, position: int, origins: list[Origin]
+    macro: Macro, text: str, position: int, origins: list[Provenance]
 ) -> tuple[list[Expansion], int]:
     arguments = []
     if macro.default is not None:
@@ -138,7 +140,7 @@ def _arguments(
     return arguments, position
 
 
-def _substituted(body: str, arguments: list[Expansion], origin: Origin) -> Expansion:
+def _substituted(body: str, arguments: list[Expansion], origin: Provenance) -> Expansion:
     pieces, origins = [], []
     for place, part in enumerate(_PARAMETER.split(body)):
         if place % 2 and int(part) <= len(arguments):

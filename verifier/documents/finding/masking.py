@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from verifier.documents.finding.finder import Finder
-from verifier.documents.finding.sources import Source
+from verifier.documents.finding.sources import SourceText
 
 # Stands for code inside a line. In a formula it is a value that exists only once the book is built.
 CODE = "\ufffc"
@@ -16,7 +16,7 @@ _DIRECTIVE = re.compile(r"^[ \t%]*verifier:(.*)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass
-class Directive:
+class Instruction:
     """What follows `verifier:` in a comment."""
 
     start: int
@@ -26,14 +26,14 @@ class Directive:
 class Mask(ABC):
     """`text` is the source without its code and comments; `fenced` are formulas set as code."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceText) -> None:
         self._source = source
         # The line break in front lets the first line match as any other does.
         self._text = "\n" + source.text
         self._finder = Finder(self._text)
         self._pieces: list[str] = []
         self._copied = 0
-        self.directives: list[Directive] = []
+        self.directives: list[Instruction] = []
         self.fenced: list[tuple[int, int]] = []
         self._scan()
         self.text = self._masked()
@@ -54,7 +54,7 @@ class Mask(ABC):
         comment = self._text[start + margin : end].removesuffix("-->")
         if "erifier:" in comment.lower():
             for match in _DIRECTIVE.finditer(comment):
-                self.directives.append(Directive(start + margin + match.start() - 1, match[1]))
+                self.directives.append(Instruction(start + margin + match.start() - 1, match[1]))
         return self._blank(start, end, BLANK)
 
     def _block(self, start: int, closing: str, position: int) -> int:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from verifier.documents.finding.definitions import Definition, Inclusion, Preamble
-from verifier.documents.finding.latex import LatexMask
-from verifier.documents.finding.markdown import MarkdownMask, TextMask
+from verifier.documents.finding.latex_mask import LatexMask
+from verifier.documents.finding.markdown_mask import MarkdownMask, TextMask
 from verifier.documents.finding.masking import Mask
-from verifier.documents.finding.sources import SYNTAXES, Source, read_sources
+from verifier.documents.finding.preamble import Inclusion, MacroDefinition, Preamble
+from verifier.documents.finding.sources import SYNTAXES, SourceText, read_sources
 from verifier.exact.errors import VerifierError
 
 _MASKS: dict[str, type[Mask]] = {"latex": LatexMask, "markdown": MarkdownMask, "text": TextMask}
@@ -18,10 +18,10 @@ _MASKS: dict[str, type[Mask]] = {"latex": LatexMask, "markdown": MarkdownMask, "
 _FOLDERS_ABOVE = 3
 
 
-class Part:
+class MaskedSource:
     """A source, with its comments, code and definitions found."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SourceText) -> None:
         mask = _MASKS[source.syntax](source)
         self.source, self.directives, self.fenced = source, mask.directives, mask.fenced
         self.preamble = Preamble(mask.text)
@@ -30,17 +30,17 @@ class Part:
 @dataclass(eq=False)
 class File:
     path: Path
-    parts: list[Part]
+    parts: list[MaskedSource]
     error: str | None = None
 
-    def statements(self) -> Iterator[Definition | Inclusion]:
+    def statements(self) -> Iterator[MacroDefinition | Inclusion]:
         for part in self.parts:
             yield from part.preamble.statements
 
 
 def read_file(name: str, stream: BinaryIO) -> File:
     try:
-        return File(Path(name), [Part(source) for source in read_sources(name, stream)])
+        return File(Path(name), [MaskedSource(source) for source in read_sources(name, stream)])
     except VerifierError as error:
         return File(Path(name), [], str(error))
 

@@ -8,8 +8,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
-from verifier.documents.limits import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
 from verifier.exact.errors import LimitExceeded, VerifierError
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_NOTEBOOK_BYTES = 200 * 2**20  # a notebook is mostly pictures
 
 Syntax = Literal["latex", "markdown", "text"]
 NOTEBOOK = ".ipynb"
@@ -31,7 +33,7 @@ SYNTAXES: dict[str, Syntax] = {
 
 
 @dataclass
-class Source:
+class SourceText:
     path: str
     text: str
     syntax: Syntax
@@ -56,7 +58,7 @@ class Source:
         return self._line_starts[line - 1], self._line_starts[line] - 1
 
 
-def read_sources(name: str, stream: BinaryIO) -> list[Source]:
+def read_sources(name: str, stream: BinaryIO) -> list[SourceText]:
     """What a file holds. The ending of its name gives the format; any other is plain text."""
     limit = MAX_NOTEBOOK_BYTES if _suffix(name) == NOTEBOOK else MAX_FILE_BYTES
     content = stream.read(limit + 1)
@@ -65,11 +67,11 @@ def read_sources(name: str, stream: BinaryIO) -> list[Source]:
     return split_sources(name, content.decode(json.detect_encoding(content), errors="replace"))
 
 
-def split_sources(name: str, text: str) -> list[Source]:
+def split_sources(name: str, text: str) -> list[SourceText]:
     if _suffix(name) != NOTEBOOK:
         if text.startswith(("%PDF-", "PK\x03\x04")):
             raise VerifierError("it is a PDF or Office file; check its LaTeX or Markdown source")
-        return [Source(name, text, SYNTAXES.get(_suffix(name), "text"))]
+        return [SourceText(name, text, SYNTAXES.get(_suffix(name), "text"))]
     try:
         return _cells(name, json.loads(text)) if text.strip() else []
     except (ValueError, RecursionError) as error:
@@ -78,11 +80,11 @@ def split_sources(name: str, text: str) -> list[Source]:
         raise VerifierError("it has no cells as a notebook has; save it again in Jupyter") from None
 
 
-def _cells(name: str, notebook: Any) -> list[Source]:
+def _cells(name: str, notebook: Any) -> list[SourceText]:
     sheets = notebook.get("worksheets", [notebook])  # as format 3 has them
     cells = (cell for sheet in sheets for cell in sheet["cells"])
     return [
-        Source(name, "".join(cell["source"]), "markdown", number)
+        SourceText(name, "".join(cell["source"]), "markdown", number)
         for number, cell in enumerate(cells, 1)
         if cell["cell_type"] == "markdown"
     ]

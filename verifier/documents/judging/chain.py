@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from verifier.documents.claims import Finding
 from verifier.documents.judging.attempt import EQUALITIES, Attempt, Context, Link
 from verifier.documents.judging.terms import REMARK
-from verifier.documents.limits import MAX_READ_LINKS, MAX_READINGS
 from verifier.documents.splitting.chains import Chain
 from verifier.documents.splitting.sides import Expression, expression_of
 from verifier.notation.readings import (
@@ -18,6 +17,10 @@ from verifier.notation.readings import (
     Question,
     Reading,
 )
+
+# Combinations of readings tried on one chain, and its links under all of them together.
+MAX_READINGS = 48
+MAX_READ_LINKS = 500
 
 Answers = dict[Question, int]
 _LISTED = re.compile("[1-9][0-9]*,(?:[0-9]{1,2}|[0-9]{4,})")

@@ -23,7 +23,7 @@ UNCERTAIN = Macro(None)
 
 
 @dataclass
-class Definition:
+class MacroDefinition:
     r"""`provide` keeps an earlier meaning, `copy` is \let, and `volatile` can change at will."""
 
     start: int
@@ -41,7 +41,7 @@ class Inclusion:
 
 
 @dataclass
-class Scope:
+class TexGroup:
     """Where the group around a definition ends, and whether TeX certainly treats it as a group."""
 
     end: int
@@ -87,7 +87,7 @@ class Preamble:
     """The definitions and inclusions of a text, and the text with the definitions blanked."""
 
     def __init__(self, text: str) -> None:
-        self.statements: list[Definition | Inclusion] = []
+        self.statements: list[MacroDefinition | Inclusion] = []
         # What each environment of the document's own begins with.
         self.environments: dict[str, Macro] = {}
         self._finder = Finder(text)
@@ -112,7 +112,7 @@ class Preamble:
         start, end = match.span()
         if match["copy"]:
             self.statements.append(
-                Definition(start, match["copy"], Macro(match["original"]), "copy")
+                MacroDefinition(start, match["copy"], Macro(match["original"]), "copy")
             )
             return end
         body, end = self._body(end)
@@ -124,7 +124,7 @@ class Preamble:
             self.statements.append(_definition(match, body))
         for inner in _DEFINITION.finditer(body or ""):
             name = inner["name"] or inner["defined"] or inner["copy"] or inner["computed"]
-            self.statements.append(Definition(start, name, UNCERTAIN, "volatile"))
+            self.statements.append(MacroDefinition(start, name, UNCERTAIN, "volatile"))
         return end
 
     def _body(self, position: int) -> tuple[str | None, int]:
@@ -135,20 +135,20 @@ class Preamble:
             return self._finder.text[first.end() : end - 1], end
         return None, position
 
-    def scope(self, statement: Definition | Inclusion) -> Scope | None:
+    def scope(self, statement: MacroDefinition | Inclusion) -> TexGroup | None:
         return self._scopes.get(statement.start)
 
     @cached_property
-    def _scopes(self) -> dict[int, Scope]:
+    def _scopes(self) -> dict[int, TexGroup]:
         """The innermost group or conditional around each statement that is in one."""
         waiting = sorted({statement.start for statement in self.statements}, reverse=True)
-        scopes: dict[int, Scope] = {}
+        scopes: dict[int, TexGroup] = {}
         groups: list[tuple[int, list[int]]] = []
         conditionals = 0
         for match in _STRUCTURE.finditer(self.text):
             while waiting and waiting[-1] < match.start():
                 if conditionals:
-                    scopes[waiting.pop()] = Scope(len(self.text), "conditional")
+                    scopes[waiting.pop()] = TexGroup(len(self.text), "conditional")
                 else:
                     (groups[-1][1] if groups else []).append(waiting.pop())
             if match["if"] or match["fi"]:
@@ -162,29 +162,31 @@ class Preamble:
                     is_argument = match[0] == "}" and _TAKES_ARGUMENT.search(
                         before.replace(BLANK, ".")
                     )
-                    scope = Scope(match.start(), "argument" if is_argument else "group")
+                    scope = TexGroup(match.start(), "argument" if is_argument else "group")
                     scopes.update(dict.fromkeys(inside, scope))
         return scopes
 
 
-def _definition(match: re.Match[str], body: str | None) -> Definition:
+def _definition(match: re.Match[str], body: str | None) -> MacroDefinition:
     start = match.start()
     if match["computed"]:
         is_plain = match["signature"] is not None and "DocumentCommand" in match[0]
         macro = Macro(body, match["signature"].count("m")) if is_plain else UNCERTAIN
-        return Definition(start, match["computed"], macro, "local")
+        return MacroDefinition(start, match["computed"], macro, "local")
     if match["command"]:
         if match["command"] == "DeclareMathOperator" and body:
             body = f"\\operatorname{{{body}}}"
         macro = Macro(body, int(match["count"] or 0), match["default"])
         provides = match["command"] == "providecommand"
-        return Definition(start, match["name"], macro, "provide" if provides else "local")
+        return MacroDefinition(start, match["name"], macro, "provide" if provides else "local")
     primitive, pattern = match["primitive"], match["pattern"].strip()
     # \edef fixes the value of the macros in its body at once, and a pattern delimits arguments.
     expands_now = primitive.endswith(("edef", "xdef")) and "\\" in (body or "")
     readable = "#1#2#3#4#5#6#7#8#9".startswith(pattern) and not expands_now
     macro = Macro(body, len(pattern) // 2) if readable else UNCERTAIN
-    return Definition(start, match["defined"], macro, "global" if primitive[0] in "gx" else "local")
+    return MacroDefinition(
+        start, match["defined"], macro, "global" if primitive[0] in "gx" else "local"
+    )
 
 
 def _inclusions(match: re.Match[str]) -> Iterator[Inclusion]:

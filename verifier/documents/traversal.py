@@ -6,32 +6,38 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from verifier.documents.claims import Claim, Problem, Report
-from verifier.documents.finding.definitions import Definition, Inclusion
-from verifier.documents.finding.formulas import RELATION_SIGN, Formula, find_formulas
+from verifier.documents.claims import Claim
+from verifier.documents.finding.delimiters import (
+    RELATION_SIGN,
+    MathRegion,
+    find_formulas,
+    own_delimiters,
+    relation_signs,
+)
 from verifier.documents.finding.macros import Macros, Restoration
-from verifier.documents.finding.masking import Directive
-from verifier.documents.finding.project import File, Part, Project
-from verifier.documents.finding.shorthands import own_delimiters, relation_signs
+from verifier.documents.finding.masking import Instruction
+from verifier.documents.finding.preamble import Inclusion, MacroDefinition
+from verifier.documents.finding.project import File, MaskedSource, Project
 from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.statements import declare, judge_statement
-from verifier.documents.limits import MAX_INCLUDE_DEPTH
 from verifier.documents.passages import Page, claims_in
+from verifier.documents.report import CheckReport, Notice
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 
+MAX_INCLUDE_DEPTH = 40
 # A file that is included again and again is read again for its macros, but only this often.
 _MOST_VISITS = 20
 
 
-class Reader:
+class Traversal:
     """`take` says whether a file's claims are wanted. It is asked once for each visit."""
 
     def __init__(
         self,
         root: File,
         project: Project,
-        report: Report,
+        report: CheckReport,
         log_base: str | None,
         take: Callable[[File], bool],
     ) -> None:
@@ -53,19 +59,21 @@ class Reader:
             return
         if len(self.open_files) >= MAX_INCLUDE_DEPTH:
             message = f"it is included past the limit of {MAX_INCLUDE_DEPTH} levels"
-            self.report.errors.append(Problem(file.path.as_posix(), message))
+            self.report.errors.append(Notice(file.path.as_posix(), message))
             return
         wanted = self.take(file)
         if wanted and file.error:
-            self.report.errors.append(Problem(file.path.as_posix(), file.error))
+            self.report.errors.append(Notice(file.path.as_posix(), file.error))
         self.open_files.append(file)
-        markers: list[Problem] = []
+        markers: list[Notice] = []
         for part in file.parts:
             self._read_part(file, part, wanted, markers)
         self.report.warnings += markers
         self.open_files.pop()
 
-    def _read_part(self, file: File, part: Part, wanted: bool, markers: list[Problem]) -> None:
+    def _read_part(
+        self, file: File, part: MaskedSource, wanted: bool, markers: list[Notice]
+    ) -> None:
         page = Page(part.source, part.preamble.text)
         order = count()
         events: list[tuple[int, int, object]] = [
@@ -80,7 +88,7 @@ class Reader:
             match heapq.heappop(events)[2]:
                 case list() as passage:
                     self._check(page, passage, markers)
-                case Definition() as definition:
+                case MacroDefinition() as definition:
                     if undoing := self.macros.define(definition, part.preamble):
                         # Of two that end together, the later definition is undone first.
                         heapq.heappush(events, (undoing.start, -next(order), undoing))
@@ -88,10 +96,10 @@ class Reader:
                     self.macros.restore(undoing)
                 case Inclusion() as inclusion:
                     self._include(inclusion, file, part)
-                case Directive() as directive:
+                case Instruction() as directive:
                     self._obey(directive, page, wanted, markers)
 
-    def _include(self, inclusion: Inclusion, by: File, part: Part) -> None:
+    def _include(self, inclusion: Inclusion, by: File, part: MaskedSource) -> None:
         if "\\" in inclusion.name:
             with suppress(LimitExceeded):
                 name = self.macros.expand(inclusion.name, 0).text
@@ -104,7 +112,9 @@ class Reader:
             if changed and (inclusion.is_grouped or part.preamble.scope(inclusion)):
                 self.macros.doubt(changed)
 
-    def _passages(self, page: Page, part: Part, *, only_relations: bool) -> list[list[Formula]]:
+    def _passages(
+        self, page: Page, part: MaskedSource, *, only_relations: bool
+    ) -> list[list[MathRegion]]:
         """The formulas, with those that continue one another together.
 
         One that states no relation matters only where it may use up an ignore marker.
@@ -112,20 +122,22 @@ class Reader:
         text = page.source.text
         if only_relations and "=" not in text and not self.relations.search(text):
             return []
-        passages: list[list[Formula]] = []
+        passages: list[list[MathRegion]] = []
         for formula in find_formulas(page.masked, page.source.syntax, self.delimiters):
             if passages and page.continues(passages[-1][-1], formula):
                 passages[-1].append(formula)
             else:
                 passages.append([formula])
-        passages += ([Formula(start, end, start, end, fenced=True)] for start, end in part.fenced)
+        passages += (
+            [MathRegion(start, end, start, end, fenced=True)] for start, end in part.fenced
+        )
         return [one for one in passages if not only_relations or self._has_relation(page, one)]
 
-    def _has_relation(self, page: Page, passage: list[Formula]) -> bool:
+    def _has_relation(self, page: Page, passage: list[MathRegion]) -> bool:
         text = page.source.text if passage[0].fenced else page.masked
         return bool(self.relations.search(text, passage[0].start, passage[-1].end))
 
-    def _check(self, page: Page, passage: list[Formula], markers: list[Problem]) -> None:
+    def _check(self, page: Page, passage: list[MathRegion], markers: list[Notice]) -> None:
         if passage[0].fenced:
             page = Page(page.source, page.source.text)
         claims = list(claims_in(page, passage, self.macros, self.context))
@@ -133,7 +145,7 @@ class Reader:
         if markers:
             self._ignore([claim for claim in claims if claim.span.sign < passage[0].end], markers)
 
-    def _ignore(self, claims: list[Claim], markers: list[Problem]) -> None:
+    def _ignore(self, claims: list[Claim], markers: list[Notice]) -> None:
         """Use up the markers on the claims of the formula that follows them."""
         failed = [claim for claim in claims if claim.verdict in ("wrong", "loose")]
         for claim in failed:
@@ -142,14 +154,16 @@ class Reader:
         self.report.warnings += markers[:-1] if failed else markers
         markers.clear()
 
-    def _check_claim(self, directive: Directive, statement: str, page: Page) -> None:
+    def _check_claim(self, directive: Instruction, statement: str, page: Page) -> None:
         start = page.source.text.find(statement, directive.start)
         relation = RELATION_SIGN.search(statement)
         sign = start + (relation.start() if relation else 0)
         finding = judge_statement(statement, self.context)
         self.report.claims.append(page.claim(start, sign, start + len(statement), finding))
 
-    def _obey(self, directive: Directive, page: Page, wanted: bool, markers: list[Problem]) -> None:
+    def _obey(
+        self, directive: Instruction, page: Page, wanted: bool, markers: list[Notice]
+    ) -> None:
         word, rest = _split(directive)
         try:
             if word == "ignore":
@@ -167,11 +181,11 @@ class Reader:
                 self.report.errors.append(_problem(page, directive, str(error)))
 
 
-def _split(directive: Directive) -> tuple[str, str]:
+def _split(directive: Instruction) -> tuple[str, str]:
     word, rest = [*directive.text.split(None, 1), "", ""][:2]
     return word.lower().rstrip(":,"), rest.strip()
 
 
-def _problem(page: Page, directive: Directive, message: str) -> Problem:
+def _problem(page: Page, directive: Instruction, message: str) -> Notice:
     source = page.source
-    return Problem(source.path, message, source.cell, *source.place(directive.start))
+    return Notice(source.path, message, source.cell, *source.place(directive.start))

@@ -1,18 +1,20 @@
-"""Finds the formulas in text whose code and comments are blanked."""
+"""Finds the formulas in masked text, between the usual delimiters and a document's own."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from verifier.documents.finding.finder import Finder
+from verifier.documents.finding.preamble import MacroDefinition, Preamble
 from verifier.documents.finding.sources import Syntax
 
 # Those that take no argument.
-PLAIN_ENVIRONMENTS = (
+_PLAIN_ENVIRONMENTS = (
     "equation|align|flalign|gather|multline|eqnarray|displaymath|math|dmath|aligned|gathered|split"
 )
-_ENVIRONMENTS = f"{PLAIN_ENVIRONMENTS}|alignat|xalignat|alignedat|IEEEeqnarray|empheq"
+_ENVIRONMENTS = f"{_PLAIN_ENVIRONMENTS}|alignat|xalignat|alignedat|IEEEeqnarray|empheq"
 RELATION_SIGN = re.compile(
     r"[=<>≈≃≅≐≤≥⩽⩾≠≡≒→]|&[lg]t;|\\(?:approx|thickapprox|[lg]eq?|[lg]t|neq?|simeq|cong|doteq|equiv|to"
     r"|n[lg]eq|nless|ngtr|fallingdotseq|(?:longr|[rR])ightarrow)"
@@ -48,9 +50,21 @@ _TAG = re.compile(r"</?[a-z][^<>]*>|\"/?>")
 _LINE = re.compile(r".+")
 _TYPED = re.compile(r"\^|\*\*|sqrt\(|!=")
 
+# What a macro's body holds if it stands for a delimiter, as in `\be ... \ee`.
+_PLAIN_OPENER = rf"\\begin\{{(?:{_PLAIN_ENVIRONMENTS})\*?\}}|\\[(\[]"
+_PLAIN_CLOSER = rf"\\end\{{(?:{_PLAIN_ENVIRONMENTS})\*?\}}|\\[)\]]"
+_LAYOUT = r"(?:\s|\\(?:displaystyle|nonumber|notag)\b|\\(?:label|tag)\{[^{}]*\})*+"
+_OPENS = re.compile(rf"(?<!\\)({_PLAIN_OPENER}|\$\$){_LAYOUT}\Z")
+_CLOSES = re.compile(rf"{_LAYOUT}({_PLAIN_CLOSER})")
+_WRAPS = re.compile(
+    rf"(?<!\\)(?:{_PLAIN_OPENER}|\$|\\ensuremath\{{){_LAYOUT}#([1-9]){_LAYOUT}(?:{_PLAIN_CLOSER}|\$|\}}\s*\Z)"
+)
+_VERBATIM = re.compile(r"\\[vV]erbatim(?:Environment)?(?![A-Za-z])")
+_MACROS_OVER_A_SIGN = 3
+
 
 @dataclass(slots=True)
-class Formula:
+class MathRegion:
     """The offsets of the content, and of the delimiters around it."""
 
     start: int
@@ -71,7 +85,7 @@ class Delimiters:
 
     displays: dict[str, str] = field(default_factory=dict)
     verbatim: dict[str, str] = field(
-        default_factory=lambda: {"\\begin{verbatim}": end_of("verbatim")}
+        default_factory=lambda: {"\\begin{verbatim}": _end_of("verbatim")}
     )
     wrappers: dict[str, int] = field(default_factory=lambda: {"\\ensuremath": 1})
 
@@ -85,11 +99,59 @@ class Delimiters:
         return "|".join((_OPENER, *own))
 
 
-def end_of(environment: str) -> str:
+def _end_of(environment: str) -> str:
     return rf"\\end\s*\{{{re.escape(environment)}\}}"
 
 
-def find_formulas(text: str, syntax: Syntax, own: Delimiters) -> Iterator[Formula]:
+def relation_signs(preambles: Sequence[Preamble]) -> re.Pattern[str]:
+    """What shows that a formula may state a relation: a sign, or a macro that holds one."""
+    bodies = [(definition.name, body) for definition, body in _macros(preambles)]
+    pattern = RELATION_SIGN
+    for _ in range(_MACROS_OVER_A_SIGN):
+        if names := {name for name, body in bodies if pattern.search(body)}:
+            macros = "|".join(map(re.escape, sorted(names)))
+            pattern = re.compile(f"{RELATION_SIGN.pattern}|(?:{macros})(?![A-Za-z])")
+    return pattern
+
+
+def own_delimiters(preambles: Sequence[Preamble]) -> Delimiters:
+    """The macros and environments that open, close, wrap or hide formulas."""
+    delimiters = Delimiters()
+    openers: dict[str, str] = {}
+    closers: dict[str, list[str]] = defaultdict(list)
+    for definition, body in _macros(preambles):
+        name, macro = definition.name, definition.macro
+        if macro.parameters:
+            if (wraps := _WRAPS.search(body)) and (macro.default is None or wraps[1] != "1"):
+                delimiters.wrappers[name] = int(wraps[1]) - (macro.default is not None)
+            continue
+        # A macro for `$$` could as well be the end of a formula.
+        if (opens := _OPENS.search(body)) and opens[1] != "$$":
+            openers[name] = _closer_of(opens[1])
+        if closes := _CLOSES.match(body):
+            closers[closes[1]].append(rf"{re.escape(name)}(?![A-Za-z])")
+    for name, closer in openers.items():
+        delimiters.displays[name] = "|".join((re.escape(closer), *closers[closer]))
+    for name, macro in (item for one in preambles for item in one.environments.items()):
+        if _VERBATIM.search(macro.body or ""):
+            delimiters.verbatim[f"\\begin{{{name}}}"] = _end_of(name)
+        elif not macro.parameters and _OPENS.search(macro.body or ""):
+            delimiters.displays[f"\\begin{{{name}}}"] = _end_of(name)
+    return delimiters
+
+
+def _macros(preambles: Sequence[Preamble]) -> Iterator[tuple[MacroDefinition, str]]:
+    for preamble in preambles:
+        for statement in preamble.statements:
+            if isinstance(statement, MacroDefinition) and statement.macro.body:
+                yield statement, statement.macro.body
+
+
+def _closer_of(opener: str) -> str:
+    return {"\\(": "\\)", "\\[": "\\]"}.get(opener, opener.replace("begin", "end"))
+
+
+def find_formulas(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegion]:
     """In order."""
     position = 0
     for formula in _delimited(text, syntax, own):
@@ -101,19 +163,19 @@ def find_formulas(text: str, syntax: Syntax, own: Delimiters) -> Iterator[Formul
         yield from _undelimited(text, position, len(text))
 
 
-def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[Formula]:
+def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegion]:
     finder, position = Finder(text), 0
     while opener := _next_opener(finder, own, position):
         opening, position = opener.span()
         sign, formula = opener[0], None
         if sign == "$":
             if end := _inline_end(text, position, syntax):
-                formula = Formula(position, end - 1, opening, end)
+                formula = MathRegion(position, end - 1, opening, end)
         elif sign in own.verbatim:
             if closer := finder.next(own.verbatim[sign], position):
                 position = closer.end()
         elif opener.lastindex:
-            formula = _display(finder, opener, end_of(opener[1]), syntax)
+            formula = _display(finder, opener, _end_of(opener[1]), syntax)
         elif sign in own.displays:
             formula = _display(finder, opener, own.displays[sign], syntax)
         elif sign in own.wrappers:
@@ -131,7 +193,9 @@ def _next_opener(finder: Finder, own: Delimiters, position: int) -> re.Match[str
     return command if command and (dollar is None or command.start() < dollar.start()) else dollar
 
 
-def _display(finder: Finder, opener: re.Match[str], closing: str, syntax: Syntax) -> Formula | None:
+def _display(
+    finder: Finder, opener: re.Match[str], closing: str, syntax: Syntax
+) -> MathRegion | None:
     opening, start = opener.span()
     closer = finder.next(closing, start)
     if closer is None:
@@ -144,18 +208,18 @@ def _display(finder: Finder, opener: re.Match[str], closing: str, syntax: Syntax
         ):
             return None
     if opener.lastindex:  # the tokens deal with what follows \begin, such as a count of columns
-        return Formula(opening, closer.end(), opening, closer.end())
-    return Formula(start, closer.start(), opening, closer.end())
+        return MathRegion(opening, closer.end(), opening, closer.end())
+    return MathRegion(start, closer.start(), opening, closer.end())
 
 
-def _argument(finder: Finder, call: re.Match[str], number: int) -> Formula | None:
+def _argument(finder: Finder, call: re.Match[str], number: int) -> MathRegion | None:
     start = end = call.end()
     for _ in range(number):
         brace = _ARGUMENT.match(finder.text, end)
         if brace is None or (closing := finder.group_end(brace.end() - 1)) is None:
             return None
         start, end = brace.end(), closing
-    return Formula(start, end - 1, call.start(), end)
+    return MathRegion(start, end - 1, call.start(), end)
 
 
 def _inline_end(text: str, start: int, syntax: Syntax) -> int | None:
@@ -187,7 +251,7 @@ def _is_loose_dollar(text: str, start: int, end: int) -> bool:
     )
 
 
-def _undelimited(text: str, start: int, end: int) -> Iterator[Formula]:
+def _undelimited(text: str, start: int, end: int) -> Iterator[MathRegion]:
     """Whole lines of mathematics, as in text copied from a page."""
     for line in _LINE.finditer(text, start, end):
         first, last = line.span()
@@ -197,7 +261,7 @@ def _undelimited(text: str, start: int, end: int) -> Iterator[Formula]:
         if _is_mathematics(content):
             typed = "\\" not in content and "{" not in content and bool(_TYPED.search(content))
             bullet = re.match(r"\s*(?:[-*•>]|[0-9]+[.)])\s+(?=[^=]+=)", content)
-            yield Formula(first + (bullet.end() if bullet else 0), last, first, last, typed)
+            yield MathRegion(first + (bullet.end() if bullet else 0), last, first, last, typed)
 
 
 def _is_mathematics(line: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.documents.finding.masking import BLANK, CODE, Directive, Mask
+from verifier.documents.finding.masking import BLANK, CODE, Instruction, Mask
 
 # Every pattern starts at a line break or a sign, which lets the search skip ahead quickly.
 _MARKDOWN = re.compile(
@@ -116,5 +116,5 @@ class TextMask(MarkdownMask):
         return _PLAIN_DIRECTIVE.sub(self._plain_directive, super()._masked())
 
     def _plain_directive(self, match: re.Match[str]) -> str:
-        self.directives.append(Directive(match.start(), match[0].partition(":")[2]))
+        self.directives.append(Instruction(match.start(), match[0].partition(":")[2]))
         return BLANK * len(match[0])

@@ -1,0 +1,48 @@
+"""The outcome of a whole check."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from verifier.documents.claims import VERDICTS, Claim, Verdict
+
+_PLACE = ("path", "cell", "line", "column")
+_CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected")
+_PROBLEM_KEYS = (*_PLACE, "message")
+
+
+@dataclass(slots=True)
+class Notice:
+    """An unreadable file, a bad declaration or an unused marker."""
+
+    path: str
+    message: str
+    cell: int | None = None
+    line: int | None = None
+    column: int | None = None
+
+
+@dataclass
+class CheckReport:
+    claims: list[Claim] = field(default_factory=list)
+    errors: list[Notice] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    files: int = 0
+
+    @property
+    def summary(self) -> dict[Verdict, int]:
+        counts = Counter(claim.verdict for claim in self.claims)
+        return {verdict: counts[verdict] for verdict in VERDICTS}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "claims": _records(self.claims, _CLAIM_KEYS),
+            "summary": self.summary,
+            "errors": _records(self.errors, _PROBLEM_KEYS),
+            "warnings": _records(self.warnings, _PROBLEM_KEYS),
+            "files": self.files,
+        }
+
+
+def _records(items: list[Any], keys: tuple[str, ...]) -> list[dict[str, Any]]:
+    return [{key: getattr(item, key) for key in keys} for item in items]
