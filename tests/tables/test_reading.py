@@ -231,3 +231,24 @@ def test_workbooks(tmp_path):
 def test_a_workbook_cell_that_is_no_number_is_not_dropped(tmp_path, cell):
     with pytest.raises(VerifierError, match="row 3, column 1"):
         read_table(workbook(tmp_path / "a.xlsx", [["y"], [1], [cell], [2]]))
+
+
+@pytest.mark.parametrize("text", ["x,y\n1,5\n2,7\n", "x\\y,5,7\n1,1,0\n2,0,1\n"])
+def test_a_role_and_a_heading_name_the_same_cells(tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(text)
+    columns = load_table(path, Choices()).columns
+    assert columns["x"] is columns["X"]
+    assert columns["y"] is columns["Y"]
+
+
+def test_a_column_is_read_when_its_heading_is_mentioned_in_any_case(tmp_path):
+    (path := tmp_path / "table.csv").write_text("T,u,v,y\n1,2,3,4\n5,6,7,8\n")
+    columns = load_table(path, Choices(mentioned={"t"})).columns
+    assert set(columns) == {"T", "Y", "y"}
+    assert list(columns["T"]) == [1, 5]
+
+
+def test_a_name_that_two_headings_share_is_refused(tmp_path):
+    (path := tmp_path / "table.csv").write_text("score (pre),score (post)\n1,2\n5,6\n")
+    with pytest.raises(VerifierError, match="two columns go by the name score"):
+        load_table(path, Choices(mentioned={"score"}))

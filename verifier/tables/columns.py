@@ -124,17 +124,7 @@ class _Body:
 def read_columns(layout: Layout, choices: Choices) -> Table:
     body = _Body(layout, choices)
     roles = assign_roles(layout, body.first_row, choices, body.sums_to_one, body.is_idle)
-    names = _role_names(roles)
-    for column, heading in enumerate(layout.header):
-        name = headings.identifier(heading)
-        is_wanted = column in names or name in choices.mentioned
-        # `x` stays the argument of predictors; the column of that name is X.
-        if is_wanted and column != roles.weights and name and not headings.is_covariate(name):
-            names.setdefault(column, []).extend([name] if name.upper() != "Y" else [])
-
-    if roles.response is not None and not roles.covariates and layout.header:
-        names[roles.response] += ["X"] * (headings.key(layout.header[roles.response]) == "x")
-
+    names = _names(layout, roles, choices)
     columns: dict[str, Sequence[Cell]] = {}
     for column, aliases in names.items():
         is_response = column == roles.response
@@ -151,13 +141,29 @@ def read_columns(layout: Layout, choices: Choices) -> Table:
     return Table(columns, weights, covariates, tuple(notes))
 
 
-def _role_names(roles: Roles) -> dict[int, list[str]]:
+def _names(layout: Layout, roles: Roles, choices: Choices) -> dict[int, list[str]]:
+    """The columns to read, each with its role, if it has one, and then its heading."""
     several = len(roles.covariates) > 1
     names = {
         column: [f"X{place}" if several else "X"]
         for place, column in enumerate(roles.covariates, start=1)
     }
-    return names if roles.response is None else names | {roles.response: ["Y"]}
+    if roles.response is not None:
+        names[roles.response] = ["Y"]
+        if not roles.covariates and layout.header:
+            names[roles.response] += ["X"] * (headings.key(layout.header[roles.response]) == "x")
+    taken = {"", *chain.from_iterable(names.values())}
+    mentioned = {word.casefold() for word in choices.mentioned}
+    own = list(map(headings.identifier, layout.header))
+    for column, name in enumerate(own):
+        if name in taken or column == roles.weights:
+            continue
+        if own.count(name) == 1 and (column in names or name.casefold() in mentioned):
+            names.setdefault(column, []).append(name)
+        elif name in choices.mentioned and column != own.index(name):
+            problem = f"two columns go by the name {name}; give them different headings"
+            raise layout.grid.refuse(layout.start - 1, column, problem)
+    return names
 
 
 def _weights(body: _Body, column: int | None, choices: Choices) -> Sequence[Any]:

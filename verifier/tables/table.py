@@ -26,7 +26,7 @@ class Choices:
     layout: str | None = None
     decimal: str | None = None
     sheet: str | None = None
-    # Columns that have no role are read only if they are named here.
+    # Columns that have no role are read only if they are named here, in any letter case.
     mentioned: Collection[str] = ()
 
     def __post_init__(self) -> None:

@@ -115,8 +115,8 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
         {"X": across, "Y": down} if y_down else {"X": down, "Y": across}
     )
     for name, values in zip(names, (down, across), strict=True):
-        if headings.key(name) not in ("", "x", "y"):
-            named[headings.identifier(name)] = values
+        if own := headings.identifier(name):
+            named.setdefault(own, values)
     notes = [
         f"a two-way table of {'counts' if counts else 'masses'}: "
         + ("Y down, X across" if y_down else "X down, Y across")
