@@ -9,22 +9,10 @@ from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
+from verifier.exact.elementary import FUNCTIONS
 from verifier.exact.errors import Undecided
 from verifier.exact.limits import MAX_PRECISION
 from verifier.exact.real import Irrational, Real, fold
-
-_FUNCTIONS: dict[str, Callable[..., arb]] = {
-    "add": lambda a, b: a + b,
-    "multiply": lambda a, b: a * b,
-    "pi": arb.pi,
-    "exp": arb.exp,
-    "log": arb.log,
-    "sin": arb.sin,
-    "cos": arb.cos,
-    "arctan": arb.atan,
-    "normal_cdf": lambda a: (-a / arb(2).sqrt()).erfc() / 2,
-    "normal_quantile": lambda a: -arb(2).sqrt() * (2 * a).erfcinv(),
-}
 
 
 def enclose(value: Real, precision: int) -> arb:
@@ -50,6 +38,8 @@ def midpoint(ball: arb) -> Fraction:
 
 def _apply(node: Irrational, *operands: arb) -> arb:
     match node.operation:
+        case "pi":
+            return arb.pi()
         case "power":
             return operands[0] ** node.parameter
         case "root":
@@ -57,7 +47,9 @@ def _apply(node: Irrational, *operands: arb) -> arb:
         case "polynomial_root":
             coefficients, index = node.parameter
             return _root_balls(coefficients, ctx.prec)[index]
-    return _FUNCTIONS[node.operation](*operands)
+    ball = FUNCTIONS[node.operation].ball
+    assert ball is not None
+    return ball(*operands)
 
 
 @lru_cache(maxsize=512)

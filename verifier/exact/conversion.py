@@ -1,53 +1,18 @@
 """Between sympy's numbers and the real numbers whose signs can be certified."""
 
-import operator
-from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any
 
 import sympy
 
 from verifier.exact import functions
+from verifier.exact.elementary import BY_SYMPY_NAME, FUNCTIONS, Function
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import PI, E, Irrational, Real, fold
 from verifier.exact.signs import compare, sign
 
-_ROOT_TWO = functions.sqrt(Fraction(2))
 _NEAR = Fraction(1, 1000)
-
-_TO_SYMPY: dict[str, Callable[..., sympy.Expr]] = {
-    "add": operator.add,
-    "multiply": operator.mul,
-    "pi": lambda: sympy.pi,
-    "exp": sympy.exp,
-    "log": sympy.log,
-    "sin": sympy.sin,
-    "cos": sympy.cos,
-    "arctan": sympy.atan,
-    "normal_cdf": lambda a: (1 + sympy.erf(a / sympy.sqrt(2))) / 2,
-    "normal_quantile": lambda a: sympy.sqrt(2) * sympy.erfinv(2 * a - 1),
-}
-
-_FROM_SYMPY: dict[type, Any] = {
-    sympy.Add: lambda *terms: sum(terms, Fraction(0)),
-    sympy.Mul: lambda *factors: reduce(operator.mul, factors),
-    sympy.exp: functions.exp,
-    sympy.log: functions.log,
-    sympy.sin: functions.sin,
-    sympy.cos: functions.cos,
-    sympy.tan: functions.tan,
-    sympy.atan: functions.arctan,
-    sympy.erf: lambda a: 2 * functions.normal_cdf(a * _ROOT_TWO) - 1,
-    sympy.erfinv: lambda a: functions.normal_quantile((a + 1) / 2) / _ROOT_TWO,
-    sympy.Abs: functions.absolute,
-    sympy.sign: lambda a: Fraction(sign(a)),
-    sympy.floor: functions.floor,
-    sympy.ceiling: functions.ceiling,
-    sympy.Max: lambda *values: reduce(lambda a, b: a if compare(a, b) >= 0 else b, values),
-    sympy.Min: lambda *values: reduce(lambda a, b: a if compare(a, b) <= 0 else b, values),
-}
 
 _CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.GoldenRatio: (1 + functions.sqrt(Fraction(5))) / 2}
 
@@ -78,6 +43,8 @@ def rational_to_sympy(value: Fraction) -> sympy.Rational:
 
 def apply_in_sympy(node: Irrational, *operands: sympy.Expr) -> sympy.Expr:
     match node.operation:
+        case "pi":
+            return sympy.pi
         case "power":
             return operands[0] ** node.parameter
         case "root":
@@ -85,7 +52,7 @@ def apply_in_sympy(node: Irrational, *operands: sympy.Expr) -> sympy.Expr:
         case "polynomial_root":
             coefficients, index = node.parameter
             return sympy.CRootOf(sympy.Poly(coefficients[::-1], sympy.Symbol("x")), index)
-    return _TO_SYMPY[node.operation](*operands)
+    return FUNCTIONS[node.operation].in_sympy(sympy, *operands)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -106,11 +73,19 @@ def from_sympy(expression: sympy.Expr) -> Real:
         if expression.is_real:
             coefficients = tuple(map(int, reversed(expression.poly.all_coeffs())))
             return Irrational("polynomial_root", parameter=(coefficients, expression.index))
-    elif expression.func in _FROM_SYMPY:
-        return _FROM_SYMPY[expression.func](*map(from_sympy, expression.args))
+    elif function := _function_of(expression):
+        operands = map(from_sympy, expression.args)
+        is_chain = expression.is_Add or expression.is_Mul
+        return reduce(function.compute, operands) if is_chain else function.compute(*operands)
     elif expression.args or expression.is_Symbol or expression.is_NumberSymbol:
         raise Undecided(
             f"the value of {shown(expression)} cannot be certified; write it with arithmetic, "
             "roots, exp, log or trigonometric functions of numbers"
         )
     raise Undefined(f"{shown(expression)} is not a finite real number; remove it or replace it")
+
+
+def _function_of(expression: sympy.Expr) -> Function | None:
+    """A user's own function may have the name of one of sympy's."""
+    name = expression.func.__name__
+    return BY_SYMPY_NAME.get(name) if getattr(sympy, name, None) is expression.func else None

@@ -2,10 +2,11 @@
 
 import math
 from fractions import Fraction
+from functools import cmp_to_key
 
 from verifier.exact.errors import LimitExceeded, Undefined
 from verifier.exact.limits import MAX_BITS, MAX_DIGITS, MAX_PRECISION
-from verifier.exact.real import Irrational, Real, reciprocal
+from verifier.exact.real import PI, Irrational, Real, reciprocal
 from verifier.exact.signs import compare, sign
 
 # Beyond this index a root is computed through the logarithm.
@@ -17,6 +18,26 @@ def bounded(value: Real) -> Real:
     if isinstance(value, Fraction):
         _require_size(_bits(value))
     return value
+
+
+def integer(value: object, role: str) -> int:
+    if not isinstance(value, Fraction) or value.denominator != 1:
+        raise Undefined(f"{role} must be an integer")
+    return value.numerator
+
+
+def divide(numerator: Real, denominator: Real) -> Real:
+    if denominator == 0:
+        raise Undefined("division by zero")
+    return numerator / denominator
+
+
+def greatest(*values: Real) -> Real:
+    return max(values, key=cmp_to_key(compare))
+
+
+def least(*values: Real) -> Real:
+    return min(values, key=cmp_to_key(compare))
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -92,6 +113,10 @@ def arctan(value: Real) -> Real:
     return Fraction(0) if value == 0 else Irrational("arctan", value)
 
 
+def arcsin(value: Real) -> Real:
+    return 2 * arctan(value / (1 + sqrt(1 - value * value)))
+
+
 def normal_cdf(value: Real) -> Real:
     """Φ, the distribution function of the standard normal law."""
     _require_within(value, math.isqrt(MAX_BITS))
@@ -128,6 +153,26 @@ def factorial(value: Real) -> Fraction:
     count = _whole(value, "a factorial")
     _require_size(count * (count.bit_length() - 1))
     return Fraction(math.factorial(count))
+
+
+def double_factorial(value: Real) -> Real:
+    count = integer(value, "the number before !!")
+    half = Fraction((count + 1) // 2)
+    even = factorial(half) * power(Fraction(2), half)
+    return factorial(2 * half) / even if count % 2 else even
+
+
+def gamma(value: Real) -> Real:
+    twice = integer(2 * value, "twice the argument of the gamma function")
+    if twice % 2 == 0:
+        return factorial(value - 1)
+    return double_factorial(Fraction(twice - 2)) / Fraction(2) ** (twice // 2) * sqrt(PI)
+
+
+def multinomial(total: Real, *parts: Real) -> Real:
+    if sum(integer(part, "each part of a multinomial coefficient") for part in parts) != total:
+        raise Undefined("the parts of a multinomial coefficient must add up to its top")
+    return factorial(total) / math.prod(map(factorial, parts))
 
 
 def binomial(top: Real, bottom: Real) -> Fraction:

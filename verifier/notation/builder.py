@@ -7,11 +7,11 @@ from typing import Any
 import lark
 
 from verifier.exact.errors import VerifierError
+from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import readings
-from verifier.notation.limits import MAX_NESTING, too_deep
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
-from verifier.notation.runs import POSTFIXES, Function, Run, product_of, side_by_side
+from verifier.notation.runs import POSTFIXES, Run, Unapplied, product_of, side_by_side
 from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
@@ -164,8 +164,8 @@ class _Builder:
 
     def function(self, token: Token, _: Token | None, base: Node | None) -> Node:
         if token.text in _FIXED_BASES:
-            return Function("log", Number(Fraction(_FIXED_BASES[token.text])))
-        return Function(token.text, base, span=_span(token))
+            return Unapplied("log", Number(Fraction(_FIXED_BASES[token.text])))
+        return Unapplied(token.text, base, span=_span(token))
 
     def fraction(self, token: Token, top: Node, bottom: Node) -> Node:
         if token.text == "frac":
@@ -220,7 +220,7 @@ def _validated(tree: Node) -> Node:
     level = [tree]
     for _ in range(MAX_NESTING):
         for node in level:
-            if isinstance(node, Function):
+            if isinstance(node, Unapplied):
                 raise VerifierError(f"{node.name} has no argument; write {node.name}(...)")
         level = [child for node in level for child in children(node)]
         if not level:

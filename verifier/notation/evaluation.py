@@ -6,11 +6,12 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
+from verifier.exact.elementary import calculate
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
+from verifier.exact.functions import integer
+from verifier.exact.limits import MAX_TERMS, MAX_WORK
 from verifier.exact.real import PI, E, Irrational, Real
 from verifier.notation import polynomials
-from verifier.notation.arithmetic import calculate, integer
-from verifier.notation.limits import MAX_TERMS, MAX_WORK
 from verifier.notation.matrices import Matrix, operate_on_matrices
 from verifier.notation.readings import ANGLES, LOG_BASE, SLASH_PRODUCT, Reading
 from verifier.notation.tree import (

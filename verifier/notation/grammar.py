@@ -10,9 +10,9 @@ from typing import Any
 import lark
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.limits import MAX_TOKENS
 from verifier.exact.reading import shown
 from verifier.notation.builder import build
-from verifier.notation.limits import MAX_TOKENS
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token

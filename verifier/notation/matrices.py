@@ -7,9 +7,9 @@ from functools import reduce
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, Undefined
+from verifier.exact.functions import integer
+from verifier.exact.limits import MAX_MATRIX_SIZE
 from verifier.exact.signs import sign
-from verifier.notation.arithmetic import integer
-from verifier.notation.limits import MAX_MATRIX_SIZE
 
 # How single numbers are combined: the evaluator's `operate`.
 Operate = Callable[..., Any]

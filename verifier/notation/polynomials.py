@@ -7,9 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
-from verifier.exact.limits import MAX_BITS
-from verifier.notation.arithmetic import integer
-from verifier.notation.limits import MAX_DEGREE, MAX_POLYNOMIAL_TERMS
+from verifier.exact.functions import integer
+from verifier.exact.limits import MAX_BITS, MAX_DEGREE, MAX_POLYNOMIAL_TERMS
 
 _VARIABLES = 12
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from verifier.exact.elementary import BY_LETTER, FUNCTIONS
 from verifier.exact.errors import VerifierError
+from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import readings
-from verifier.notation.limits import MAX_NESTING, too_deep
 from verifier.notation.readings import Reading
 from verifier.notation.tree import (
     Bracket,
@@ -21,14 +22,15 @@ from verifier.notation.tree import (
     Quotient,
     Signed,
     Sum,
+    unwrapped,
 )
 
 POSTFIXES = {"!": "factorial", "!!": "double_factorial", "°": "degrees"}
-_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan"}
+_MINUS_ONE = Signed("-", Number(Fraction(1)))
 
 
 @dataclass(frozen=True)
-class Function(Node):
+class Unapplied(Node):
     """A function that has not met its argument yet."""
 
     name: str
@@ -50,7 +52,7 @@ def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
     for factor in reversed(factors):
         following = done[-1] if done else None
         core = _core(following) if following else None
-        if isinstance(_core(factor), Function) and following:
+        if isinstance(_core(factor), Unapplied) and following:
             if isinstance(core, Bracket):
                 done[-1] = _call(factor, following, core, reading)
             else:
@@ -133,22 +135,30 @@ def _with_core(node: Node, core: Node) -> Node:
 
 
 def _is_inverse(node: Node) -> bool:
-    return isinstance(node, Power) and node.exponent == Signed("-", Number(Fraction(1)))
+    return isinstance(node, Power) and unwrapped(node.exponent) == _MINUS_ONE
+
+
+def _inverse(name: str) -> str:
+    return FUNCTIONS[name].inverse or f"the inverse of {name}"
 
 
 def _named(factor: Node, bracket: Bracket) -> Node | None:
     """The call that a factor makes of the bracket after it, if it makes one."""
     if isinstance(factor, Name):
         return Call(factor, bracket)
-    if _is_inverse(factor) and _operand(factor) == Name("Phi"):
-        return Operation("normal_quantile", bracket.items, span=bracket.span)
+    if (
+        _is_inverse(factor)
+        and isinstance(base := _operand(factor), Name)
+        and base.text in BY_LETTER
+    ):
+        return Operation(_inverse(BY_LETTER[base.text].name), bracket.items, span=bracket.span)
     return None
 
 
 def _apply(function: Node, arguments: tuple[Node, ...]) -> Node:
     core = _core(function)
-    assert isinstance(core, Function)
+    assert isinstance(core, Unapplied)
     if _is_inverse(function):
-        return Operation(_INVERSES.get(core.name, f"the inverse of {core.name}"), arguments)
+        return Operation(_inverse(core.name), arguments)
     operands = (*arguments, core.base) if core.base else arguments
     return _with_core(function, Operation(core.name, operands, span=core.span))

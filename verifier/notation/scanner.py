@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import symbols
-from verifier.notation.limits import MAX_NESTING, too_deep
 from verifier.notation.names import plain
 from verifier.notation.numerals import LATEX_NUMERAL, TYPED_NUMERAL, normalised
 from verifier.notation.symbols import FUNCTIONS, KEYWORDS, NAMES, SYMBOLS
@@ -29,7 +29,7 @@ _FLAT_GROUP = re.compile(r"\s*\{([^{}\\]*)\}")
 _BRACES = re.compile(r"\\[\s\S]|[{}]")
 BRACE = re.compile(r"\s*\{")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
-_EXTREMA = ("min", "max", "argmin", "argmax")
+_EXTREMA = ("min", "max", "argmin", "argmax", "lim")
 LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Pr", "var", "cov"))
 # Lexemes that are one token whatever surrounds them. A d may be a differential.
 _PLAIN = {
@@ -52,6 +52,8 @@ class Token:
     text: str
     start: int
     end: int
+    # A name's subscript as it is written, with the braces that `text` leaves out.
+    script: str = ""
 
 
 class Scanner:

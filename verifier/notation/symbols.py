@@ -1,5 +1,6 @@
 """What each LaTeX command, sign and word stands for."""
 
+from verifier.exact.elementary import BY_WORD
 from verifier.markup.greek import GREEK
 
 
@@ -12,19 +13,9 @@ def commands(names: str) -> frozenset[str]:
 
 
 # Words that are built-in functions, with the name of each.
-_OWN_NAMES = """log ln exp sin cos tan arctan sqrt abs floor det max min sinh cosh tanh arcsin
-    arccos gcd lcm factorial binom"""
-FUNCTIONS = {
-    **{name: name for name in _OWN_NAMES.split()},
-    "Abs": "abs",
-    "Max": "max",
-    "Min": "min",
-    "ceil": "ceiling",
-    "ceiling": "ceiling",
-    "choose": "binom",
+FUNCTIONS = {word: function.name for word, function in BY_WORD.items()} | {
     "log2": "log2",
     "log10": "log10",
-    "lg": "log",
 }
 
 # A spelling, and the kind and canonical text of its token.
@@ -100,6 +91,8 @@ KEYWORDS = {
 
 NAMES = {
     **GREEK,
+    r"\partial": "∂",
+    "∂": "∂",
     r"\infty": "∞",
     "∞": "∞",
     r"\top": "⊤",

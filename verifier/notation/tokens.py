@@ -87,7 +87,9 @@ def _subscript(scanner: Scanner, _: str) -> None:
     if counting := scanner.take(_COUNTING):
         _count_selections(scanner, *counting.groups())
     elif name := _scripted_name(scanner):
-        name.kind, name.text = "NAME", f"{name.text}_{plain(scanner.raw_argument())}"
+        script = scanner.raw_argument()
+        name.script = "" if "_" in name.text else script
+        name.kind, name.text = "NAME", f"{name.text}_{plain(script)}"
         name.end = scanner.position
     elif scanner.follows("FUNCTION") and scanner.tokens[-1].text == "log":
         scanner.emit("BELOW", "_")
@@ -257,6 +259,7 @@ _HANDLERS: dict[str, Handler] = {
     "\\pmod": _modulus,
     "\\SI": _quantity,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
+    "\\lim": lambda scanner, _: scanner.word("lim"),
     "\\argmin": lambda scanner, _: scanner.word("argmin"),
     "\\argmax": lambda scanner, _: scanner.word("argmax"),
     **dict.fromkeys(symbols.commands("underbrace overbrace"), _brace_with_label),

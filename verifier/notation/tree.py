@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from operator import is_not
+from typing import Any, TypeVar
+
+SomeNode = TypeVar("SomeNode", bound="Node")
 
 
 @dataclass(frozen=True)
 class Node:
     # Offsets in the text of the node's own symbols, if it has any. See `span_of`.
     span: tuple[int, int] | None = field(default=None, kw_only=True, compare=False, repr=False)
+
+    def written(self) -> Node:
+        """The syntax that this node stands for, if it is a resolved one."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -24,8 +31,8 @@ class Number(Node):
 
 
 @dataclass(frozen=True)
-class Name(Node):
-    r"""A letter or word in canonical spelling: `q_x`, `\hat{R}_1`, `beta*`, `Var`."""
+class Spelled(Node):
+    r"""Anything that can be declared, in canonical spelling: `q_x`, `\hat{R}_1`, `f'`."""
 
     text: str
 
@@ -36,6 +43,35 @@ class Name(Node):
     @property
     def subscript(self) -> str:
         return self.text.partition("_")[2]
+
+
+@dataclass(frozen=True)
+class Name(Spelled):
+    r"""A letter or a word, with its accent or star: `\hat{R}`, `beta*`, `Var`."""
+
+
+@dataclass(frozen=True)
+class Subscript(Spelled):
+    """`index` is a `Label` where the subscript is no formula."""
+
+    base: Spelled
+    index: Node
+
+
+@dataclass(frozen=True)
+class Primed(Spelled):
+    """A derivative, a transpose or another name, as the sort of its base decides."""
+
+    base: Spelled
+
+
+@dataclass(frozen=True)
+class Typeset(Node):
+    """A leaf that prints itself."""
+
+    def piece(self, latex: bool) -> tuple[str, int]:
+        """Its text, and how tightly that holds together."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -101,6 +137,8 @@ class Bracket(Node):
     fences: str
     items: tuple[Node, ...]
     given: tuple[Node, ...] = ()
+    # Whether a times sign stands before it, so that it is no function's argument.
+    is_factor: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -131,9 +169,22 @@ class Indexed(Node):
 
 @dataclass(frozen=True)
 class Integral(Node):
-    variable: Name
+    variable: Spelled
     below: Node | None
     above: Node | None
+    body: Node
+
+
+@dataclass(frozen=True)
+class Derivative(Node):
+    variable: Spelled
+    body: Node
+
+
+@dataclass(frozen=True)
+class Limit(Node):
+    variable: Spelled
+    point: Node
     body: Node
 
 
@@ -180,15 +231,23 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(children(node))
 
 
-def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
-    """A copy in which `change` has been applied to every node, from the leaves up."""
+def map_children(node: SomeNode, change: Callable[[Node], Node]) -> SomeNode:
+    """A copy with each child changed, or the node itself if none of them is."""
     parts: dict[str, Any] = {}
     for key, part in vars(node).items():
         if isinstance(part, Node):
-            parts[key] = rewrite(part, change)
+            if (changed := change(part)) is not part:
+                parts[key] = changed
         elif isinstance(part, tuple) and part and isinstance(part[0], Node):
-            parts[key] = tuple(rewrite(child, change) for child in part)
-    return change(replace(node, **parts) if parts else node)
+            items = tuple(map(change, part))
+            if any(map(is_not, items, part)):
+                parts[key] = items
+    return replace(node, **parts) if parts else node
+
+
+def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
+    """A copy in which `change` has been applied to every node, from the leaves up."""
+    return change(map_children(node, lambda child: rewrite(child, change)))
 
 
 def span_of(node: Node) -> tuple[int, int]:
@@ -204,3 +263,23 @@ def unwrapped(node: Node) -> Node:
             break
         node = node.items[0]
     return node
+
+
+def whole(number: int) -> Number:
+    return Number(Fraction(number))
+
+
+def minus(left: Node, right: Node) -> Node:
+    return Sum((left, Signed("-", right)))
+
+
+def squared(tree: Node) -> Node:
+    return Power(tree, whole(2))
+
+
+def summed(terms: Sequence[Node]) -> Node:
+    return Sum(tuple(terms)) if terms[1:] else terms[0] if terms else whole(0)
+
+
+def equation(*sides: Node) -> Relation:
+    return Relation(("=",) * (len(sides) - 1), sides)

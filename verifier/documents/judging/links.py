@@ -11,11 +11,10 @@ from verifier.documents.judging.terms import Evaluate, Term
 from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.documents.printed import is_fraction, printed
 from verifier.exact.errors import Undecided
-from verifier.exact.functions import absolute
+from verifier.exact.functions import absolute, integer
 from verifier.exact.real import Irrational, Real
 from verifier.exact.rounding import is_far
 from verifier.exact.signs import compare
-from verifier.notation.arithmetic import integer
 from verifier.notation.matrices import Matrix
 from verifier.notation.tree import (
     Bracket,

@@ -12,11 +12,11 @@ from typing import Any
 import sympy
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.limits import MAX_WORK
 from verifier.exact.real import Irrational
 from verifier.exact.scalar import read_value
 from verifier.learning.dictionary import least_indices
 from verifier.notation.evaluation import Evaluator
-from verifier.notation.limits import MAX_WORK
 from verifier.notation.matrices import Matrix
 from verifier.notation.modelling import calls, moments, statements
 from verifier.notation.modelling.definitions import Formula, Scope

@@ -7,7 +7,7 @@ from functools import cmp_to_key
 from typing import TYPE_CHECKING, Any
 
 from verifier.exact.errors import Undefined, VerifierError
-from verifier.notation.arithmetic import integer
+from verifier.exact.functions import integer
 from verifier.notation.modelling.arguments import named_arguments
 from verifier.notation.modelling.comparison import ends_of, equal, order
 from verifier.notation.modelling.values import Lookup, Members

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from verifier.exact.errors import Undecided
-from verifier.notation.arithmetic import integer
+from verifier.exact.functions import integer
 from verifier.notation.modelling.values import Members, from_library, in_sympy, one_of
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Indexed, Name, Node, Relation

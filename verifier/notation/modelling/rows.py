@@ -10,8 +10,8 @@ from math import lcm
 from operator import add, mul, neg
 from typing import TYPE_CHECKING, Any
 
+from verifier.exact.elementary import calculate
 from verifier.exact.errors import LimitExceeded
-from verifier.notation.arithmetic import calculate
 from verifier.notation.modelling.values import Vector, is_rational
 from verifier.tables.numbers import Numbers
 

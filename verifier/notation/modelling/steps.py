@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from verifier.markup.escaping import latex_text, markdown_text
-from verifier.notation.modelling.writing import SUM, Writer, write
+from verifier.notation.printer import SUM, Printer, write
 from verifier.notation.tree import Node, Relation, Sum
 
 # About the most characters of plain text that a row of a page holds.
@@ -42,7 +42,7 @@ def _inline(part: str | Node, style: str) -> str:
 
 def _rows(formula: Node) -> Iterator[str]:
     """Rows that are aligned at their first sign, and narrow enough for a page."""
-    writer, plain = Writer(latex=True), Writer(latex=False)
+    writer, plain = Printer(latex=True), Printer(latex=False)
 
     def width_of(tree: Node) -> int:
         return len(plain.piece(tree)[0]) + 2

@@ -6,9 +6,9 @@ from contextlib import suppress
 from verifier.exact.errors import VerifierError
 from verifier.notation.modelling.definitions import Formula, JointLaw, Scope
 from verifier.notation.modelling.interpreter import Interpreter
-from verifier.notation.modelling.lettering import text_name
 from verifier.notation.modelling.observing import observe
 from verifier.notation.modelling.regression import problem_of
+from verifier.notation.printer import text_name
 from verifier.notation.tree import Name
 from verifier.tables.numbers import keys_of
 

@@ -7,11 +7,10 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import nonzero
+from verifier.exact.elementary import function_named
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
-from verifier.exact.limits import MAX_EXPANDED_TERMS
+from verifier.exact.limits import MAX_DEGREE, MAX_EXPANDED_TERMS
 from verifier.exact.scalar import as_expression, read_value, sign_of
-from verifier.notation.arithmetic import OPERATIONS
-from verifier.notation.limits import MAX_DEGREE
 from verifier.notation.modelling.values import from_library, in_sympy
 
 Require = Callable[[sympy.Basic], None]
@@ -30,9 +29,7 @@ _TOTAL = {
 
 def operate_on_formulas(function: str, operands: Sequence[Any], require: Require) -> Any:
     """`require` is told each condition on the parameters without which there is no value."""
-    _, least, most = OPERATIONS.get(function, (None, 0, math.inf))
-    if not least <= len(operands) <= most:
-        raise Undefined(f"{function} does not take {len(operands)} arguments")
+    function_named(function).check_count(len(operands))
     formulas = list(map(in_sympy, operands))
     return from_library(read_value(_apply(function, formulas, require)))
 

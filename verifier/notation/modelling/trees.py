@@ -1,9 +1,18 @@
 """Short ways to build the trees of formulas."""
 
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
-from verifier.notation.tree import Bracket, Call, Name, Node, Number, Power, Relation, Signed, Sum
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Name,
+    Node,
+    equation,
+    minus,
+    squared,
+    summed,
+    whole,
+)
 
 
 def call(name: str, *items: Node, given: Iterable[Node] = ()) -> Call:
@@ -20,21 +29,4 @@ def unexplained(response: Node, covariates: Sequence[str], events: Sequence[Node
     return expected(variance, events) if covariates else variance
 
 
-def whole(number: int) -> Number:
-    return Number(Fraction(number))
-
-
-def minus(left: Node, right: Node) -> Node:
-    return Sum((left, Signed("-", right)))
-
-
-def squared(tree: Node) -> Node:
-    return Power(tree, whole(2))
-
-
-def summed(terms: Sequence[Node]) -> Node:
-    return Sum(tuple(terms)) if terms[1:] else terms[0] if terms else whole(0)
-
-
-def equation(*sides: Node) -> Relation:
-    return Relation(("=",) * (len(sides) - 1), sides)
+__all__ = ["equation", "minus", "squared", "summed", "whole"]

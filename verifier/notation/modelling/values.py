@@ -13,7 +13,7 @@ from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.formulas import compile_formula, holds
 from verifier.exact.real import Irrational
 from verifier.exact.scalar import as_expression, case_signs
-from verifier.notation.tree import Node
+from verifier.notation.tree import Typeset
 from verifier.probability import ClosedInterval
 from verifier.tables.numbers import Numbers
 
@@ -51,10 +51,15 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class Known(Node):
+class Known(Typeset):
     """A value that stands in a tree."""
 
     value: Any
+
+    def piece(self, latex: bool) -> tuple[str, int]:
+        from verifier.notation.modelling.writing import Writer
+
+        return Writer(latex).known(self.value)
 
 
 def one_of(items: Sequence[Any]) -> Any:

@@ -1,0 +1,151 @@
+"""The one table of functions of real numbers. A new function is one record in it.
+
+The scanner, the printer, the evaluator, the balls and the ways to and from sympy all read this
+table. It does not import sympy: a formula is given the module as its first argument, `S`.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal
+
+from verifier.exact import functions as real
+from verifier.exact.errors import Undefined
+from verifier.exact.real import PI, Real
+from verifier.exact.signs import sign
+
+Requirement = tuple[Any, Literal["positive", "nonnegative", "nonzero", "whole"]]
+
+_ROOT_TWO = real.sqrt(Fraction(2))
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    # Its value at numbers. This checks the domain and the size of the result.
+    compute: Callable[..., Real]
+    # Its value at parameters: the name of sympy's function, or a formula.
+    formula: str | Callable[..., Any] | None = None
+    # The words that call it. One with a backslash is also how LaTeX prints it.
+    spellings: str = ""
+    # A Greek letter that calls it, unless that letter is declared.
+    letter: str = ""
+    arity: tuple[int, float] = (1, 1)
+    # What the parameters must meet for the formula to have a value.
+    domain: Callable[..., Iterable[Requirement]] = lambda *_: ()
+    # Its value at an Arb ball, if `compute` makes an `Irrational` of this name.
+    ball: Callable[..., Any] | None = None
+    inverse: str = ""
+    # Steps of the evaluator that an irrational result counts for, as its digits are needed often.
+    cost: int = 200
+
+    def check_count(self, count: int) -> None:
+        if not self.arity[0] <= count <= self.arity[1]:
+            raise Undefined(f"{self.name} does not take {count} arguments")
+
+    def in_sympy(self, sympy: Any, *arguments: Any) -> Any:
+        if callable(self.formula):
+            return self.formula(sympy, *arguments)
+        return getattr(sympy, self.formula or "")(*arguments)
+
+
+def _of_integers(function: Callable[..., int]) -> Callable[..., Real]:
+    return lambda *values: Fraction(function(*(real.integer(v, "each argument") for v in values)))
+
+
+def _counts(_: Any, count: Any) -> list[Requirement]:
+    return [(count, "whole"), (count, "nonnegative")]
+
+
+def _binomial_formula(S: Any, top: Any, count: Any) -> Any:
+    is_short = count.is_Integer and count <= 30
+    return S.expand_func(S.binomial(top, count)) if is_short else S.binomial(top, count)
+
+
+def _within_one(_: Any, a: Any) -> list[Requirement]:
+    return [(1 - a**2, "nonnegative")]
+
+
+_TWO, _MANY = (2, 2), (1, math.inf)
+
+# fmt: off
+_RECORDS = [
+    Function("add", operator.add, "Add", arity=_TWO, ball=operator.add, cost=20),
+    Function("multiply", operator.mul, "Mul", arity=_TWO, ball=operator.mul, cost=20),
+    Function("negate", operator.neg, lambda S, a: -a, cost=20),
+    Function("divide", real.divide, lambda S, a, b: a / b, arity=_TWO, cost=20,
+             domain=lambda S, a, b: [(b, "nonzero")]),
+    Function("power", real.power, lambda S, a, b: a**b, arity=_TWO),
+    Function("sqrt", real.sqrt, "sqrt", "sqrt", domain=lambda S, a: [(a, "nonnegative")]),
+    Function("root", lambda a, n: real.root(a, real.integer(n, "the index of a root")),
+             lambda S, a, n: a ** (1 / n), arity=_TWO,
+             domain=lambda S, a, n: [(a, "nonnegative"), (n, "whole"), (n, "positive")]),
+    Function("exp", real.exp, "exp", r"\exp", ball=lambda a: a.exp()),
+    Function("log", real.log, "log", r"\log lg", arity=(1, 2), ball=lambda a: a.log(),
+             domain=lambda S, a, *base: [(a, "positive"), *((b, "positive") for b in base),
+                                         *((b - 1, "nonzero") for b in base)]),
+    Function("ln", real.log, lambda S, a: S.log(a), r"\ln", domain=lambda S, a: [(a, "positive")]),
+    Function("abs", real.absolute, "Abs", "abs Abs"),
+    Function("norm", real.absolute, lambda S, a: S.Abs(a)),
+    Function("sign", lambda a: Fraction(sign(a)), "sign"),
+    Function("floor", real.floor, "floor", "floor"),
+    Function("ceiling", real.ceiling, "ceiling", "ceiling ceil"),
+    Function("mod", lambda a, m: a - m * real.floor(real.divide(a, m)),
+             lambda S, a, m: a - m * S.floor(a / m), arity=_TWO,
+             domain=lambda S, a, m: [(m, "nonzero")]),
+    Function("max", real.greatest, "Max", r"\max Max", arity=_MANY),
+    Function("min", real.least, "Min", r"\min Min", arity=_MANY),
+    Function("gcd", _of_integers(math.gcd), None, r"\gcd", arity=(2, 20)),
+    Function("lcm", _of_integers(math.lcm), None, "lcm", arity=(2, 20)),
+    Function("det", lambda a: a, lambda S, a: a, r"\det"),
+    Function("factorial", real.factorial, "factorial", "factorial", domain=_counts),
+    Function("double_factorial", real.double_factorial, "factorial2", domain=_counts),
+    Function("binom", real.binomial, _binomial_formula, "binom choose", arity=_TWO,
+             domain=lambda S, top, count: _counts(S, count)),
+    Function("binomial", real.binomial, "binomial", arity=_TWO),
+    Function("multinomial", real.multinomial, arity=(3, 50)),
+    Function("gamma", real.gamma, "gamma", letter="Gamma", domain=lambda S, a: [(a, "positive")]),
+    Function("normal_cdf", real.normal_cdf, lambda S, a: (1 + S.erf(a / S.sqrt(2))) / 2,
+             letter="Phi", inverse="normal_quantile",
+             ball=lambda a: (-a / type(a)(2).sqrt()).erfc() / 2),
+    Function("normal_quantile", real.normal_quantile, lambda S, a: S.sqrt(2) * S.erfinv(2 * a - 1),
+             domain=lambda S, a: [(a, "positive"), (1 - a, "positive")], cost=3000,
+             ball=lambda a: -type(a)(2).sqrt() * (2 * a).erfcinv()),
+    Function("erf", lambda a: 2 * real.normal_cdf(a * _ROOT_TWO) - 1, "erf", "erf",
+             inverse="erfinv"),
+    Function("erfinv", lambda a: real.normal_quantile((a + 1) / 2) / _ROOT_TWO, "erfinv", "erfinv",
+             domain=lambda S, a: [(1 - a**2, "positive")], cost=3000),
+    Function("degrees", lambda a: a * PI / 180, lambda S, a: a * S.pi / 180),
+    Function("sin", real.sin, "sin", r"\sin", inverse="arcsin", ball=lambda a: a.sin()),
+    Function("cos", real.cos, "cos", r"\cos", inverse="arccos", ball=lambda a: a.cos()),
+    Function("tan", real.tan, "tan", r"\tan", inverse="arctan",
+             domain=lambda S, a: [(S.cos(a), "nonzero")]),
+    Function("cot", lambda a: real.divide(real.cos(a), real.sin(a)), "cot", r"\cot",
+             domain=lambda S, a: [(S.sin(a), "nonzero")]),
+    Function("arcsin", real.arcsin, "asin", r"\arcsin", domain=_within_one),
+    Function("arccos", lambda a: PI / 2 - real.arcsin(a), "acos", r"\arccos", domain=_within_one),
+    Function("arctan", real.arctan, "atan", r"\arctan", ball=lambda a: a.atan()),
+    Function("sinh", lambda a: (real.exp(a) - real.exp(-a)) / 2, "sinh", r"\sinh"),
+    Function("cosh", lambda a: (real.exp(a) + real.exp(-a)) / 2, "cosh", r"\cosh"),
+    Function("tanh", lambda a: 1 - 2 / (real.exp(2 * a) + 1), "tanh", r"\tanh"),
+]
+# fmt: on
+
+FUNCTIONS = {function.name: function for function in _RECORDS}
+BY_WORD = {word.lstrip("\\"): f for f in _RECORDS for word in f.spellings.split()}
+BY_LETTER = {function.letter: function for function in _RECORDS if function.letter}
+BY_SYMPY_NAME = {f.formula: f for f in _RECORDS if isinstance(f.formula, str)}
+
+
+def function_named(name: str) -> Function:
+    if name not in FUNCTIONS:
+        raise Undefined(f"{name} is not defined for these values")
+    return FUNCTIONS[name]
+
+
+def calculate(name: str, *operands: Real) -> Real:
+    function = function_named(name)
+    function.check_count(len(operands))
+    return real.bounded(function.compute(*operands))

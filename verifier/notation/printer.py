@@ -1,0 +1,262 @@
+"""The one printer: a tree in plain text or LaTeX, so that the grammar reads it back."""
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+
+from verifier.exact.digits import fixed
+from verifier.exact.elementary import FUNCTIONS
+from verifier.markup.escaping import latex_text
+from verifier.markup.greek import GREEK_COMMANDS
+from verifier.notation import tree as t
+from verifier.notation.symbols import ACCENTS, ALPHABETS
+
+# How tightly a piece holds together. One that is looser than its place needs gets brackets.
+STATEMENT, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)
+Piece = tuple[str, int]
+
+_SIGNS = {
+    "≤": ("<=", r"\le"),
+    "≥": (">=", r"\ge"),
+    "≠": ("!=", r"\ne"),
+    "→": ("→", r"\to"),
+    "≈": ("≈", r"\approx"),
+    "∈": ("in", r"\in"),
+    "∉": ("not in", r"\notin"),
+    "~": ("~", r"\sim"),
+    "≡": ("≡", r"\equiv"),
+    "±": ("±", r"\pm"),
+    "∓": ("∓", r"\mp"),
+}
+_LATEX_FENCES = {
+    "abs": ("|", "|"),
+    "norm": (r"\|", r"\|"),
+    "floor": (r"\lfloor ", r"\rfloor "),
+    "ceiling": (r"\lceil ", r"\rceil "),
+}
+_DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
+_DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
+
+
+@lru_cache(maxsize=1024)
+def latex_name(name: str, *, is_function: bool = False) -> str:
+    if name == "indicator":
+        return r"\mathbf{1}"
+    stem, _, subscript = name.partition("_")
+    letters = stem.rstrip("*'")
+    if len(letters) > 1 and letters not in GREEK_COMMANDS and not _DECORATED.fullmatch(letters):
+        command = "operatorname" if is_function else "mathrm"
+        if re.fullmatch(r"\w+", name):
+            return rf"\{command}{{{latex_text(name)}}}"
+    marks = stem[len(letters) :].replace("*", "^{*}")
+    return _latex_word(letters) + marks + (f"_{{{_latex_word(subscript)}}}" if subscript else "")
+
+
+def _latex_word(word: str) -> str:
+    if word in GREEK_COMMANDS or word == "ell":
+        return "\\" + word
+    if decorated := _DECORATED.fullmatch(word):
+        return rf"\{decorated[1]}{{{_latex_word(decorated[2])}}}"
+    if word in ("∞", "⊤"):
+        return r"\infty" if word == "∞" else r"\top"
+    return (
+        word
+        if re.fullmatch(r"[^\W_]+(?:,[^\W_]+|\^\*)*", word)
+        else rf"\text{{{latex_text(word)}}}"
+    )
+
+
+def text_name(name: str) -> str:
+    stem, _, subscript = name.partition("_")
+    return name if re.fullmatch(r"\w*", subscript) else f"{stem}_{{{subscript}}}"
+
+
+def write(tree: t.Node, *, latex: bool = False) -> str:
+    return Printer(latex).piece(tree)[0]
+
+
+@lru_cache(maxsize=4096)
+def _decimal(numerator: int, denominator: int, places: int) -> str:
+    return fixed(Fraction(numerator, denominator), places)
+
+
+def _may_be_product(quotient: t.Quotient) -> bool:
+    below = quotient.denominator.written()
+    is_call = isinstance(below, t.Call) and below.name.text not in ("E", "P", "Var")
+    return is_call and not quotient.barred
+
+
+def latex_matrix(rows: Iterable[Iterable[str]]) -> str:
+    return r"\begin{pmatrix} " + r" \\ ".join(map(" & ".join, rows)) + r" \end{pmatrix}"
+
+
+class Printer:
+    def __init__(self, latex: bool) -> None:
+        self.latex = latex
+        self._written: dict[int, tuple[t.Node, Piece]] = {}
+
+    def sign(self, sign: str) -> str:
+        return _SIGNS.get(sign, (sign, sign))[self.latex]
+
+    def words(self, words: str) -> str:
+        return rf"\text{{{latex_text(words)}}}" if self.latex else words
+
+    def fenced(self, left: str, inside: str, right: str) -> str:
+        if not self.latex or not left:
+            return f"{left}{inside}{right}"
+        left, right = (f"\\{fence}" if fence in "{}" else fence for fence in (left, right))
+        is_tall = any(command in inside for command in (r"\frac", r"\begin", r"\sum"))
+        return rf"\left{left}{inside}\right{right}" if is_tall else f"{left}{inside}{right}"
+
+    def at(self, level: int, tree: t.Node) -> str:
+        text, own = self.piece(tree)
+        return text if own >= level else self.fenced("(", text, ")")
+
+    def _list(self, trees: Iterable[t.Node]) -> str:
+        return ", ".join(self.at(STATEMENT, tree) for tree in trees)
+
+    def piece(self, node: t.Node) -> Piece:
+        if id(node) not in self._written:
+            self._written[id(node)] = node, self._piece(node.written())
+        return self._written[id(node)][1]
+
+    def _piece(self, node: t.Node) -> Piece:
+        match node:
+            case t.Typeset():
+                return node.piece(self.latex)
+            case t.Number(value, places):
+                if places is None:
+                    return self.piece(t.Quotient(*map(t.whole, value.as_integer_ratio())))
+                digits = _decimal(value.numerator, value.denominator, max(places, 0))
+                return digits + self._dots(node), SIGNED if digits[0] == "-" else ATOM
+            case t.Spelled(name):
+                return latex_name(name) if self.latex else text_name(name), ATOM
+            case t.Label(label):
+                return self.words(f'"{label}"'), ATOM
+            case t.Signed(sign, operand):
+                return self.sign(sign) + " " * (sign not in "+-") + self.at(
+                    PRODUCT, operand
+                ), SIGNED
+            case t.Sum((first, *rest)):
+                return " ".join([self.at(SUM, first), *map(self.term, rest)]), SUM
+            case t.Product():
+                text = self._product(node)
+                return text, SIGNED if text[0] == "-" else PRODUCT
+            # In `1/p(1 - p)`, only the model knows whether the bracket is below the bar.
+            case t.Quotient(top, bottom) if self.latex and not _may_be_product(node):
+                above, below = (self.at(STATEMENT, t.unwrapped(part)) for part in (top, bottom))
+                return rf"\frac{{{above}}}{{{below}}}", PRODUCT
+            case t.Quotient(top, bottom):
+                above = self.at(POWER if isinstance(top, t.Typeset) else PRODUCT, top)
+                is_grouped = node.barred and isinstance(bottom.written(), t.Call)
+                below = self.at(POWER, t.Bracket("()", (bottom,)) if is_grouped else bottom)
+                return f"{above}/{below}", PRODUCT
+            case t.Power(base, exponent) if self.latex:
+                return (
+                    f"{self.at(ATOM, base)}^{{{self.at(STATEMENT, t.unwrapped(exponent))}}}",
+                    POWER,
+                )
+            case t.Power(base, exponent):
+                return f"{self.at(ATOM, base)}^{self.at(ATOM, exponent)}", POWER
+            case t.Percent(operand):
+                return self.at(ATOM, operand) + (r"\%" if self.latex else "%"), POWER
+            case t.Operation():
+                return self._operation(node), ATOM
+            case t.Grid(1, (entry,)):
+                return self.piece(entry)
+            case t.Grid(width, entries):
+                rows = [entries[start : start + width] for start in range(0, len(entries), width)]
+                if self.latex:
+                    return latex_matrix(
+                        [self.at(SUM, entry) for entry in row] for row in rows
+                    ), ATOM
+                return "[" + ", ".join(f"[{self._list(row)}]" for row in rows) + "]", ATOM
+            case t.Bracket(fences, items, given):
+                bar = r" \mid " if self.latex else " | "
+                inside = self._list(items) + (bar + self._list(given) if given else "")
+                return self.fenced(fences[:1], inside, fences[1:]), ATOM if fences else STATEMENT
+            case t.Call(t.Spelled(name), bracket):
+                head = latex_name(name, is_function=True) if self.latex else text_name(name)
+                if bracket.fences == "{}" and not self.latex:
+                    bracket = t.Bracket("()", bracket.items, bracket.given)
+                return head + self.at(ATOM, bracket), ATOM
+        return self._statement(node), STATEMENT
+
+    def term(self, node: t.Node) -> str:
+        """A term after the first, with its sign."""
+        if isinstance(node, t.Signed):
+            return f"{self.sign(node.sign)} {self.at(PRODUCT, t.unwrapped(node.operand))}"
+        return f"+ {self.at(PRODUCT, t.unwrapped(node))}"
+
+    def _dots(self, number: t.Number) -> str:
+        return (r"\ldots" if self.latex else "...") if number.dotted else ""
+
+    def _product(self, node: t.Product) -> str:
+        first, *rest = node.factors
+        text = self.at(SIGNED, first)
+        for factor in rest:
+            following = self.at(PRODUCT, factor)
+            core = factor.base if isinstance(factor, t.Power) else factor
+            is_letter = isinstance(core.written(), t.Spelled)
+            if self.latex:
+                text += f" {following}" if is_letter else rf" \cdot {following}"
+            else:
+                is_quotient = "/" in following and self.piece(factor)[1] == PRODUCT
+                text += f"*({following})" if is_quotient else f"*{following}"
+        return text
+
+    def _operation(self, node: t.Operation) -> str:
+        name, inside = node.function, self._list(node.operands)
+        word = (name in FUNCTIONS and FUNCTIONS[name].letter) or name
+        if not self.latex:
+            return f"|{inside}|" if name == "abs" and "|" not in inside else f"{word}({inside})"
+        if name in _LATEX_FENCES:
+            left, right = _LATEX_FENCES[name]
+            return rf"\left{left}{inside}\right{right}"
+        first, last = (self.at(STATEMENT, node.operands[i]) for i in (0, -1))
+        match name, len(node.operands):
+            case "sqrt", 1:
+                return rf"\sqrt{{{inside}}}"
+            case "root", 2:
+                return rf"\sqrt[{last}]{{{first}}}"
+            case "binom", 2:
+                return rf"\binom{{{first}}}{{{last}}}"
+            case "log", 2:
+                return rf"\log_{{{last}}}" + self.fenced("(", first, ")")
+        is_command = name in FUNCTIONS and f"\\{name}" in FUNCTIONS[name].spellings.split()
+        head = f"\\{name}" if is_command else latex_name(word, is_function=True)
+        return head + self.fenced("(", inside, ")")
+
+    def _statement(self, node: t.Node) -> str:
+        match node:
+            case t.Relation(signs, (first, *rest)):
+                links = (
+                    f"{self.sign(s)} {self.at(SUM, r)}" for s, r in zip(signs, rest, strict=True)
+                )
+                return " ".join([self.at(SUM, first), *links])
+            case t.Logic("not", (operand,)):
+                return self.words("not ") + self._clause(operand)
+            case t.Logic(connective, operands):
+                return self.words(f" {connective} ").join(map(self._clause, operands))
+            case t.Pair(key, value):
+                return f"{self.at(SUM, key)}: {self.at(SUM, value)}"
+            case t.Indexed(operator, below, above, body):
+                head = operator.replace("arg", "arg\\")
+                return f"\\{head}{self._limits(below, above)} {self.at(PRODUCT, body)}"
+            case t.Integral(variable, below, above, body):
+                inside = f"{self.at(SUM, body)} d{self.at(ATOM, variable)}"
+                return rf"\int{self._limits(below, above)} {inside}"
+            case t.Derivative(variable, body):
+                return rf"\frac{{d}}{{d {self.at(ATOM, variable)}}} {self.at(PRODUCT, body)}"
+            case t.Limit(variable, point, body):
+                below = rf"{self.at(ATOM, variable)} \to {self.at(SUM, point)}"
+                return rf"\lim_{{{below}}} {self.at(PRODUCT, body)}"
+        raise AssertionError(f"{type(node).__name__} has no written form")
+
+    def _clause(self, node: t.Node) -> str:
+        return self.at(SUM if isinstance(node, t.Logic) else STATEMENT, node)
+
+    def _limits(self, below: t.Node | None, above: t.Node | None) -> str:
+        scripts = (("_", below), ("^", above))
+        return "".join(f"{mark}{{{self.at(STATEMENT, limit)}}}" for mark, limit in scripts if limit)
