@@ -127,7 +127,9 @@ class Printer:
                 return node.piece(self.latex)
             case t.Number(value, places):
                 if places is None:
-                    return self.piece(t.Quotient(*map(t.whole, value.as_integer_ratio())))
+                    return self.piece(
+                        t.Quotient(t.whole(value.numerator), t.whole(value.denominator))
+                    )
                 digits = _decimal(value.numerator, value.denominator, max(places, 0))
                 return digits + self._dots(node), SIGNED if digits[0] == "-" else ATOM
             case t.Spelled(name):
@@ -250,8 +252,8 @@ class Printer:
             case t.Derivative(variable, body):
                 return rf"\frac{{d}}{{d {self.at(ATOM, variable)}}} {self.at(PRODUCT, body)}"
             case t.Limit(variable, point, body):
-                below = rf"{self.at(ATOM, variable)} \to {self.at(SUM, point)}"
-                return rf"\lim_{{{below}}} {self.at(PRODUCT, body)}"
+                approach = rf"{self.at(ATOM, variable)} \to {self.at(SUM, point)}"
+                return rf"\lim_{{{approach}}} {self.at(PRODUCT, body)}"
         raise AssertionError(f"{type(node).__name__} has no written form")
 
     def _clause(self, node: t.Node) -> str:
