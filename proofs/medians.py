@@ -12,11 +12,11 @@ from verifier.logic import (
     E,
     Family,
     Instance,
+    Lemma,
     Max,
     Min,
     P,
     Proof,
-    Step,
     Term,
     X,
     argmax,
@@ -44,7 +44,7 @@ def q(prediction: Term) -> Term:
 
 def tangents(
     proof: Proof, excess: Term, move: Term, slopes: list[Term], given: Term | None
-) -> list[Step]:
+) -> list[Lemma]:
     """A convex loss lies above both of its tangents at a kink, and so does its expectation."""
     reason = "The loss is convex in the prediction, so it lies above its tangent from the"
     return [
@@ -116,7 +116,7 @@ def take_a_minimizer(model: Instance) -> None:
     model.assign(m, model.choose([best.inf, best.sup, (best.inf + best.sup) / 2]))
 
 
-def at_most_half_beyond(proof: Proof, side: str, on_atom: Step, taken: Term) -> None:
+def at_most_half_beyond(proof: Proof, side: str, on_atom: Lemma, taken: Term) -> None:
     """If more than half of the mass lay on one side, the next atom there would beat m."""
 
     def beyond(far: Term, near: Term) -> Term:

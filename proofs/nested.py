@@ -9,8 +9,8 @@ from verifier.logic import (
     E,
     Family,
     Instance,
+    Lemma,
     Proof,
-    Step,
     Sum,
     constant,
     define,
@@ -44,7 +44,7 @@ def take_nested_projections(model: Instance) -> None:
     large.take_the_projection(model)
 
 
-def errors_differ_by_the_step(proof: Proof) -> Step:
+def errors_differ_by_the_step(proof: Proof) -> Lemma:
     i, residual = large.i, m - large.fit
     terms = proof.have(
         equal(small.coefficients[k] * small.basis[k], small.coefficients[k] * in_large_basis),

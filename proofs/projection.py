@@ -9,8 +9,8 @@ from verifier.logic import (
     E,
     Family,
     Instance,
+    Lemma,
     Proof,
-    Step,
     Sum,
     Term,
     constant,
@@ -38,7 +38,7 @@ def quadratic_form(vector: Family) -> Term:
     return Sum(i, vector[i] * space.gram_times(vector))
 
 
-def coefficients_vanish(proof: Proof, vector: Family, no_length: Step) -> Step:
+def coefficients_vanish(proof: Proof, vector: Family, no_length: Lemma) -> Lemma:
     """From vᵀGv ≤ 0 to v = 0."""
     combination = space.combination(vector)
     zero = proof.have(
@@ -51,7 +51,7 @@ def coefficients_vanish(proof: Proof, vector: Family, no_length: Step) -> Step:
     )
 
 
-def form_is_a_mean_square(proof: Proof, vector: Family) -> Step:
+def form_is_a_mean_square(proof: Proof, vector: Family) -> Lemma:
     return proof.have(
         equal(quadratic_form(vector), E(space.combination(vector) ** 2)),
         "Expand the square, and take the sums out of the expectation.",
@@ -69,7 +69,7 @@ def gram_positive_definite(proof: Proof) -> None:
     proof.contradiction(supposed, "That contradicts v ≠ 0, so the supposition is false.", total)
 
 
-def normal_equations(proof: Proof) -> Step:
+def normal_equations(proof: Proof) -> Lemma:
     """G is invertible, so β* = G⁻¹c exists and solves Gβ* = c."""
     form_is_a_mean_square(proof, w)
     in_kernel = proof.suppose(forall(i, equal(space.gram_times(w), 0)), "Take any w with Gw = 0.")
@@ -94,7 +94,7 @@ def normal_equations(proof: Proof) -> Step:
     )
 
 
-def orthogonality(proof: Proof) -> Step:
+def orthogonality(proof: Proof) -> Lemma:
     return space.residual_is_orthogonal(proof, normal_equations(proof))
 
 
@@ -113,7 +113,7 @@ pythagoras = equal(
 )
 
 
-def distance_splits(proof: Proof) -> Step:
+def distance_splits(proof: Proof) -> Lemma:
     orthogonal = proof.recall(orthogonality, "By residual_orthogonal_to_basis.")
     cross_term = space.orthogonal_to_member(proof, orthogonal, beta[i] - best[i], g - g_best)
     return proof.have(pythagoras, "Write m − g as (m − g*) − (g − g*), and square.", cross_term)

@@ -11,11 +11,11 @@ from verifier.logic import (
     E,
     Family,
     Instance,
+    Lemma,
     Max,
     Min,
     P,
     Proof,
-    Step,
     Sum,
     Term,
     argmax,
@@ -69,7 +69,7 @@ def take_the_loss_range(model: Instance) -> None:
     model.assign(B, max(losses) - min(losses) or 1)
 
 
-def the_oracle(proof: Proof) -> tuple[Term, Step]:
+def the_oracle(proof: Proof) -> tuple[Term, Lemma]:
     oracle = proof.let("j*", argmin(j, R[j]))
     reason = "A minimum over finitely many candidates is attained."
     return oracle, proof.have(
@@ -80,7 +80,7 @@ def the_oracle(proof: Proof) -> tuple[Term, Step]:
 within_twice_deviation = R[chosen] - oracle_risk <= 2 * Max(j, deviation)
 
 
-def compare_with_the_oracle(proof: Proof) -> Step:
+def compare_with_the_oracle(proof: Proof) -> Lemma:
     oracle, attained = the_oracle(proof)
     worst = Max(j, deviation)
     uniform = proof.have(
@@ -100,7 +100,7 @@ def excess_risk_le_twice_deviation(proof: Proof) -> None:
     compare_with_the_oracle(proof)
 
 
-def bound_the_union(proof: Proof, term: Term, level: Term) -> Step:
+def bound_the_union(proof: Proof, term: Term, level: Term) -> Lemma:
     event = Family(define("I", indicator(term > level), j))
     largest = proof.let("k", argmax(j, term))
     one_event = proof.have(
@@ -140,7 +140,7 @@ root = sqrt(2 * logarithm / n)
 t = define("t", B * root / 2)
 
 
-def choose_the_threshold(proof: Proof) -> tuple[Step, Step]:
+def choose_the_threshold(proof: Proof) -> tuple[Lemma, Lemma]:
     """t is positive, and makes Hoeffding's bound δ/M."""
     sizes = proof.definitions(1 / n) + proof.definitions(2 * M / delta)
     positive = proof.have(2 * M / delta > 0, "M is at least 1.", *sizes)

@@ -5,8 +5,8 @@ from verifier.logic import (
     E,
     Family,
     Instance,
+    Lemma,
     Proof,
-    Step,
     Sum,
     Term,
     X,
@@ -47,7 +47,7 @@ class Space:
         """Entry i of Gv."""
         return Sum(self.j, self.gram[self.i, self.j] * vector[self.j])
 
-    def residual_is_orthogonal(self, proof: Proof, *normal_equations: Step) -> Step:
+    def residual_is_orthogonal(self, proof: Proof, *normal_equations: Lemma) -> Lemma:
         return proof.have(
             equal(E(self.basis[self.i] * (m - self.fit)), 0),
             "By linearity this is the difference of the two sides of a normal equation.",
@@ -55,8 +55,8 @@ class Space:
         )
 
     def orthogonal_to_member(
-        self, proof: Proof, orthogonal: Step, weight: Term, member: Term
-    ) -> Step:
+        self, proof: Proof, orthogonal: Lemma, weight: Term, member: Term
+    ) -> Lemma:
         """The residual is orthogonal to `member`, whose coefficient at i is `weight`."""
         scaled = proof.have(
             equal(weight * E(self.basis[self.i] * (m - self.fit)), 0),

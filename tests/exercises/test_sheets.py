@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.exercises.samples import AWKWARD, AWKWARD_MARKDOWN
-from verifier.exercises import export, markup
+from verifier.exercises import export, prose
 
 needs_tex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")),
@@ -45,7 +45,7 @@ def test_text_stays_text_in_latex(tmp_path, written):
 
 @needs_tex
 def test_every_accepted_command_is_defined_in_latex(tmp_path, written):
-    names = (Path(markup.__file__).with_name("commands.txt")).read_text().split()
+    names = (Path(prose.__file__).with_name("commands.txt")).read_text().split()
     probes = "".join(rf"\ifdefined\{name}\else\errmessage{{{name}}}\fi" "\n" for name in names)
     exercises = written(r"<!-- exercise: ask 1 -->$\argmin_t \arg\max a \lt b \coloneqq c$")
     end = rb"\end{document}"

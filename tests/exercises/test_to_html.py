@@ -4,7 +4,7 @@ import re
 import pytest
 from latex2mathml.converter import convert
 
-from verifier.exercises.markup.to_html import for_page
+from verifier.exercises.prose.to_html import for_page
 
 
 def numerals(mathml):

@@ -11,13 +11,13 @@ from fractions import Fraction
 
 from verifier import VerifierError
 from verifier import logic as L
+from verifier.logic.finite_models import SamplePoint, plain_means
 from verifier.logic.instances import PLAIN_NUMBERS, Instance
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
-from verifier.logic.kernel.certificates import Product, denials
+from verifier.logic.kernel.certificates import Summand, denials
 from verifier.logic.kernel.terms import Term, entry, family, real, subterms
-from verifier.logic.models import Outcome, plain_means
-from verifier.logic.search.certificates import Budget, Search
+from verifier.logic.search.refutation import Budget, Search
 from verifier.testing.dice import Dice
 
 j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
@@ -63,7 +63,7 @@ class Fuzzer:
         if self.random.random() < 0.2:
             aim = self.comparison(*goal.args)
         guess = tuple(
-            Product(Fraction(self.pick([-1, 0, 1, 1])), (self.random.randrange(len(known) + 1),))
+            Summand(Fraction(self.pick([-1, 0, 1, 1])), (self.random.randrange(len(known) + 1),))
             for _ in range(2)
         )
         found = [
@@ -164,7 +164,9 @@ class Fuzzer:
 
     def model(self, sampled):
         counts = [self.pick([1, 2, 3]) for _ in range(self.pick([2, 3]))]
-        outcomes = [Outcome(Fraction(self.pick([0, 1])), Fraction(n, sum(counts))) for n in counts]
+        outcomes = [
+            SamplePoint(Fraction(self.pick([0, 1])), Fraction(n, sum(counts))) for n in counts
+        ]
         numbers = PLAIN_NUMBERS[: self.pick([2, 4, 6])]
         dice = Dice(self.random.randint)
         return Instance(

@@ -13,7 +13,7 @@ from verifier import logic as L
 from verifier.logic import E, Family, Refused, X, equal
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
-from verifier.logic.kernel.certificates import Product, Split
+from verifier.logic.kernel.certificates import Split, Summand
 from verifier.logic.kernel.terms import Term, entry, family
 
 Y, a, f = L.random_variable("Y"), L.constant("a"), L.function_of_x("f")
@@ -53,10 +53,10 @@ REFUSALS = {
     "a split with a case left out": lambda: rules.combine(Y > 0, [], [Split(Y, ((), ()))]),
     "an equation shown one way": lambda: rules.combine(equal(Y, 0), [given], [()]),
     "a negative multiple": lambda: rules.combine(
-        Y <= 0, [given], [(Product(Fraction(-1), (0,)), Product(Fraction(1), (1,)))]
+        Y <= 0, [given], [(Summand(Fraction(-1), (0,)), Summand(Fraction(1), (1,)))]
     ),
     "a weak bound as a strict one": lambda: rules.combine(
-        Y > 0, [given], [(Product(Fraction(1), (0,)), Product(Fraction(1), (1,)))]
+        Y > 0, [given], [(Summand(Fraction(1), (0,)), Summand(Fraction(1), (1,)))]
     ),
     "generalising an assumed index": lambda: rules.generalise(j, supposing(v[j] > 0)),
     "binding a random index": lambda: L.Sum(chosen, Z[chosen]),

@@ -13,9 +13,9 @@ from verifier import Distribution
 from verifier import logic as L
 from verifier.exact.conversion import from_sympy
 from verifier.logic.files import bundled_claims
+from verifier.logic.finite_models import SamplePoint
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
-from verifier.logic.models import Outcome
 from verifier.logic.results import prove
 from verifier.testing import distributions
 from verifier.testing.dice import Dice
@@ -84,7 +84,7 @@ CITED = rules.hoeffding(*PARTS, [rules.assume(p) for p in rules.hoeffding_premis
 
 
 def model_of(law, n, threshold):
-    outcomes = [Outcome(Fraction(0), from_sympy(mass)) for mass in law.masses]
+    outcomes = [SamplePoint(Fraction(0), from_sympy(mass)) for mass in law.masses]
     model = L.Instance(outcomes, Dice(min), sampled="n")
     model.sizes["n"] = n
     span = law.atoms[-1] - law.atoms[0]

@@ -12,10 +12,10 @@ from verifier.exact.conversion import from_sympy
 from verifier.logic import Instance, P, Refused, Term, settle
 from verifier.logic.counterexamples import find_counterexample, meet_hypotheses
 from verifier.logic.files import bundled_claims
+from verifier.logic.finite_models import SamplePoint
 from verifier.logic.instances import sampled_range
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.terms import ZERO, forall, opened
-from verifier.logic.models import Outcome
 from verifier.testing import joint_laws
 from verifier.testing.dice import Dice
 
@@ -72,7 +72,7 @@ def test_holds_on_random_laws_through_the_library(name):
     def check(law, data):
         rows = [(*map(from_sympy, pair), from_sympy(mass)) for pair, mass in law.items()]
         dice = Dice(lambda low, high: data.draw(st.integers(low, high)))
-        outcomes = [Outcome(x, mass) for x, _, mass in rows]
+        outcomes = [SamplePoint(x, mass) for x, _, mass in rows]
         model = Instance(outcomes, dice, sampled=sampled, max_size=2 if sampled else 3)
         for response in (term for term in claim.names if term.data[0] == "Y"):
             model.assign(response, [y for _, y, _ in rows])

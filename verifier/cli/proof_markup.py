@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verifier.logic.exposition import Line, Style
+from verifier.logic.exposition import ProofLine, Style
 from verifier.logic.notations import LATEX, latex_prose
 from verifier.markup.escaping import markdown_text
 
@@ -23,7 +23,7 @@ class Markup:
     def section(self, title: str, lines: Sequence[str]) -> str:
         return "\n  ".join([title, *lines])
 
-    def proof(self, steps: Sequence[Line]) -> str:
+    def proof(self, steps: Sequence[ProofLine]) -> str:
         lines = (f"{f'({number})':>4} {fact}\n         {reason}" for number, fact, reason in steps)
         return "\n ".join(["Proof", *lines])
 
@@ -45,7 +45,7 @@ class Markdown(Markup):
     def section(self, title: str, lines: Sequence[str]) -> str:
         return "\n- ".join([f"**{title}**\n", *lines])
 
-    def proof(self, steps: Sequence[Line]) -> str:
+    def proof(self, steps: Sequence[ProofLine]) -> str:
         lines = (f"{number}. {fact}\\\n    {reason}" for number, fact, reason in steps)
         return "\n".join(["**Proof**\n", *lines])
 
@@ -74,7 +74,7 @@ class Latex(Markup):
     def section(self, title: str, lines: Sequence[str]) -> str:
         return _environment(title, "itemize", lines)
 
-    def proof(self, steps: Sequence[Line]) -> str:
+    def proof(self, steps: Sequence[ProofLine]) -> str:
         return _environment("Proof", "enumerate", [rf"{s.fact}\newline {s.reason}" for s in steps])
 
     def table(self, rows: Rows) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from verifier.cli.proof_markup import MARKUPS, Markup
-from verifier.logic import Claim, Result
+from verifier.logic import Claim, Ruling
 from verifier.logic.exposition import Exposition
 from verifier.logic.witnesses import Witness, lay_out
 
-Named = tuple[str, Result]
+Named = tuple[str, Ruling]
 
 
 def render(results: Sequence[Named], errors: Sequence[str], form: str, *, in_full: bool) -> str:
@@ -28,7 +28,7 @@ def render(results: Sequence[Named], errors: Sequence[str], form: str, *, in_ful
     return markup.document(blocks)
 
 
-def _row(name: str, result: Result) -> str:
+def _row(name: str, result: Ruling) -> str:
     cites = "".join(f" (cites {cited})" for cited in sorted(result.cites))
     return f"{result.status:<11}{result.claim.kind:<9}{name}{cites}"
 
@@ -39,13 +39,13 @@ def _summary(results: Sequence[Named]) -> str:
     return ", ".join(parts) + "."
 
 
-def _witness(result: Result, markup: Markup) -> Witness | None:
+def _witness(result: Ruling, markup: Markup) -> Witness | None:
     if result.counterexample is None or not isinstance(result.claim, Claim):
         return None
     return lay_out(result.claim, result.counterexample, markup.style.notation)
 
 
-def _entry(name: str, result: Result) -> dict[str, Any]:
+def _entry(name: str, result: Ruling) -> dict[str, Any]:
     text, witness = Exposition(result, MARKUPS["text"].style), _witness(result, MARKUPS["text"])
     counterexample = witness._asdict() if witness else None
     if text.mismatches:
@@ -65,7 +65,7 @@ def _entry(name: str, result: Result) -> dict[str, Any]:
     }
 
 
-def _page(name: str, result: Result, markup: Markup) -> Iterator[str]:
+def _page(name: str, result: Ruling, markup: Markup) -> Iterator[str]:
     text, prose = Exposition(result, markup.style), markup.style.prose
     yield markup.heading(prose(f"{name}: {result.claim.kind}, {result.status}"))
     if result.claim.title:

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
-from verifier.exercises.limits import MAX_DRAWN, MAX_RANGE
-from verifier.exercises.placeholders import NAME, Code, LookUp, Value
-from verifier.exercises.source import Directive
+from verifier.exercises.kind_files import RecipeLine
+from verifier.exercises.placeholders import NAME, Code, Filling, LookUp
 from verifier.exercises.tolerances import numeral
 from verifier.exercises.urn import Urn
 from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse
 
+MAX_DRAWN = 100  # values in one `draw`
+MAX_RANGE = 10**12  # values in one range
 _DRAW = re.compile(r"(.+?) from (.+?)(?:,? (distinct|increasing|sorted))?", re.IGNORECASE)
 _TARGET = re.compile(rf"({NAME})(?: ?\[([1-9][0-9]{{0,5}})\])?")
 _RANGE = re.compile(r"(?:masses|(.+?)\.\.(?!\.)(.+?))(?: by (.+))?", re.IGNORECASE)
@@ -28,12 +29,12 @@ class Pool(NamedTuple):
     """What a draw chooses from. Each option is a row of one or more values."""
 
     size: int
-    option: Callable[[int], tuple[Value, ...]]
+    option: Callable[[int], tuple[Filling, ...]]
     is_masses: bool = False
 
 
 class Draw:
-    def __init__(self, directive: Directive) -> None:
+    def __init__(self, directive: RecipeLine) -> None:
         self.place = directive.place
         with self.place:
             match = _DRAW.fullmatch(" ".join(directive.rest.split()))
@@ -49,7 +50,7 @@ class Draw:
         self._pool = Code(match[2], self.place)
         self._order = (match[3] or "").lower()
 
-    def values(self, urn: Urn, look_up: LookUp) -> dict[str, tuple[Value, ...]] | None:
+    def values(self, urn: Urn, look_up: LookUp) -> dict[str, tuple[Filling, ...]] | None:
         """A value for each name, or None if earlier draws have left too few to choose from."""
         source = self._pool.fill(look_up)
         with self.place:
@@ -113,17 +114,17 @@ def _items(text: str) -> list[str]:
     return [text[start + 1 : end].strip() for start, end in pairwise([*cuts, len(text)])]
 
 
-def _row(option: str) -> tuple[Value, ...]:
+def _row(option: str) -> tuple[Filling, ...]:
     items = _items(option[1:-1]) if option.startswith("(") and option.endswith(")") else []
     return tuple(map(_option, items if len(items) > 1 else [option]))
 
 
-def _option(typed: str) -> Value:
+def _option(typed: str) -> Filling:
     if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", typed):
-        return Value(typed, typed)
+        return Filling(typed, typed)
     if not re.fullmatch(r'"[^"]*"', typed):
         parse(typed)  # so that a slip is reported at this line
-    return Value(typed)
+    return Filling(typed)
 
 
 def _rational(text: str) -> Fraction:
@@ -133,9 +134,9 @@ def _rational(text: str) -> Fraction:
     return value
 
 
-def rational_value(value: Fraction, as_decimal: bool) -> Value:
+def rational_value(value: Fraction, as_decimal: bool) -> Filling:
     """With `as_decimal`, a value is still a fraction if its decimal would be long."""
     if value.denominator == 1 or (as_decimal and 10**8 % value.denominator == 0):
-        return Value(*[numeral(value)] * 2)
+        return Filling(*[numeral(value)] * 2)
     sign = "-" if value < 0 else ""
-    return Value(str(value), rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}")
+    return Filling(str(value), rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}")

@@ -1,23 +1,99 @@
 """A run of different exercises, spread over kinds and levels."""
 
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from math import ceil
 from os import PathLike
+from typing import Self
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exercises.drafts import Draft
+from verifier.exercises.draws import Draw
 from verifier.exercises.exercise import Exercise, Wording
 from verifier.exercises.kind import BUILT_IN, Kind, path_of, read_kind
-from verifier.exercises.limits import MAX_COUNT
-from verifier.exercises.variants import Variants
+from verifier.exercises.recipes import Requirement
+from verifier.exercises.urn import Urn
 
-Source = str | PathLike[str]
+KindName = str | PathLike[str]
 # About as many exercises as are drawn in the time that a process takes to start.
 _WORTH_A_PROCESS = 100
+MAX_COUNT = 20_000
+# Draws in a row that may be rejected before a level is given up.
+MAX_ATTEMPTS = 3_000
+
+
+class Stock:
+    """The different exercises that one level of a kind can give.
+
+    They depend only on the kind, the level and the seed, so any process may draw them.
+    """
+
+    def __init__(self, kind: Kind, level: int, seed: int) -> None:
+        self._name, self._recipe = kind.name, kind.recipes[level]
+        self._urn = Urn(f"{seed} {level} {kind.name}")
+        self._seen: set[Wording] = set()
+        self._ahead: deque[Exercise | VerifierError | None] = deque()
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._urn.is_empty
+
+    def take(self) -> Exercise | None:
+        """The next exercise, or None if no new one turns up."""
+        outcome = self._ahead.popleft() if self._ahead else self._next()
+        if isinstance(outcome, VerifierError):
+            raise outcome
+        return outcome
+
+    def drawn_ahead(self, count: int) -> Self:
+        """Do the work of `count` takes now. A refusal waits for the take that would meet it."""
+        for _ in range(count):
+            try:
+                self._ahead.append(self._next())
+            except VerifierError as error:
+                self._ahead.append(error)
+            if not isinstance(self._ahead[-1], Exercise):
+                break
+        return self
+
+    def _next(self) -> Exercise | None:
+        rejections: Counter[Draw | Requirement] = Counter()
+        for _ in range(MAX_ATTEMPTS):
+            if self._urn.is_empty:
+                break
+            outcome = Draft(self._recipe).run(self._name, self._urn, self._seen)
+            self._urn.finish()
+            if isinstance(outcome, Exercise):
+                self._seen.add(outcome.wording)
+                return outcome
+            if outcome is not None:
+                rejections[outcome] += 1
+        if not self._seen:
+            raise self._impossible(rejections)
+        return None
+
+    def _impossible(self, rejections: Counter[Draw | Requirement]) -> VerifierError:
+        # Every draw that got as far as the last obstacle was stopped by it.
+        last = max(rejections, key=self._recipe.setup.index)
+        total = rejections.total()
+        draws = f"{total:,} draw{'s' * (total > 1)}"
+        if self._urn.is_empty:
+            draws += ", and there are no others"
+        problem = (
+            f"`require {last.source}` never held"
+            if isinstance(last, Requirement)
+            else "this draw never had enough values to choose from"
+        )
+        earlier = total - rejections[last]
+        others = f" (earlier lines rejected {earlier:,} of them)" if earlier else ""
+        return VerifierError(
+            f"{last.place}: {problem} in {draws}{others}; loosen it, or draw from other ranges"
+        )
 
 
 def generate_exercises(
-    kinds: Source | Sequence[Source] = (),
+    kinds: KindName | Sequence[KindName] = (),
     *,
     count: int = 10,
     seed: int = 0,
@@ -40,17 +116,17 @@ def generate_exercises(
     sources = [kinds] if isinstance(kinds, str | PathLike) else kinds or list(BUILT_IN)
     # A kind that the count does not reach is read too, so that its slips are reported.
     chosen = _read_kinds(sources)
-    stocks = [[Variants(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
+    stocks = [[Stock(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
     if (workers := min(processes, count // _WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
         stocks = _drawn_ahead(stocks, count, workers)
     seen: set[Wording] = set()
     streams = [
-        _exercises(kind.name, stock, seen) for kind, stock in zip(chosen, stocks, strict=True)
+        _exercises(kind.name, levels, seen) for kind, levels in zip(chosen, stocks, strict=True)
     ]
     return [next(stream) for stream in islice(cycle(streams), count)]
 
 
-def _read_kinds(sources: Sequence[Source]) -> list[Kind]:
+def _read_kinds(sources: Sequence[KindName]) -> list[Kind]:
     kinds: dict[str, Kind] = {}
     for kind in map(read_kind, map(path_of, sources)):
         first = kinds.setdefault(kind.name, kind)
@@ -68,31 +144,31 @@ def _levels(kind: Kind, level: int | None) -> list[int]:
     return [level]
 
 
-def _drawn_ahead(stocks: list[list[Variants]], count: int, workers: int) -> list[list[Variants]]:
+def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[list[Stock]]:
     from concurrent.futures import ProcessPoolExecutor  # short runs start faster without it
 
     with ProcessPoolExecutor(workers) as pool:
         # Higher levels take longer, so they start first.
         jobs = {
-            variants: pool.submit(variants.drawn_ahead, ceil(count / len(stocks) / len(stock)))
-            for stock in stocks
-            for variants in reversed(stock)
+            stock: pool.submit(stock.drawn_ahead, ceil(count / len(stocks) / len(levels)))
+            for levels in stocks
+            for stock in reversed(levels)
         }
-        return [[jobs[variants].result() for variants in stock] for stock in stocks]
+        return [[jobs[stock].result() for stock in levels] for levels in stocks]
 
 
-def _exercises(name: str, stock: list[Variants], seen: set[Wording]) -> Iterator[Exercise]:
+def _exercises(name: str, levels: list[Stock], seen: set[Wording]) -> Iterator[Exercise]:
     """The levels by turns. One that runs out leaves its turns to the others."""
-    remaining, supplied = list(stock), 0
+    remaining, supplied = list(levels), 0
     while remaining:
-        variants = remaining.pop(0)
-        if exercise := variants.take():
-            remaining.append(variants)
+        stock = remaining.pop(0)
+        if exercise := stock.take():
+            remaining.append(stock)
             if exercise.wording not in seen:
                 seen.add(exercise.wording)
                 supplied += 1
                 yield exercise
-    certain = all(variants.are_exhausted for variants in stock)
+    certain = all(stock.is_exhausted for stock in levels)
     raise VerifierError(
         f"{name} {'has' if certain else 'gave'} only {supplied:,} different "
         f"exercise{'s' * (supplied != 1)}, and its share of the count is larger; "

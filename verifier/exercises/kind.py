@@ -10,12 +10,12 @@ from pathlib import Path
 from verifier.documents.finding.sources import SYNTAXES
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
-from verifier.exercises.limits import MAX_FILE_BYTES
-from verifier.exercises.markup.from_latex import from_latex
-from verifier.exercises.markup.markdown import from_markdown
+from verifier.exercises.kind_files import Passage, RecipeLine, read_items
+from verifier.exercises.prose.canonical import from_markdown
+from verifier.exercises.prose.from_latex import from_latex
 from verifier.exercises.recipes import Recipe, read_recipe
-from verifier.exercises.source import Directive, Passage, read_items
 
+MAX_FILE_BYTES = 100_000
 BUILT_IN_FOLDER = Path(__file__).with_name("kinds")
 BUILT_IN = {
     "median-mean": "Median against mean",
@@ -79,12 +79,12 @@ def _read(path: Path) -> str:
 
 
 def _with_levels(
-    items: Iterable[Directive | Passage],
-) -> Iterator[tuple[set[int] | None, Directive | Passage]]:
+    items: Iterable[RecipeLine | Passage],
+) -> Iterator[tuple[set[int] | None, RecipeLine | Passage]]:
     """Each item with the levels that it is for. None is all of them."""
     levels = None
     for item in items:
-        if not isinstance(item, Directive) or item.word != "level":
+        if not isinstance(item, RecipeLine) or item.word != "level":
             yield levels, item
         elif item.rest.lower() == "all":
             levels = None

@@ -8,10 +8,15 @@ from typing import NamedTuple
 from verifier.documents.finding.finder import Finder
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
-from verifier.exercises.limits import MAX_NESTING
-from verifier.exercises.markup.formulas import SLOT_END, SLOT_START, put_formulas, take_formulas
-from verifier.exercises.markup.markdown import escaped
-from verifier.exercises.source import Passage, Place
+from verifier.exercises.kind_files import FileLine, Passage
+from verifier.exercises.prose.canonical import (
+    MAX_NESTING,
+    SLOT_END,
+    SLOT_START,
+    escaped,
+    put_formulas,
+    take_formulas,
+)
 
 NAME = r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*"
 _PLACEHOLDER = re.compile(rf"@(?:(?P<name>{NAME})|(?P<query>\{{)|@)?")
@@ -27,7 +32,7 @@ _AFTER_WORD = re.compile(r"\\(?!cdot|times|pm)[A-Za-z]+\s*$")
 _AFTER_NUMBER = re.compile(rf"[0-9{SLOT_END}]\s*$")
 
 
-class Value(NamedTuple):
+class Filling(NamedTuple):
     """`typed` is in the language of declarations, and `latex` is how the same is shown."""
 
     typed: str
@@ -39,40 +44,40 @@ class Value(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Slot:
+class Placeholder:
     """A placeholder. A name may stand for several values, which commas then separate."""
 
-    place: Place
+    place: FileLine
     name: str | None
     query: "Code | None"
 
 
-LookUp = Callable[[Slot], tuple[Value, ...]]
+LookUp = Callable[[Placeholder], tuple[Filling, ...]]
 
 
 class Code:
     """A declaration or a query. A value is bracketed wherever it could merge with a neighbour."""
 
-    def __init__(self, source: str, place: Place, depth: int = 0) -> None:
+    def __init__(self, source: str, place: FileLine, depth: int = 0) -> None:
         self.source, self.place = source, place
         self._pieces = list(_split(source, place, depth))
 
     def fill(self, look_up: LookUp) -> str:
         written = []
         for before, piece, after in _with_neighbours(self._pieces):
-            if isinstance(piece, Slot):
+            if isinstance(piece, Placeholder):
                 values = look_up(piece)
                 piece = ", ".join(_typed(before, value.typed, after) for value in values)
             written.append(piece)
         return "".join(written)
 
 
-class Text:
+class TextTemplate:
     """Prose with formulas. It is converted to Markdown once, and filled for each variant."""
 
     def __init__(self, passages: Iterable[Passage], convert: Callable[[str], str]) -> None:
         passages = list(passages)
-        self._slots: list[Slot] = []
+        self._slots: list[Placeholder] = []
         masked = "".join(
             self._masked(p) for passage in passages for p in _split(passage.text, passage.place)
         )
@@ -87,7 +92,7 @@ class Text:
     def is_empty(self) -> bool:
         return self._parts == [""]
 
-    def _masked(self, piece: str | Slot) -> str:
+    def _masked(self, piece: str | Placeholder) -> str:
         if isinstance(piece, str):
             return piece
         self._slots.append(piece)
@@ -109,11 +114,11 @@ class Text:
         return "".join(written)
 
 
-def _split(text: str, place: Place, depth: int = 0) -> Iterator[str | Slot]:
+def _split(text: str, place: FileLine, depth: int = 0) -> Iterator[str | Placeholder]:
     """Literal text and slots by turns, beginning and ending with text."""
     position, literal = 0, ""
     while match := _PLACEHOLDER.search(text, position):
-        place = Place(place.file, place.line + text.count("\n", position, match.start()))
+        place = FileLine(place.file, place.line + text.count("\n", position, match.start()))
         literal += text[position : match.start()]
         position, query = match.end(), None
         if not match["name"] and not match["query"]:
@@ -130,13 +135,15 @@ def _split(text: str, place: Place, depth: int = 0) -> Iterator[str | Slot]:
             position = end
             query = Code(" ".join(text[match.end() : position - 1].split()), place, depth + 1)
         yield literal
-        yield Slot(place, match["name"], query)
+        yield Placeholder(place, match["name"], query)
         literal = ""
-        place = Place(place.file, place.line + text.count("\n", match.start(), position))
+        place = FileLine(place.file, place.line + text.count("\n", match.start(), position))
     yield literal + text[position:]
 
 
-def _with_neighbours(pieces: list[str | Slot]) -> Iterator[tuple[str, str | Slot, str]]:
+def _with_neighbours(
+    pieces: list[str | Placeholder],
+) -> Iterator[tuple[str, str | Placeholder, str]]:
     """Each piece with the visible characters beside it. Another slot is `@`, and an end a comma."""
     edges = [",", *(piece.strip() if isinstance(piece, str) else "@" for piece in pieces), ","]
     for index, piece in enumerate(pieces, 1):
@@ -157,7 +164,7 @@ def _typed(before: str, typed: str, after: str) -> str:
     return typed if apart and _ONE_SYMBOL.fullmatch(typed) else f"({typed})"
 
 
-def _in_prose(value: Value) -> str:
+def _in_prose(value: Filling) -> str:
     if value.is_text:
         return escaped(value.typed[1:-1])
     return value.typed if _UNSIGNED.fullmatch(value.typed) else f"${value.latex}$"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.draws import Draw
-from verifier.exercises.limits import MAX_PARTS
-from verifier.exercises.placeholders import Code, Text
-from verifier.exercises.source import Directive, Passage
+from verifier.exercises.kind_files import Passage, RecipeLine
+from verifier.exercises.placeholders import Code, TextTemplate
 
+MAX_PARTS = 26
 _WORDS = ("level", "draw", "let", "require", "ask", "mistake", "solution", "show")
 
 
@@ -17,34 +17,34 @@ class Let(Code):
     """A declaration."""
 
 
-class Require(Code):
+class Requirement(Code):
     """A constraint."""
 
 
 @dataclass
-class Question:
+class Ask:
     query: Code
-    text: Text
-    mistakes: list[tuple[Code, Text]] = field(default_factory=list)
+    text: TextTemplate
+    mistakes: list[tuple[Code, TextTemplate]] = field(default_factory=list)
     # Prose, and the queries whose working is shown.
-    solution: list[Text | Code] = field(default_factory=list)
+    solution: list[TextTemplate | Code] = field(default_factory=list)
 
 
 @dataclass
 class Recipe:
     level: int
-    statement: Text
-    setup: list[Draw | Let | Require]
-    questions: list[Question]
+    statement: TextTemplate
+    setup: list[Draw | Let | Requirement]
+    questions: list[Ask]
 
 
 def read_recipe(
-    level: int, items: Iterable[Directive | Passage], convert: Callable[[str], str]
+    level: int, items: Iterable[RecipeLine | Passage], convert: Callable[[str], str]
 ) -> Recipe:
     """Text belongs to the last `ask`, `mistake`, `solution` or `show`, or else to the statement."""
-    setup: list[Draw | Let | Require] = []
+    setup: list[Draw | Let | Requirement] = []
     statement: list[Passage] = []
-    sections: list[tuple[Directive, list[Passage]]] = []
+    sections: list[tuple[RecipeLine, list[Passage]]] = []
     for item in items:
         if isinstance(item, Passage):
             (sections[-1][1] if sections else statement).append(item)
@@ -54,16 +54,16 @@ def read_recipe(
         if item.word == "draw":
             setup.append(Draw(item))
         elif item.word in ("let", "require"):
-            setup.append((Let if item.word == "let" else Require)(item.rest, item.place))
+            setup.append((Let if item.word == "let" else Requirement)(item.rest, item.place))
         else:
             sections.append((item, []))
-    recipe = Recipe(level, Text(statement, convert), setup, [])
+    recipe = Recipe(level, TextTemplate(statement, convert), setup, [])
     for directive, passages in sections:
-        _add(recipe.questions, directive, Text(passages, convert))
+        _add(recipe.questions, directive, TextTemplate(passages, convert))
     return recipe
 
 
-def _check(directive: Directive) -> None:
+def _check(directive: RecipeLine) -> None:
     if directive.word not in _WORDS:
         raise VerifierError(f"{shown(directive.word)} is not a directive; use {', '.join(_WORDS)}")
     if directive.word == "solution" and directive.rest:
@@ -72,14 +72,14 @@ def _check(directive: Directive) -> None:
         raise VerifierError(f"`{directive.word}` needs something after it, on the same line")
 
 
-def _add(questions: list[Question], directive: Directive, text: Text) -> None:
+def _add(questions: list[Ask], directive: RecipeLine, text: TextTemplate) -> None:
     place, word = directive.place, directive.word
     query = Code(directive.rest, place)
     if word in ("ask", "mistake") and text.is_empty:
         missing = "question" if word == "ask" else "feedback"
         raise VerifierError(f"{place}: this `{word}` has no {missing}; write it below the comment")
     if word == "ask":
-        questions.append(Question(query, text))
+        questions.append(Ask(query, text))
         if len(questions) > MAX_PARTS:
             raise LimitExceeded(f"{place}: an exercise may have {MAX_PARTS} parts; split this one")
     elif not questions:

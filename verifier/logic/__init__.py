@@ -1,6 +1,5 @@
 """State claims about every distribution; prove them with a small kernel, or refute them."""
 
-from verifier.logic.claims import Claim, Example, Printed, example, pitfall, theorem
 from verifier.logic.instances import Instance
 from verifier.logic.kernel.terms import Refused, Sum, Term, equal, forall
 from verifier.logic.language import (
@@ -32,8 +31,9 @@ from verifier.logic.language import (
 )
 from verifier.logic.printing import show
 from verifier.logic.proof import Proof
-from verifier.logic.results import Result, settle
-from verifier.logic.search.steps import Step
+from verifier.logic.propositions import Claim, Example, Printed, example, pitfall, theorem
+from verifier.logic.results import Ruling, settle
+from verifier.logic.search.deduction import Lemma
 
 __all__ = [
     "Claim",
@@ -42,14 +42,14 @@ __all__ = [
     "Example",
     "Family",
     "Instance",
+    "Lemma",
     "Max",
     "Min",
     "P",
     "Printed",
     "Proof",
     "Refused",
-    "Result",
-    "Step",
+    "Ruling",
     "Sum",
     "Term",
     "Var",

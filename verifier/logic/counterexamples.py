@@ -7,10 +7,10 @@ from fractions import Fraction
 from itertools import product
 
 from verifier.exact.errors import VerifierError
-from verifier.logic.claims import Claim
+from verifier.logic.finite_models import Reals, SamplePoint, library_means, plain_means
 from verifier.logic.instances import PLAIN_NUMBERS, Instance, sampled_range
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, subterms
-from verifier.logic.models import Outcome, Value, library_means, plain_means
+from verifier.logic.propositions import Claim
 from verifier.testing.dice import Dice
 
 # Outcomes, plain numbers in use, greatest size and models tried: the smallest come first.
@@ -18,7 +18,7 @@ _ROUNDS = [(1, 2, 1, 10), (2, 2, 2, 60), (2, 4, 2, 100), (3, 5, 3, 300), (2, 13,
 _ROUNDS += [(4, 7, 3, 400), (3, 13, 3, 400), (5, 13, 4, 200)]
 _SKEWED_WEIGHTS = (1, 1, 2, 3, 9, 99)
 
-Cell = tuple[Term, tuple[int, ...], Value]  # a name, its subscripts, and its meaning there
+Meaning = tuple[Term, tuple[int, ...], Reals]  # a name, its subscripts, and its meaning there
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Counterexample:
     broken: Term  # that conclusion, with its "for every" taken off
     place: tuple[int, ...]  # the values of the indices that were taken off, the innermost first
     position: int  # where in the broken fact's value it is false
-    meanings: tuple[Cell, ...]
+    meanings: tuple[Meaning, ...]
 
 
 def find_counterexample(claim: Claim) -> Counterexample | None:
@@ -60,7 +60,7 @@ def _models(claim: Claim) -> Iterator[Instance]:
             counts = [dice.choice(weights) for _ in range(count)]
             xs = sorted(dice.choice(numbers) for _ in counts)
             outcomes = [
-                Outcome(x, Fraction(n, sum(counts))) for x, n in zip(xs, counts, strict=True)
+                SamplePoint(x, Fraction(n, sum(counts))) for x, n in zip(xs, counts, strict=True)
             ]
             model = Instance(
                 outcomes,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verifier.logic.claims import Claim, definitions_in, general_form
 from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.terms import (
     CONSTANT,
@@ -20,8 +19,9 @@ from verifier.logic.kernel.terms import (
 from verifier.logic.language import COVARIATE, E, index, size
 from verifier.logic.notations import TEXT, Notation
 from verifier.logic.printing import Printer, number
-from verifier.logic.results import Result
-from verifier.logic.search.steps import Step, arbitrary_indices
+from verifier.logic.propositions import Claim, definitions_in, general_form
+from verifier.logic.results import Ruling
+from verifier.logic.search.deduction import Lemma, arbitrary_indices
 
 _LONGEST_EXPANSION = 6
 _KINDS = {CONSTANT: "any real number", OF_X: "any function of X", GENERAL: "any random variable"}
@@ -36,7 +36,7 @@ class Style(NamedTuple):
     prose: Callable[[str], str] = str
 
 
-class Line(NamedTuple):
+class ProofLine(NamedTuple):
     number: int
     fact: str
     reason: str
@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Exposition:
-    result: Result
+    result: Ruling
     style: Style = Style()  # noqa: RUF009
 
     @cached_property
@@ -146,13 +146,13 @@ class Exposition:
         return list(dict.fromkeys(lines.values()))
 
     @cached_property
-    def _shown_steps(self) -> list[Step]:
+    def _shown_steps(self) -> list[Lemma]:
         """The author's steps and the final ones, each after the steps that it rests on."""
         if self.result.proof is None:
             return []
-        ordered: dict[Step, None] = {}
+        ordered: dict[Lemma, None] = {}
 
-        def visit(step: Step) -> None:
+        def visit(step: Lemma) -> None:
             if step not in ordered:
                 for source in step.sources:
                     visit(source)
@@ -163,12 +163,12 @@ class Exposition:
         return [step for step in ordered if step.reason is not None]
 
     @property
-    def steps(self) -> list[Line]:
+    def steps(self) -> list[ProofLine]:
         hypotheses = self.result.proof.hypotheses if self.result.proof else []
         labels = {step: f"H{count}" for count, step in enumerate(hypotheses, 1)}
         labels |= {step: str(count) for count, step in enumerate(self._shown_steps, 1)}
 
-        def cited(step: Step) -> set[Step]:
+        def cited(step: Lemma) -> set[Lemma]:
             return {
                 s
                 for source in step.sources
@@ -185,10 +185,10 @@ class Exposition:
             parts = [reason, f"From {sources}." if sources else ""]
             if step.cases:
                 parts.append(f"Check each sign of {', '.join(map(self._math, step.cases))}.")
-            lines.append(Line(count, fact, " ".join(filter(None, parts))))
+            lines.append(ProofLine(count, fact, " ".join(filter(None, parts))))
         return lines
 
-    def _algebra(self, step: Step) -> str:
+    def _algebra(self, step: Lemma) -> str:
         fact = step.fact
         if step.squares:
             squares = (self._math(_without_towers(root) ** 2 >= 0) for root in step.squares)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.exact.errors import VerifierError
-from verifier.logic.claims import Claim, Example, on_claim
+from verifier.logic.propositions import Claim, Example, on_claim
 
 Claims = dict[str, Claim | Example]
 _PACKAGE = "verifier.proofs"

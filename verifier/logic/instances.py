@@ -9,21 +9,28 @@ import sympy
 from verifier.exact.conversion import from_sympy, to_sympy
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
+from verifier.logic.finite_models import (
+    FiniteModel,
+    Indices,
+    Means,
+    Reals,
+    SamplePoint,
+    library_means,
+)
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, family, subterms
 from verifier.logic.language import COVARIATE, Family, X
-from verifier.logic.models import Means, Model, Outcome, Place, Value, library_means
 from verifier.probability import Distribution, Joint
 from verifier.testing.dice import Dice
 
 PLAIN_NUMBERS = [Fraction(n) for n in (0, 1, 2, -1, 3, "1/2", -2, 4, "1/4", "-1/2", 7, "3/4", -5)]
 
 
-class Instance(Model):
+class Instance(FiniteModel):
     """A model whose sizes and variables are drawn when first asked for, unless `assign`ed."""
 
     def __init__(
         self,
-        outcomes: Sequence[Outcome],
+        outcomes: Sequence[SamplePoint],
         dice: Dice,
         *,
         sampled: str | None = None,
@@ -35,7 +42,7 @@ class Instance(Model):
         self.choose = dice.choice
         self.sizes: dict[str, int] = {}
         self._numbers, self._max_size = numbers, max_size
-        self._meanings: dict[tuple[Any, ...], Value] = {}
+        self._meanings: dict[tuple[Any, ...], Reals] = {}
 
     def size(self, name: str) -> int:
         if name not in self.sizes:
@@ -43,13 +50,13 @@ class Instance(Model):
             self.sizes[name] = self.choose(range(1, largest + 1))
         return self.sizes[name]
 
-    def meaning(self, name: Term, subscripts: Place) -> Value:
+    def meaning(self, name: Term, subscripts: Indices) -> Reals:
         key = _key(name, subscripts)
         if key not in self._meanings:
             self._meanings[key] = self._draw(name)
         return self._meanings[key]
 
-    def _draw(self, name: Term) -> Value:
+    def _draw(self, name: Term) -> Reals:
         options: Sequence[Any] = range(self.size(name.range)) if name.sort == "i" else self._numbers
         if name.level == CONSTANT:
             return [self.choose(options)]
@@ -62,7 +69,7 @@ class Instance(Model):
         table = {x: self.choose(options) for x in sorted({o.x for o in self.outcomes})}
         return [table[outcome.x] for outcome in self.outcomes]
 
-    def _by_sample(self, rule: Callable[[tuple[int, ...]], int]) -> Value:
+    def _by_sample(self, rule: Callable[[tuple[int, ...]], int]) -> Reals:
         return [chosen for chosen in map(rule, self.samples) for _ in self.outcomes]
 
     def values(self, term: Term) -> list[Any]:
@@ -104,7 +111,7 @@ class Instance(Model):
             self._store(name, (), value)
         self.forget()
 
-    def _store(self, name: Term, subscripts: Place, given: Any) -> None:
+    def _store(self, name: Term, subscripts: Indices, given: Any) -> None:
         if isinstance(given, Term):
             value = self.value(given)
         elif isinstance(given, Mapping):
@@ -115,7 +122,7 @@ class Instance(Model):
             raise VerifierError(f"{name.data[0]} cannot take this value; see how it is declared")
         self._meanings[_key(name, subscripts)] = value
 
-    def _fits(self, name: Term, value: Value) -> bool:
+    def _fits(self, name: Term, value: Reals) -> bool:
         if len(value) == 1:
             return True
         if name.level == CONSTANT or len(value) != len(self.outcomes):
@@ -124,7 +131,7 @@ class Instance(Model):
         return name.level != OF_X or len(set(zip(xs, value, strict=True))) == len(set(xs))
 
 
-def _key(name: Term, subscripts: Place) -> tuple[Any, ...]:
+def _key(name: Term, subscripts: Indices) -> tuple[Any, ...]:
     return name.op, name.data, tuple(arg.range for arg in name.args), subscripts
 
 

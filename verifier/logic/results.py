@@ -3,25 +3,25 @@
 from dataclasses import dataclass
 
 from verifier.exact.errors import VerifierError
-from verifier.logic.claims import Claim, Example, Printed
 from verifier.logic.counterexamples import Counterexample, find_counterexample
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.terms import ZERO, Term, forall
 from verifier.logic.proof import NotFound, Proof
+from verifier.logic.propositions import Claim, Example, Printed
 from verifier.logic.search import automatic
-from verifier.logic.search.steps import Step, arbitrary_indices, deduce
+from verifier.logic.search.deduction import Lemma, arbitrary_indices, deduce
 
 _UNDEFINED = "the statement may be undefined; assume or prove that"
 _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
 
 
 @dataclass(frozen=True)
-class Result:
+class Ruling:
     claim: Claim | Example
     status: str  # proved, refuted, reproduced or unproved
     cites: frozenset[str] = frozenset()
     proof: Proof | None = None
-    final_steps: tuple[Step, ...] = ()
+    final_steps: tuple[Lemma, ...] = ()
     counterexample: Counterexample | None = None
     numbers: tuple[Printed, ...] = ()
     remark: str = ""
@@ -37,7 +37,7 @@ class Result:
         return self.as_expected and not self.remark
 
 
-def settle(claim: Claim | Example) -> Result:
+def settle(claim: Claim | Example) -> Ruling:
     """Prove, refute or reproduce a claim.
 
     >>> from verifier.logic import Var, constant, equal, random_variable, theorem
@@ -53,7 +53,7 @@ def settle(claim: Claim | Example) -> Result:
     return attempt if attempt.status == "proved" else _refute(claim) or attempt
 
 
-def prove(claim: Claim) -> Result:
+def prove(claim: Claim) -> Ruling:
     """Run the claim's proof, finish what is routine, and put the whole before the kernel."""
     proof = Proof(claim.hypotheses)
     try:
@@ -65,15 +65,15 @@ def prove(claim: Claim) -> Result:
         theorems = [step.theorem for step in steps + defined]
         cites = rules.establish(claim.hypotheses, claim.conclusions, theorems)
     except NotFound as error:
-        return Result(claim, "unproved", remark=str(error), stuck_at=error.fact)
+        return Ruling(claim, "unproved", remark=str(error), stuck_at=error.fact)
     except VerifierError as error:
-        return Result(claim, "unproved", remark=str(error))
+        return Ruling(claim, "unproved", remark=str(error))
     vacuous = deduce(ZERO > 0, proof.hypotheses, None) is not None
     remark = "the hypotheses contradict each other, so this says nothing" if vacuous else ""
-    return Result(claim, "proved", cites, proof, tuple(steps), remark=remark)
+    return Ruling(claim, "proved", cites, proof, tuple(steps), remark=remark)
 
 
-def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
+def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Lemma:
     hypotheses = {step.fact for step in proof.hypotheses}
     settled = [step for step in proof.steps if step.theorem.hypotheses <= hypotheses]
     for step in reversed(settled):
@@ -81,7 +81,7 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
             return step
         for index in arbitrary_indices(step.theorem):
             if forall(index, step.fact) == goal:
-                return Step(rules.generalise(index, step.theorem), (step,))
+                return Lemma(rules.generalise(index, step.theorem), (step,))
     for recent in reversed(settled) if defines else settled[-1:]:
         if closing := deduce(goal, [recent], ""):
             return closing
@@ -91,17 +91,17 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Step:
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
 
 
-def _refute(claim: Claim) -> Result | None:
+def _refute(claim: Claim) -> Ruling | None:
     found = find_counterexample(claim)
-    return Result(claim, "refuted", counterexample=found) if found else None
+    return Ruling(claim, "refuted", counterexample=found) if found else None
 
 
-def _reproduce(example: Example) -> Result:
+def _reproduce(example: Example) -> Ruling:
     try:
         numbers = tuple(example.compute())
         agrees = all(number.agrees for number in numbers)
     except VerifierError as error:
-        return Result(example, "unproved", remark=str(error))
+        return Ruling(example, "unproved", remark=str(error))
     if not numbers:
-        return Result(example, "unproved", remark="the example returns no numbers")
-    return Result(example, "reproduced" if agrees else "refuted", numbers=numbers)
+        return Ruling(example, "unproved", remark="the example returns no numbers")
+    return Ruling(example, "reproduced" if agrees else "refuted", numbers=numbers)

@@ -4,13 +4,13 @@ from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
-from verifier.logic.claims import Claim, label_of
 from verifier.logic.counterexamples import Counterexample
+from verifier.logic.finite_models import Reals
 from verifier.logic.kernel.terms import COMPARISONS, CONSTANT, OF_X, Term, subterms
 from verifier.logic.language import COVARIATE
-from verifier.logic.models import Value
 from verifier.logic.notations import Notation
 from verifier.logic.printing import number
+from verifier.logic.propositions import Claim, label_of
 
 
 class Witness(NamedTuple):
@@ -28,7 +28,7 @@ class Witness(NamedTuple):
 def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
     model, count = found.model, len(found.model.outcomes)
 
-    def shown(name: Term, value: Value) -> list[str]:
+    def shown(name: Term, value: Reals) -> list[str]:
         return [number(entry + 1 if name.sort == "i" else entry, write) for entry in value]
 
     constants = {write.name(name): str(model.size(name)) for name in claim.ranges}

@@ -14,7 +14,7 @@ _WRITERS = {
     "latex": ("sheets", "latex"),
     "latex-sheet": ("sheets", "latex_sheet"),
     "latex-key": ("sheets", "latex_key"),
-    "html": ("page", "practice_page"),
+    "html": ("practice", "practice_page"),
     "json": ("records", "as_json"),
     "moodle": ("moodle", "question_bank"),
     "qti": ("qti", "package"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from verifier.exercises.exercise import Exercise, Part
 from verifier.exercises.exports.rendering import render
-from verifier.exercises.markup.to_html import for_course_system
+from verifier.exercises.prose.to_html import for_course_system
 from verifier.exercises.tolerances import instruction, numeral, places_for, ranges
 
 # What Moodle would take for the start of a field, or for the place of one.

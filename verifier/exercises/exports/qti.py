@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verifier.exercises.exercise import Exercise, Part
 from verifier.exercises.exports.rendering import render
-from verifier.exercises.markup.to_html import for_course_system
+from verifier.exercises.prose.to_html import for_course_system
 from verifier.exercises.tolerances import (
     USUAL_PLACES,
     Range,

@@ -5,7 +5,7 @@ from functools import partial
 
 from verifier.exercises.exercise import Exercise
 from verifier.exercises.exports.rendering import render
-from verifier.exercises.markup.markdown import escaped
+from verifier.exercises.prose.canonical import escaped
 
 
 def markdown(exercises: Sequence[Exercise], title: str) -> str:
@@ -15,7 +15,7 @@ def markdown(exercises: Sequence[Exercise], title: str) -> str:
 def latex(
     exercises: Sequence[Exercise], title: str, *, sheet: bool = True, key: bool = True
 ) -> str:
-    from verifier.exercises.markup.to_latex import to_latex
+    from verifier.exercises.prose.to_latex import to_latex
 
     values = {"exercises": exercises, "title": escaped(title), "sheet": sheet, "key": key}
     return render("exercises.tex", {"latex": to_latex}, **values)

@@ -14,7 +14,7 @@ from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.terms import ONE, Term, closed, equal, real, rebuilt, require
 
 
-class Product(NamedTuple):
+class Summand(NamedTuple):
     """coefficient × multiplier² × known gaps. Beside an equation the multiplier is not squared."""
 
     coefficient: Fraction
@@ -29,7 +29,7 @@ class Split(NamedTuple):
     cases: tuple[Certificate, ...]
 
 
-Certificate = Split | tuple[Product, ...]
+Certificate = Split | tuple[Summand, ...]
 _DENIALS = {">=": ["<"], ">": ["<="], "=": ["<", ">"], "<": [">="], "<=": [">"]}
 
 

@@ -16,14 +16,14 @@ from verifier.logic.kernel.terms import (
     subterms,
 )
 from verifier.logic.search import standard
-from verifier.logic.search.certificates import Budget
+from verifier.logic.search.deduction import Lemma, deduce
+from verifier.logic.search.refutation import Budget
 from verifier.logic.search.standard import ADDED, AVERAGED, POINTWISE
-from verifier.logic.search.steps import Step, deduce
 
 
 def prove(
-    goal: Term, known: Sequence[Step], reason: str | None, budget: Budget | None = None
-) -> Step | None:
+    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Budget | None = None
+) -> Lemma | None:
     """Try algebra alone; then with standard facts about the goal's parts; then under E or Σ."""
     budget = budget or Budget()
     step = deduce(goal, known, reason, budget=budget)
@@ -32,8 +32,8 @@ def prove(
     if goal.op == "forall":
         index, member = opened(goal.args[0])
         step = prove(member, known, None, budget)
-        return step and Step(rules.generalise(index, step.theorem), (step,), reason)
-    known, facts = list(known), list[Step]()
+        return step and Lemma(rules.generalise(index, step.theorem), (step,), reason)
+    known, facts = list(known), list[Lemma]()
     given = [step.fact for step in known if step.reason is None]
     parts = list(dict.fromkeys(part for fact in (goal, *given) for part in standard.parts_of(fact)))
     for part in parts:
@@ -51,14 +51,14 @@ def prove(
 
 
 def _by_cauchy_schwarz(
-    goal: Term, known: Sequence[Step], reason: str | None, budget: Budget
-) -> Step | None:
+    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Budget
+) -> Lemma | None:
     parts = dict.fromkeys(standard.parts_of(goal))
     steps = list(filter(None, map(standard.cauchy_schwarz, parts)))
     return deduce(goal, [*known, *steps], reason, budget=budget) if steps else None
 
 
-def _under_expectation(goal: Term, known: Sequence[Step], budget: Budget) -> Step | None:
+def _under_expectation(goal: Term, known: Sequence[Lemma], budget: Budget) -> Lemma | None:
     """Prove E[a] ≤ E[b] from a ≤ b, and likewise given X."""
     for inner, given_x in _insides(goal):
         if step := prove(inner, known, POINTWISE, budget):
@@ -82,7 +82,7 @@ def _insides(goal: Term) -> Iterator[tuple[Term, bool]]:
                 yield rebuilt(inner, sides), False
 
 
-def _term_by_term(goal: Term, known: Sequence[Step], budget: Budget) -> Step | None:
+def _term_by_term(goal: Term, known: Sequence[Lemma], budget: Budget) -> Lemma | None:
     left, right = goal.args
     if not (left.op == right.op == "sum" and left.args[0].range == right.args[0].range):
         return None

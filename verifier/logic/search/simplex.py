@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-Column = Mapping[Hashable, Any]
 
-
-def solve(columns: Sequence[Column], unit_row: Hashable) -> dict[int, Any] | None:
+def solve(columns: Sequence[Mapping[Hashable, Any]], unit_row: Hashable) -> dict[int, Any] | None:
     """Weights ≥ 0 under which the columns add up to 1 in `unit_row` and to 0 in every other."""
     table: dict[Hashable, dict[int, Any]] = defaultdict(dict)
     for position in _usable(columns, unit_row):
@@ -36,7 +34,7 @@ def solve(columns: Sequence[Column], unit_row: Hashable) -> dict[int, Any] | Non
     return None
 
 
-def _usable(columns: Sequence[Column], unit_row: Hashable) -> list[int]:
+def _usable(columns: Sequence[Mapping[Hashable, Any]], unit_row: Hashable) -> list[int]:
     """Drop each column with an entry that no other column could cancel."""
     alive = list(range(len(columns)))
     while True:

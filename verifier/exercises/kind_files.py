@@ -36,7 +36,7 @@ _UNUSABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Place:
+class FileLine:
     """A line of a file. As a context manager, it puts itself in front of any refusal."""
 
     file: str
@@ -54,25 +54,25 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Directive:
-    place: Place
+class RecipeLine:
+    place: FileLine
     word: str
     rest: str
 
 
 @dataclass(frozen=True)
 class Passage:
-    place: Place
+    place: FileLine
     text: str
 
 
-def read_items(file: str, source: str, *, is_latex: bool) -> Iterator[Directive | Passage]:
+def read_items(file: str, source: str, *, is_latex: bool) -> Iterator[RecipeLine | Passage]:
     """Macros are expanded. Other comments, and the text of a LaTeX preamble, are dropped."""
     items = list(_scan(file, unicodedata.normalize("NFC", _UNUSABLE.sub("", source)), is_latex))
     in_body = not (is_latex and any(isinstance(i, Passage) and _BEGIN in i.text for i in items))
     macros = Macros()
     for item in items:
-        if isinstance(item, Directive):
+        if isinstance(item, RecipeLine):
             yield item
             continue
         preamble = Preamble(item.text)
@@ -89,31 +89,31 @@ def read_items(file: str, source: str, *, is_latex: bool) -> Iterator[Directive 
             text, ended, _ = text.partition(_END)
         with item.place:
             text = macros.expand(text, 0).text if macros.occur_in(text) else text
-        yield Passage(Place(file, line), text)
+        yield Passage(FileLine(file, line), text)
         if ended:
             return
 
 
-def _scan(file: str, source: str, is_latex: bool) -> Iterator[Directive | Passage]:
+def _scan(file: str, source: str, is_latex: bool) -> Iterator[RecipeLine | Passage]:
     position, line = 0, 1
     for comment in (_LATEX_COMMENT if is_latex else _MARKDOWN_COMMENT).finditer(source):
         start = max(comment.start(), comment.end("kept") if is_latex else 0)
-        yield Passage(Place(file, line), source[position:start])
+        yield Passage(FileLine(file, line), source[position:start])
         line += source.count("\n", position, start)
         if comment.groupdict().get("unclosed") is not None:
-            raise VerifierError(f"{Place(file, line)}: this comment is never closed; add -->")
+            raise VerifierError(f"{FileLine(file, line)}: this comment is never closed; add -->")
         if mark := _MARK.match(comment["body"]):
             first = line + mark[0].count("\n")
             for number, text in enumerate(comment["body"][mark.end() :].split("\n"), first):
                 if words := text.split(maxsplit=1):
-                    yield Directive(
-                        Place(file, number), words[0].lower(), "".join(words[1:]).strip()
+                    yield RecipeLine(
+                        FileLine(file, number), words[0].lower(), "".join(words[1:]).strip()
                     )
         elif _MISMARKED.match(comment["body"]):
             raise VerifierError(
-                f"{Place(file, line)}: the comment {shown(comment['body'].strip())} looks like a "
-                "directive; begin it with `exercise:`, or with `note:` if it is none"
+                f"{FileLine(file, line)}: the comment {shown(comment['body'].strip())} looks "
+                "like a directive; begin it with `exercise:`, or with `note:` if it is none"
             )
         position = comment.end()
         line += source.count("\n", start, position)
-    yield Passage(Place(file, line), source[position:])
+    yield Passage(FileLine(file, line), source[position:])

@@ -1,17 +1,21 @@
-"""Finding the formulas in a text, and keeping them to mathematics."""
+"""The Markdown that exercises are kept in.
+
+It has no raw HTML, links or images, so text stays text, and its formulas hold only mathematics.
+"""
 
 import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from latex2mathml.walker import walk
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
-from verifier.exercises.limits import MAX_NESTING
 
+# Braces and environments inside one another.
+MAX_NESTING = 40
 # While the text around it is converted, the nth formula is the nth of these private characters.
 HOLE = "[\U000f0000-\U0010ffff]"
 _FIRST_HOLE = 0xF0000
@@ -52,7 +56,7 @@ _PIECE = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]*\}|\\[A-Za-z]+|\\.?|\^\^|<(?
 _NUMBERING = re.compile(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b")
 
 
-class Formula(NamedTuple):
+class TexFormula(NamedTuple):
     latex: str
     is_display: bool
 
@@ -60,9 +64,9 @@ class Formula(NamedTuple):
         return f"$${self.latex}$$" if self.is_display else f"${self.latex}$"
 
 
-def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, list[Formula]]:
+def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, list[TexFormula]]:
     """The text with a `HOLE` for each formula, and the formulas."""
-    formulas: list[Formula] = []
+    formulas: list[TexFormula] = []
 
     def take(match: re.Match[str]) -> str:
         inline = match["inline"] or match["dollar"]
@@ -71,18 +75,18 @@ def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, l
             return match[0]
         if rows := _ROWS.get(match["environment"]):
             latex = rf"\begin{{{rows}}}{latex}\end{{{rows}}}"
-        formulas.append(Formula(" ".join(latex.split()), not inline))
+        formulas.append(TexFormula(" ".join(latex.split()), not inline))
         return chr(_FIRST_HOLE + len(formulas) - 1)
 
     return syntax.sub(take, text), formulas
 
 
-def put_formulas(text: str, formulas: list[Formula], write: Callable[[Formula], str]) -> str:
+def put_formulas(text: str, formulas: list[TexFormula], write: Callable[[TexFormula], str]) -> str:
     written = {chr(code): write(formula) for code, formula in enumerate(formulas, _FIRST_HOLE)}
     return re.sub(HOLE, lambda hole: written.get(hole[0], ""), text)
 
 
-def guarded(formula: Formula) -> Formula:
+def guarded(formula: TexFormula) -> TexFormula:
     """An author's formula, unable to reach outside itself in TeX, a browser or Markdown."""
     latex = _NUMBERING.sub("", formula.latex).strip()
     quoted = shown(_SLOT.sub("@…", latex))
@@ -132,3 +136,50 @@ def _known_commands() -> frozenset[str]:
     """Those that both LaTeX and the converter to MathML know, and that only typeset."""
     words = Path(__file__).with_name("commands.txt").read_text(encoding="ascii").split()
     return frozenset("\\" + name for name in [*words, *"%#&$_{}|\\ ,:;>!"])
+
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_MARKUP = re.compile(r"[`*_|#]|&(?=#?\w+;)")
+# Code and escapes, which are left alone; then what others take for a tag, a link or a formula.
+_ACTIVE = re.compile(rf"{CODE}|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<=\])\(|(?<={HOLE})[0-9])")
+_FRONT_MATTER = re.compile(r"\A---\n((?:[\w ].*\n)+)---\n")
+_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows exactly this text."""
+    text = _MARKUP.sub(r"\\\g<0>", text.replace("\\", "\\\\"))
+    return text.replace("$", r"\$").replace("<", "&lt;").replace("](", "]&#40;")
+
+
+def from_markdown(source: str) -> str:
+    return assembled(*take_formulas(_FRONT_MATTER.sub(_heading, source)))
+
+
+def _heading(front_matter: re.Match[str]) -> str:
+    title = _TITLE.search(front_matter[1])
+    return "# " + title[1].strip("\"' ") + "\n" if title else ""
+
+
+def assembled(text: str, formulas: list[TexFormula]) -> str:
+    """An author's Markdown and its formulas, in the form that every exporter expects."""
+    text = _ACTIVE.sub(_defused, text)
+    return put_formulas(text, formulas, lambda formula: str(guarded(formula))).strip()
+
+
+def _defused(match: re.Match[str]) -> str:
+    sign = match["sign"]
+    if sign is None:
+        return match[0]
+    return {"$": r"\$", "<": "&lt;"}.get(sign, f"&#{ord(sign)};")
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Markdown and JSON output start faster without it
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # Links and images would reach the network, and indented text is seldom meant as code.
+    return markdown.disable(["link", "image", "autolink", "reference", "code"])

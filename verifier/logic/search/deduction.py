@@ -8,15 +8,15 @@ from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.rules import Theorem
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, is_fixed, opened, subterms
-from verifier.logic.search.certificates import Budget, Search, products_of, splits_of, without
+from verifier.logic.search.refutation import Budget, Search, products_of, splits_of, without
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """A step with no reason is not shown: the steps that use it cite its sources instead."""
+class Lemma:
+    """One step. With no reason it is not shown: the steps that use it cite its sources instead."""
 
     theorem: Theorem
-    sources: tuple["Step", ...] = ()
+    sources: tuple["Lemma", ...] = ()
     reason: str | None = None
     cases: tuple[Term, ...] = ()  # the terms on whose signs it was checked
     squares: tuple[Term, ...] = ()  # the terms whose squares it needed
@@ -34,14 +34,14 @@ def arbitrary_indices(theorem: Theorem) -> list[Term]:
 
 def deduce(
     goal: Term,
-    premises: Sequence[Step],
+    premises: Sequence[Lemma],
     reason: str | None,
     *,
     cases: Sequence[Term] = (),
     squares: Sequence[Term] = (),
     at: Sequence[Term] = (),
     budget: Budget | None = None,
-) -> Step | None:
+) -> Lemma | None:
     """The goal from the premises, outcome by outcome; the step cites those that it needed."""
     if goal.op == "forall":
         index, member = opened(goal.args[0], *(premise.fact for premise in premises))
@@ -52,7 +52,7 @@ def deduce(
     if "=" in goal.op and not monomials(goal.args[0] - goal.args[1]):
         premises = []
     indices = [*at, *_indices([goal, *(premise.fact for premise in premises)])]
-    pool: dict[Term, tuple[Theorem, Step]] = {}
+    pool: dict[Term, tuple[Theorem, Lemma]] = {}
     for step in premises:
         for theorem in _instances(step.theorem, indices):
             pool.setdefault(normal(theorem.fact), (theorem, step))
@@ -75,7 +75,7 @@ def deduce(
     roots = tuple(
         root for root in dict.fromkeys(lone) if any(atoms for _, atoms in monomials(root))
     )
-    return Step(theorem, tuple(step for _, step in used), reason, shown, roots)
+    return Lemma(theorem, tuple(step for _, step in used), reason, shown, roots)
 
 
 def _kinks(goal: Term) -> Iterator[Term]:

@@ -11,7 +11,7 @@ from verifier.exact.signs import compare
 from verifier.exercises.exercise import Exercise, Key
 from verifier.exercises.exports.rendering import TEMPLATES, render
 from verifier.exercises.grading import FEEDBACK, LEAST_DIGITS, TRIMMINGS
-from verifier.exercises.markup.to_html import for_page
+from verifier.exercises.prose.to_html import for_page
 from verifier.exercises.tolerances import numeral
 
 # Characters in an answer, and so a bound on its decimal places.

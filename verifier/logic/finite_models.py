@@ -24,8 +24,8 @@ from verifier.exact.signs import compare
 from verifier.logic.kernel.terms import COMPARISONS, Term
 from verifier.probability import Joint
 
-Value = list[Any]
-Place = tuple[int, ...]  # the values of the bound indices, the innermost first
+Reals = list[Any]
+Indices = tuple[int, ...]  # the values of the bound indices, the innermost first
 Means = Callable[[Sequence[Hashable], Sequence[Real], Sequence[Fraction]], dict[Any, Real]]
 
 _SIGNS = {">=": (0, 1), ">": (1,), "=": (0,), "<": (-1,), "<=": (-1, 0)}
@@ -68,26 +68,26 @@ def library_means(
     return {group: from_sympy(law.given(group).mean()) for group in set(groups)}
 
 
-class Outcome(NamedTuple):
+class SamplePoint(NamedTuple):
     x: Fraction
     mass: Fraction
 
 
-class Model(ABC):
+class FiniteModel(ABC):
     """Outcomes of positive mass, and a meaning for each name. Subclasses supply the meanings."""
 
-    def __init__(self, outcomes: Sequence[Outcome], sampled: str | None, means: Means) -> None:
+    def __init__(self, outcomes: Sequence[SamplePoint], sampled: str | None, means: Means) -> None:
         self.outcomes = outcomes
         self.sampled = sampled  # the range that counts the observations, if there is a sample
         self._means = means
-        self._known: dict[tuple[Term, Place], Value] = {}
+        self._known: dict[tuple[Term, Indices], Reals] = {}
 
     @abstractmethod
     def size(self, name: str) -> int:
         """Of a range of indices."""
 
     @abstractmethod
-    def meaning(self, name: Term, subscripts: Place) -> Value:
+    def meaning(self, name: Term, subscripts: Indices) -> Reals:
         """Of a variable at some subscripts, or of a named index."""
 
     def forget(self, means: Means | None = None) -> None:
@@ -111,24 +111,24 @@ class Model(ABC):
     def holds(self, fact: Term) -> bool:
         return all(self.value(fact))
 
-    def value(self, term: Term, place: Place = ()) -> Value:
+    def value(self, term: Term, place: Indices = ()) -> Reals:
         key = term, place if term.loose else ()
         if key not in self._known:
             self._known[key] = self._evaluate(term, place)
         return self._known[key]
 
-    def members(self, family: Term, place: Place = ()) -> list[Value]:
+    def members(self, family: Term, place: Indices = ()) -> list[Reals]:
         return [self.value(family.args[0], (at, *place)) for at in range(self.size(family.range))]
 
-    def masses(self, value: Value) -> list[Fraction]:
+    def masses(self, value: Reals) -> list[Fraction]:
         """The probability of each entry of a value that is at least as long as the outcomes."""
         chances = self.samples.values() if len(value) > len(self.outcomes) else [Fraction(1)]
         return [chance * outcome.mass for chance in chances for outcome in self.outcomes]
 
-    def spread(self, value: Value) -> Value:
+    def spread(self, value: Reals) -> Reals:
         return value * len(self.outcomes) if len(value) == 1 else value
 
-    def _evaluate(self, term: Term, place: Place) -> Value:
+    def _evaluate(self, term: Term, place: Indices) -> Reals:
         op, args = term.op, term.args
         if op in _OVER_A_FAMILY:
             return _each(_OVER_A_FAMILY[op], self.members(args[0], place))
@@ -159,18 +159,18 @@ class Model(ABC):
             return _each(lambda left, right: compare(left, right) in _SIGNS[op], values)
         return _each(_POINTWISE[op], values)
 
-    def _expectation(self, value: Value, *, given_x: bool) -> Value:
+    def _expectation(self, value: Reals, *, given_x: bool) -> Reals:
         groups = [outcome.x if given_x else 0 for outcome in self.outcomes]
         means = self._means(list(islice(cycle(groups), len(value))), value, self.masses(value))
         return [means[group] for group in groups] if given_x else [means[0]]
 
-    def _sample_mean(self, value: Value, over: str) -> Value:
+    def _sample_mean(self, value: Reals, over: str) -> Reals:
         if over != self.sampled:
             raise Undecided("a model holds one sample")
         means = [sum(value[at] for at in sample) / Fraction(len(sample)) for sample in self.samples]
         return [mean for mean in means for _ in self.outcomes]
 
-    def _linear_algebra(self, term: Term, place: Place) -> Any:
+    def _linear_algebra(self, term: Term, place: Indices) -> Any:
         first, size = term.args[0], self.size(term.args[0].range)
         if term.op == "independent":
             return _matrix(list(_rows(self.members(first, place)))).rank() == size
@@ -184,11 +184,11 @@ class Model(ABC):
         return from_sympy(solution.to_Matrix()[self.value(term.args[2], place)[0]])
 
 
-def _rows(values: Sequence[Value]) -> Iterator[tuple[Any, ...]]:
+def _rows(values: Sequence[Reals]) -> Iterator[tuple[Any, ...]]:
     return islice(zip(*map(cycle, values), strict=False), max(map(len, values), default=1))
 
 
-def _each(operation: Callable[..., Any], values: Sequence[Value]) -> Value:
+def _each(operation: Callable[..., Any], values: Sequence[Reals]) -> Reals:
     return [operation(*row) for row in _rows(values)] if values else [operation()]
 
 

@@ -4,9 +4,7 @@ import re
 import unicodedata
 
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.exercises.limits import MAX_NESTING
-from verifier.exercises.markup.formulas import LATEX, take_formulas
-from verifier.exercises.markup.markdown import assembled, escaped
+from verifier.exercises.prose.canonical import LATEX, MAX_NESTING, assembled, escaped, take_formulas
 
 _TOKEN = re.compile(
     r"""\\begin\{tabular\} \s* \{ (?: [^{}] | \{[^{}]*\} )* \} | \\(?:begin|end) \{[A-Za-z*]+\}

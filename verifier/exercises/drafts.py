@@ -11,9 +11,9 @@ from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.real import Irrational
 from verifier.exercises.draws import Draw, rational_value
 from verifier.exercises.exercise import Exercise, Key, Mistake, Part, Wording
-from verifier.exercises.markup.markdown import escaped
-from verifier.exercises.placeholders import Code, Slot, Text, Value
-from verifier.exercises.recipes import Let, Question, Recipe, Require
+from verifier.exercises.placeholders import Code, Filling, Placeholder, TextTemplate
+from verifier.exercises.prose.canonical import escaped
+from verifier.exercises.recipes import Ask, Let, Recipe, Requirement
 from verifier.exercises.urn import Urn
 from verifier.notation.model import Model
 from verifier.notation.modelling.answers import Answer
@@ -23,16 +23,16 @@ _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _TITLE = re.compile(r"#+ +(.+)")
 
 
-class Attempt:
+class Draft:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._model = Model()
-        self._values: dict[str, tuple[Value, ...]] = {}
+        self._values: dict[str, tuple[Filling, ...]] = {}
         self._declarations: list[str] = []
         self._answers: dict[str, Answer] = {}
         self._steps_shown: set[str] = set()
 
-    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Require | None:
+    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Requirement | None:
         """The exercise, the line that rejects these values, or None if it reads like one seen."""
         try:
             return self._set_up(urn) or self._exercise(kind, seen)
@@ -42,7 +42,7 @@ class Attempt:
             drawn = (f"{n} = {', '.join(v.typed for v in vs)}" for n, vs in self._values.items())
             raise VerifierError(f"{error} (drawn: {'; '.join(drawn)})") from error
 
-    def _set_up(self, urn: Urn) -> Draw | Require | None:
+    def _set_up(self, urn: Urn) -> Draw | Requirement | None:
         for line in self._recipe.setup:
             if isinstance(line, Draw):
                 drawn = line.values(urn, self._typed)
@@ -58,7 +58,7 @@ class Attempt:
                 return line
         return None
 
-    def _holds(self, constraint: Require) -> bool:
+    def _holds(self, constraint: Requirement) -> bool:
         answer = self._answer(constraint)
         if not isinstance(answer.value, bool):
             raise VerifierError(
@@ -83,7 +83,7 @@ class Attempt:
             parts=tuple(map(self._part, ascii_lowercase, self._recipe.questions, texts)),
         )
 
-    def _part(self, label: str, question: Question, text: str) -> Part:
+    def _part(self, label: str, question: Ask, text: str) -> Part:
         answer = self._answer(question.query)
         key = _key(answer, question.query)
         mistakes: list[Mistake] = []
@@ -96,13 +96,13 @@ class Attempt:
         solution = "\n\n".join(filter(None, self._solution(question, answer)))
         return Part(label, text, key, tuple(mistakes), solution)
 
-    def _solution(self, question: Question, answer: Answer) -> Iterator[str]:
+    def _solution(self, question: Ask, answer: Answer) -> Iterator[str]:
         for item in question.solution:
-            if isinstance(item, Text):
+            if isinstance(item, TextTemplate):
                 yield item.fill(self._shown)
             elif item.source.lower() != "none":
                 yield self._working(self._answer(item))
-        if all(isinstance(item, Text) for item in question.solution):
+        if all(isinstance(item, TextTemplate) for item in question.solution):
             yield self._working(answer)
 
     def _working(self, answer: Answer) -> str:
@@ -119,9 +119,9 @@ class Attempt:
                 self._answers[text] = self._model.answer(text)
         return self._answers[text]
 
-    def _typed(self, slot: Slot) -> tuple[Value, ...]:
+    def _typed(self, slot: Placeholder) -> tuple[Filling, ...]:
         if slot.query:
-            return (Value(self._answer(slot.query).exact),)
+            return (Filling(self._answer(slot.query).exact),)
         if slot.name not in self._values:
             raise VerifierError(
                 f"{slot.place}: @{slot.name} has not been drawn; draw it first, "
@@ -134,12 +134,12 @@ class Attempt:
         """Whether the model is written in decimals, as its working then is."""
         return any(map(_DECIMAL.search, self._declarations))
 
-    def _shown(self, slot: Slot) -> tuple[Value, ...]:
+    def _shown(self, slot: Placeholder) -> tuple[Filling, ...]:
         if slot.query:
             answer = self._answer(slot.query)
             if self._in_decimals and isinstance(answer.value, Fraction):
                 return (rational_value(answer.value, as_decimal=True),)
-            return (Value(answer.exact, answer.latex),)
+            return (Filling(answer.exact, answer.latex),)
         values = self._typed(slot)
         with slot.place:
             return tuple(

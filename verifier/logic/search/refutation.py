@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sympy.polys.rings import PolyElement
 
 from verifier.logic.kernel.algebra import from_polynomial, monomials, normal, polynomials
-from verifier.logic.kernel.certificates import Certificate, Product, Split, cases
+from verifier.logic.kernel.certificates import Certificate, Split, Summand, cases
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
 from verifier.logic.search import simplex
 
@@ -74,7 +74,7 @@ class Search:
 
     def _linear(
         self, known: list[Term], goal: int, efforts: Sequence[_Effort]
-    ) -> tuple[Product, ...] | None:
+    ) -> tuple[Summand, ...] | None:
         if self.budget.left < 0:
             return None
         self.budget.left -= _SETUP_WORK * len(known)
@@ -97,7 +97,7 @@ class Search:
             table = [{**c.polynomial, _STRICT: one} if c.strict else c.polynomial for c in columns]
             if weights := simplex.solve(table, _STRICT):
                 return tuple(
-                    Product(
+                    Summand(
                         Fraction(int(weight.numerator), int(weight.denominator)),
                         columns[at].factors,
                         ONE
@@ -195,7 +195,7 @@ def _multiples(
     ]
 
 
-def products_of(certificate: Certificate) -> list[Product]:
+def products_of(certificate: Certificate) -> list[Summand]:
     if isinstance(certificate, Split):
         return [product for case in certificate.cases for product in products_of(case)]
     return list(certificate)

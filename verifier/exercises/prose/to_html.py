@@ -7,8 +7,13 @@ from itertools import count, pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from verifier.exact.reading import shown
-from verifier.exercises.markup.formulas import Formula, incomplete, put_formulas, take_formulas
-from verifier.exercises.markup.markdown import parser
+from verifier.exercises.prose.canonical import (
+    TexFormula,
+    incomplete,
+    parser,
+    put_formulas,
+    take_formulas,
+)
 
 _CHARACTER = re.compile(r"&#x([0-9A-Fa-f]{1,5});")
 _LONE_PARAGRAPH = re.compile(r"<p>((?:(?!<p>).)*)</p>", re.DOTALL)
@@ -39,18 +44,18 @@ def for_course_system(markdown: str, *, inline: bool = False) -> str:
     return put_formulas(_CELL.sub(_RULED_CELL, _rendered(text, inline)), formulas, _delimited)
 
 
-def _delimited(formula: Formula) -> str:
+def _delimited(formula: TexFormula) -> str:
     """The delimiters that MathJax looks for in both Moodle and Canvas."""
     latex = html.escape(formula.latex, quote=False)
     return f"$${latex}$$" if formula.is_display else rf"\({latex}\)"
 
 
 @lru_cache(maxsize=4096)
-def _mathml(formula: Formula) -> str:
+def _mathml(formula: TexFormula) -> str:
     """Variants differ mostly in their numerals, so each shape of formula is converted once."""
     numerals, places = _NUMERAL.findall(formula.latex), count()
     shape = _NUMERAL.sub(lambda _: f"70707{next(places)}", formula.latex)
-    pieces = _STAND_IN.split(_converted(Formula(shape, formula.is_display)))
+    pieces = _STAND_IN.split(_converted(TexFormula(shape, formula.is_display)))
     if sorted(map(int, pieces[1::2])) != list(range(len(numerals))):
         return _converted(formula)  # a numeral is text, a length or in another font
     pieces[1::2] = [f"<mn>{numerals[int(place)]}</mn>" for place in pieces[1::2]]
@@ -58,7 +63,7 @@ def _mathml(formula: Formula) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _converted(formula: Formula) -> str:
+def _converted(formula: TexFormula) -> str:
     from latex2mathml.converter import convert_to_element
 
     latex = formula.latex

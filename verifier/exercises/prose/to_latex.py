@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from markdown_it.tree import SyntaxTreeNode
 
-from verifier.exercises.markup.formulas import Formula, put_formulas, take_formulas
-from verifier.exercises.markup.markdown import parser
+from verifier.exercises.prose.canonical import TexFormula, parser, put_formulas, take_formulas
 from verifier.markup.escaping import latex_text, spell_signs
 
 # Bare, these would be read as the option or the star of a command before them.
@@ -39,7 +38,7 @@ def _escaped(text: str) -> str:
     return spell_signs(_OPTION_MARKS.sub(r"{\g<0>}", latex_text(text)))
 
 
-def _delimited(formula: Formula) -> str:
+def _delimited(formula: TexFormula) -> str:
     latex = spell_signs(formula.latex)
     return rf"\[ {latex} \]" if formula.is_display else f"${latex}$"
 
