@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, repeat
 from math import lcm
 from operator import add, floordiv, mul
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 from flint import fmpq
@@ -25,11 +26,31 @@ _RATIONAL_TYPES = {
 }
 
 
-class Column(NamedTuple):
-    """Number i is `numerators[i] / denominator`. The numerators are all `int`, or all `Value`."""
+class Column(Sequence[Any]):
+    """Number i is `numerators[i] / denominator`. The numerators are all `int`, or all `Value`.
 
-    numerators: Sequence[Any]
-    denominator: int = 1
+    Items are made only when they are asked for: fractions if the column is integral, else values.
+    """
+
+    __slots__ = ("denominator", "numerators")
+
+    def __init__(self, numerators: Sequence[Any], denominator: int = 1) -> None:
+        self.numerators, self.denominator = numerators, denominator
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return Column(self.numerators[index], self.denominator)
+        return self._divide(self.numerators[index], self.denominator)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._divide, self.numerators, repeat(self.denominator))
+
+    @property
+    def _divide(self) -> Callable[[Any, int], Any]:
+        return Fraction if self.is_integral else quotient
 
     @property
     def is_integral(self) -> bool:
@@ -61,6 +82,9 @@ class Column(NamedTuple):
         """Of an integral column."""
         require_power(max(self.denominator, max(self.numerators), -min(self.numerators)), exponent)
         return Column([part**exponent for part in self.numerators], self.denominator**exponent)
+
+    def dot(self, weights: Iterable[Any]) -> Value:
+        return quotient(dot(self.numerators, weights), self.denominator)
 
     def symbols(self) -> frozenset[sympy.Symbol]:
         scalars = () if self.is_integral else (n for n in self.numerators if isinstance(n, Scalar))
@@ -99,7 +123,9 @@ def _read_array(given: Any, name: str) -> list[Any]:
     return list(array) if is_narrow else array.tolist()
 
 
-def read_column(given: Sequence[Any]) -> Column:
+def as_column(given: Sequence[Any]) -> Column:
+    if isinstance(given, Column):
+        return given
     types = set(map(type, given))
     if types <= {int}:
         return Column(given)
@@ -113,7 +139,7 @@ def read_column(given: Sequence[Any]) -> Column:
             return column
         numerator_of = dict(zip(distinct, column.numerators, strict=True))
         return Column(list(map(numerator_of.__getitem__, given)), column.denominator)
-    values = given if types <= {fmpq, Scalar} else list(map(read_value, given))
+    values: Sequence[Any] = given if types <= {fmpq, Scalar} else list(map(read_value, given))
     if Scalar in set(map(type, values)):
         return Column(values)
     return over_one_denominator([int(v.p) for v in values], [int(v.q) for v in values])
@@ -131,6 +157,25 @@ def over_one_denominator(numerators: Sequence[int], denominators: Sequence[int])
             return Column(list(map(fmpq, numerators, denominators)))
     factors = map(floordiv, repeat(common), denominators)
     return Column(list(map(mul, numerators, factors)), common)
+
+
+def selected(cells: Sequence[Any], indices: Iterable[int]) -> Sequence[Any]:
+    if isinstance(cells, Column):
+        return cells.select(indices)
+    return list(map(cells.__getitem__, indices))
+
+
+def keys_of(cells: Sequence[Any]) -> Sequence[Any]:
+    """Stand-ins that are equal when the cells are. Numerators hash far faster than fractions."""
+    return cells.numerators if isinstance(cells, Column) else cells
+
+
+def equal_rows(columns: Sequence[Sequence[Any]]) -> dict[tuple[Any, ...], list[int]]:
+    """Each distinct row with the indices at which it stands."""
+    places = defaultdict(list)
+    for index, key in enumerate(zip(*map(keys_of, columns), strict=True)):
+        places[key].append(index)
+    return {tuple(cells[found[0]] for cells in columns): found for found in places.values()}
 
 
 def total(terms: Sequence[Any]) -> Any:

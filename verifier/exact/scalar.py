@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import sympy
 from flint import fmpq, fmpz
@@ -24,8 +24,6 @@ from verifier.exact.limits import MAX_POWER_BITS
 from verifier.exact.normal_form import reduce_fraction
 from verifier.exact.reading import read_fraction, read_ratio, shown
 from verifier.exact.signs import sign
-
-Value: TypeAlias = Any  # fmpq | Scalar, told apart at run time
 
 # While one case of a parameter is being worked out, this gives the signs that hold in it.
 case_signs: ContextVar[Callable[[sympy.Expr], int] | None] = ContextVar("case_signs", default=None)
@@ -104,6 +102,9 @@ class Scalar:
         return str(self.expression)
 
 
+Value: TypeAlias = fmpq | Scalar
+
+
 def read_value(given: Any) -> Value:
     """Any number that the library accepts, or a sympy formula in parameters.
 
@@ -143,7 +144,7 @@ def read_number(given: Any, name: str) -> Value:
 
 def read_count(given: Any, name: str, least: int = 0) -> int:
     value = read_number(given, name)
-    if isinstance(value, Scalar) or value.q != 1 or value < least:
+    if not (is_integer(value) and value >= least):
         raise VerifierError(f"{name}={shown(given)}: give a whole number, at least {least}")
     return int(value)
 
@@ -214,6 +215,10 @@ def require_power(base: fmpq | Fraction | int, exponent: int) -> None:
             f"a power with exponent {shown(exponent)} is past the limit of about "
             f"{MAX_POWER_BITS * 3 // 10:,} digits; use a smaller one"
         )
+
+
+def is_integer(value: Value) -> TypeGuard[fmpq]:
+    return not isinstance(value, Scalar) and value.q == 1
 
 
 def is_symbolic(value: Any) -> bool:

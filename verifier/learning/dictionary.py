@@ -50,8 +50,8 @@ class Dictionary:
 
     def constants(self) -> list[Value] | None:
         """The one prediction of each candidate, if none varies with the covariate."""
-        if all(value == values[0] for values, _ in self.predictions for value in values):
-            return [quotient(values[0], unit) for values, unit in self.predictions]
+        if all(part == c.numerators[0] for c in self.predictions for part in c.numerators):
+            return [quotient(c.numerators[0], c.denominator) for c in self.predictions]
         return None
 
     def extreme_losses(self) -> tuple[Value, Value]:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpz_mat
 
 from verifier.exact.cases import Conditions
-from verifier.exact.columns import dot, read_column, total
+from verifier.exact.columns import as_column, dot, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, quotient
+from verifier.exact.scalar import Value
 from verifier.learning.normal_equations import IntegerEquations, MomentEquations, NormalEquations
 from verifier.probability.continuous import Continuous
 from verifier.probability.distribution import Distribution
@@ -56,9 +56,9 @@ def inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts
         sums, scale = rows.group_moments, rows.atoms.denominator
         target_square, response_square = rows.mean_square_sum, rows.square_sum
     else:
-        values, scale = points.column(target, "the target")
-        sums = list(map(mul, weights, values))
-        target_square = response_square = quotient(dot(sums, values), scale**2)
+        values = points.column(target, "the target")
+        sums, scale = list(map(mul, weights, values.numerators)), values.denominator
+        target_square = response_square = values.dot(sums) / scale
     equations, scales = _on_points(points, weights, sums, basis)
     squares = target_square / rows.weight, response_square / rows.weight
     return InnerProducts(equations, scales, scale, rows.weight, *squares, points, law.conditions)
@@ -99,7 +99,7 @@ def _from_moments(law: Continuous, basis: Sequence[Any], target: Any) -> InnerPr
         return total([fmpq(0), *terms])
 
     size = len(functions)
-    entries = read_column([inner(left, right) for left in polynomials for right in functions])
+    entries = as_column([inner(left, right) for left in polynomials for right in functions])
     rows = [entries.numerators[row * size : (row + 1) * size] for row in range(size + 1)]
     equations: NormalEquations
     if entries.is_integral and _are_powers(basis):

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpz, fmpz_poly
 
-from verifier.exact.columns import read_column
+from verifier.exact.columns import as_column
 from verifier.exact.scalar import Scalar, Value
 from verifier.learning.dictionary import least_indices
 from verifier.learning.sum_signs import SumSigns
@@ -46,7 +46,7 @@ class SampleSums:
 
     def __init__(self, losses: Sequence[Sequence[Value]], weights: Sequence[Any], n: int) -> None:
         width = len(losses[0])
-        flat = read_column([loss - row[-1] for row in losses for loss in row])
+        flat = as_column([loss - row[-1] for row in losses for loss in row])
         vectors = list(zip(*[iter(flat.numerators)] * width, strict=True))
         self.vectors, self.weights, _ = merge_repeats(vectors, weights)
         self.n, self._has_lattice = n, flat.is_integral and type(self.weights[0]) is int

@@ -21,9 +21,11 @@ from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import Undecided
 from verifier.exact.formulas import apply_function, floor_quotient
 from verifier.exact.scalar import (
+    Scalar,
     Value,
     as_expression,
     case_signs,
+    is_integer,
     is_symbolic,
     raised,
     read_value,
@@ -68,7 +70,7 @@ def _comparison(operation: Callable[[int, int], bool], relation: type) -> Any:
 
 
 def _power(base: Value, exponent: Value) -> Value:
-    if type(exponent) is fmpq and exponent.q == 1:
+    if is_integer(exponent):
         return raised(base, int(exponent))
     return apply_function(sympy.Pow, (base, exponent))
 
@@ -140,7 +142,7 @@ class Argument:
         if is_symbolic(self.value) and case_signs.get() is not None:
             # No look-up would find it. These words make sympy go on without its cache.
             raise TypeError("unhashable type: a formula; compare it with == instead")
-        if type(self.value) is not fmpq:
+        if isinstance(self.value, Scalar):
             return hash(self.value.expression)
         if self.value.q == 1:
             return hash(int(self.value))

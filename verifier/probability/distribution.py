@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import Conditions, as_piecewise
-from verifier.exact.columns import Column, read_column, read_list
+from verifier.exact.columns import Column, as_column, read_list
 from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import VerifierError
 from verifier.exact.formulas import compile_formula
@@ -35,18 +35,18 @@ class Distribution(Law):
 
     def __init__(self, masses: Mapping[Any, Any]) -> None:
         atoms, weights = read_masses(masses, '{0: "1/4", 3: "3/4"}')
-        vars(self).update(vars(self.of_column(read_column(atoms), weights)))
+        vars(self).update(vars(self.of_column(as_column(atoms), weights)))
 
     @classmethod
     def from_weights(cls, values: Iterable[Any], weights: Iterable[Any]) -> Distribution:
         """Masses in proportion to the weights. The weights of a repeated value add up."""
         atoms = read_list(values, "values")
-        return cls.of_column(read_column(atoms), read_weights(atoms, read_list(weights, "weights")))
+        return cls.of_column(as_column(atoms), read_weights(atoms, read_list(weights, "weights")))
 
     @classmethod
     def from_sample(cls, values: Iterable[Any]) -> Distribution:
         """The empirical distribution: equal mass on each observation."""
-        sample = read_column(read_list(values, "the sample", is_ordered=False))
+        sample = as_column(read_list(values, "the sample", is_ordered=False))
         if not sample.numerators:
             raise VerifierError("the sample is empty; give at least one observation")
         if not sample.is_integral:
@@ -131,7 +131,7 @@ class Distribution(Law):
 
     def map(self, function: Any) -> Distribution:
         """The distribution of a function of the variable."""
-        values = read_column(self._values(function, "the function"))
+        values = as_column(self._values(function, "the function"))
         return self.of_column(values, Weights(self.rows.weights, self.conditions))
 
     def predictions(self, predictor: Any) -> Column:
@@ -140,7 +140,7 @@ class Distribution(Law):
                 f"{shown(predictor)} is not one number; without a covariate a prediction is a "
                 "number, and a function of x needs a Joint"
             )
-        return read_column([predictor])
+        return as_column([predictor])
 
     def _mass_up_to(self, point: Value, *, inclusive: bool) -> sympy.Expr:
         def compute() -> sympy.Expr:

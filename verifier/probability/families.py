@@ -16,6 +16,7 @@ from verifier.exact.scalar import (
     Scalar,
     Value,
     express,
+    is_integer,
     is_symbolic,
     read_count,
     read_number,
@@ -62,9 +63,9 @@ def binomial(n: Any, p: Any) -> Distribution:
 def discrete_uniform(low: Any, high: Any) -> Distribution:
     """Equal mass on each integer from `low` to `high`, both included."""
     first, last = read_number(low, "low"), read_number(high, "high")
-    if any(isinstance(end, Scalar) or end.q != 1 for end in (first, last)) or first > last:
+    if not (is_integer(first) and is_integer(last) and first <= last):
         raise VerifierError(f"low={shown(low)}, high={shown(high)}: give integers with low <= high")
-    count = int(last - first) + 1
+    count = int(last) - int(first) + 1
     _require_at_most(count, MAX_ATOMS, "atoms")
     return _on_integers(int(first), [1] * count)
 

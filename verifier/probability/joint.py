@@ -9,7 +9,7 @@ from typing import Any, Literal
 import sympy
 
 from verifier.exact.cases import simplify_conditions
-from verifier.exact.columns import Column, read_column, read_list
+from verifier.exact.columns import Column, as_column, read_list
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, express, quotient
@@ -45,7 +45,7 @@ class Joint(Law):
                 if not isinstance(pair, tuple) or len(pair) != 2:
                     raise VerifierError(f"{shown(pair)} is not a pair (x, y); write {_EXAMPLE}")
         xs, ys = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-        vars(self).update(vars(self._of_rows(*read_points(xs), read_column(ys), weights)))
+        vars(self).update(vars(self._of_rows(*read_points(xs), as_column(ys), weights)))
 
     @classmethod
     def from_weights(cls, xs: Iterable[Any], ys: Iterable[Any], weights: Iterable[Any]) -> Joint:
@@ -53,7 +53,7 @@ class Joint(Law):
         covariates, responses = read_list(xs, "xs"), read_list(ys, "ys")
         require_equal_lengths(xs=covariates, ys=responses)
         checked = read_weights(covariates, read_list(weights, "weights"))
-        return cls._of_rows(*read_points(covariates), read_column(responses), checked)
+        return cls._of_rows(*read_points(covariates), as_column(responses), checked)
 
     @classmethod
     def from_sample(cls, xs: Iterable[Any], ys: Iterable[Any]) -> Joint:
@@ -78,8 +78,8 @@ class Joint(Law):
             ys += law.rows.atoms.values()
             products += [share * weight for weight in law.rows.weights]
             conditions += law.conditions
-        joined = Weights(read_column(products).numerators, simplify_conditions(conditions))
-        return cls._of_rows(margin.points, places, read_column(ys), joined)
+        joined = Weights(as_column(products).numerators, simplify_conditions(conditions))
+        return cls._of_rows(margin.points, places, as_column(ys), joined)
 
     @classmethod
     def _of_rows(cls, points: Points, places: Sequence[int], ys: Column, weights: Weights) -> Joint:
@@ -146,7 +146,7 @@ class Joint(Law):
 
     def map(self, function: Any) -> Distribution:
         """The distribution of a function of (x, y)."""
-        values = read_column(self._values(function, "the function"))
+        values = as_column(self._values(function, "the function"))
         return Distribution.of_column(values, Weights(self.rows.weights, self.conditions))
 
     def conditional_mean(self) -> Predictor:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import sympy
 
 from verifier.exact.cases import Cases, Conditions, as_piecewise, by_cases, simplify_conditions
-from verifier.exact.columns import Column, dot, read_column, total
+from verifier.exact.columns import Column, as_column, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient, readable
@@ -63,8 +63,8 @@ class Law(ABC):
 
     def expect(self, function: Any) -> sympy.Expr:
         """The expectation of a callable or a sympy expression."""
-        values, denominator = read_column(self._values(function, "the function"))
-        return express(dot(values, self.rows.weights), self.rows.weight * denominator)
+        values = as_column(self._values(function, "the function"))
+        return express(values.dot(self.rows.weights), self.rows.weight)
 
     def probability(self, event: Any) -> sympy.Expr:
         """The probability of a callable's or a sympy condition's being true."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from operator import mul
 from typing import Any
 
 import sympy
@@ -19,7 +18,6 @@ from verifier.exact.scalar import (
     Value,
     express,
     is_symbolic,
-    quotient,
     read_number,
     read_value,
     sign_of,
@@ -61,9 +59,8 @@ class Squared(Loss):
         return (y - prediction) ** 2
 
     def total(self, tally: Tally, predictions: Column) -> Value:
-        guesses, unit = predictions
-        cross = quotient(dot(guesses, tally.group_moments), unit * tally.atoms.denominator)
-        squares = quotient(dot(map(mul, guesses, guesses), tally.group_weights), unit**2)
+        cross = predictions.dot(tally.group_moments) / tally.atoms.denominator
+        squares = predictions.times(predictions).dot(tally.group_weights)
         return tally.square_sum - 2 * cross + squares
 
     def minimizers(self, tally: Tally) -> sympy.Set:

@@ -13,7 +13,7 @@ import sympy
 from flint import fmpq
 
 from verifier.exact.cases import Conditions
-from verifier.exact.columns import Column, read_column, read_list
+from verifier.exact.columns import Column, as_column, read_list
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import is_numeral, shown
@@ -45,7 +45,7 @@ class Points:
         self.names = [f"x{k + 1}" for k in range(len(columns))] if is_tuple else ["x"]
 
     def __len__(self) -> int:
-        return len(self.columns[0].numerators)
+        return len(self.columns[0])
 
     def select(self, indices: Sequence[int]) -> Points:
         return Points(
@@ -113,22 +113,22 @@ class Points:
         if isinstance(function, Mapping):
             entries = self.look_up(function, role)
             try:
-                return read_column(entries)
+                return as_column(entries)
             except VerifierError:  # they may be truth values; if not, this names the point
                 remaining = iter(entries)
-                return read_column(evaluate_at(lambda _: next(remaining), self.coordinates, role))
+                return as_column(evaluate_at(lambda _: next(remaining), self.coordinates, role))
         if is_formula(function):
-            return self._polynomial_column(function) or read_column(
+            return self._polynomial_column(function) or as_column(
                 evaluate_at(self.compile(function), self.coordinates, f"{role} {function}")
             )
         if callable(function):
-            return read_column(call_at(function, self.arguments_for(function), role))
+            return as_column(call_at(function, self.arguments_for(function), role))
         if isinstance(function, Iterable) and not isinstance(function, str):
             raise VerifierError(
                 f"{role} {shown(function)} does not say which value goes with which x; "
                 "give a mapping such as {0: 1, 1: 4}"
             )
-        return read_column([read_constant(function, role)]).select([0] * len(self))
+        return as_column([read_constant(function, role)]).select([0] * len(self))
 
     def arguments_for(self, function: Callable[..., Any]) -> Iterable[Sequence[Any]]:
         """Each point as the function takes it: coordinate by coordinate, or as one tuple."""
@@ -208,7 +208,7 @@ def _read_coordinate(items: Sequence[Any]) -> tuple[Column, Sequence[int]]:
     """Distinct numbers in increasing order and then labels in theirs, with each item's place."""
     has_text = any(issubclass(kind, str) for kind in set(map(type, items)))
     labels = set(filter(is_label, {i for i in items if isinstance(i, str)})) if has_text else set()
-    column = read_column([item for item in items if item not in labels] if labels else items)
+    column = as_column([item for item in items if item not in labels] if labels else items)
     distinct, places, _ = rank(column.numerators)
     numbers = Column(distinct, column.denominator)
     if not labels:

@@ -14,12 +14,11 @@ from operator import add, mul, sub
 from typing import Any, Generic, TypeVar
 
 import sympy
-from flint import fmpq
 
 from verifier.exact.columns import Column, dot, prefix_sums, total
 from verifier.exact.errors import Undecided
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Value, quotient
+from verifier.exact.scalar import Scalar, Value, quotient
 from verifier.probability.ranking import merge_repeats, rank
 
 Result = TypeVar("Result")
@@ -66,8 +65,8 @@ class Tally:
 
     def group(self, index: int) -> Tally:
         start, stop = self.bounds[index : index + 2]
-        atoms = Column(self.atoms.numerators[start:stop], self.atoms.denominator)
-        return Tally(atoms, self.weights[start:stop], (0, stop - start), self.is_ordered)
+        rows = slice(start, stop)
+        return Tally(self.atoms[rows], self.weights[rows], (0, stop - start), self.is_ordered)
 
     def groups(self) -> Iterator[Tally]:
         return map(self.group, range(len(self.bounds) - 1))
@@ -117,7 +116,7 @@ class Tally:
 
     def residual_sum(self, points: Column) -> Value:
         """The weighted sum of atom - point, with one point for each group."""
-        return self.sum() - quotient(dot(points.numerators, self.group_weights), points.denominator)
+        return self.sum() - points.dot(self.group_weights)
 
     def distance_sum(self, points: Column) -> Value:
         """The weighted sum of |atom - point|."""
@@ -144,7 +143,7 @@ class Tally:
         tally = self.in_order()
         sums, _ = tally._running_weights
         # Integers compare fastest, so a rational level is cleared of its denominator.
-        share, whole = (int(level.p), int(level.q)) if type(level) is fmpq else (level, 1)
+        share, whole = (level, 1) if isinstance(level, Scalar) else (int(level.p), int(level.q))
         scaled: Callable[[Any], Any] = (
             whole.__mul__ if type(tally.weight) is int else (lambda w: w * whole)
         )
@@ -181,8 +180,8 @@ class Tally:
 
     def _splits(self, points: Column, inclusive: bool) -> list[int]:
         """For each group, the first row past its point."""
-        atoms, scale = self.atoms
-        numerators, unit = points
+        atoms, scale = self.atoms.numerators, self.atoms.denominator
+        numerators, unit = points.numerators, points.denominator
         if not (self.atoms.is_integral and points.is_integral):
             keys = [quotient(numerator * scale, unit) for numerator in numerators]
         elif inclusive:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from verifier.exact.cases import Conditions, simplify_conditions
-from verifier.exact.columns import read_column, total
+from verifier.exact.columns import as_column, total
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import express, is_symbolic, readable
@@ -37,8 +37,8 @@ def read_weights(
     require_equal_lengths(values=outcomes, weights=given)
     if not outcomes:
         raise VerifierError("there are no outcomes: the input is empty; give at least one")
-    column = read_column(given)
-    weights, denominator = column
+    column = as_column(given)
+    weights, denominator = column.numerators, column.denominator
     symbolic = [] if column.is_integral else list(filter(is_symbolic, weights))
     numeric = [weight for weight in weights if not is_symbolic(weight)] if symbolic else weights
     if numeric and (least := min(numeric)) < 0:

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from verifier.exact.columns import as_column, over_one_denominator
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
-from verifier.tables.numbers import as_column, from_ratios
 
 Cell = Fraction | str
 
@@ -151,7 +151,8 @@ class NumberReader:
             ratios.append(others[text])
             if plain and (len(places) != 3 or self._mark == mark or self._is_usual(mark)):
                 denominators[mark, len(places)] = 10 ** len(places)
-        return from_ratios(ratios)
+        column = over_one_denominator([top for top, _ in ratios], [bottom for _, bottom in ratios])
+        return column if column.is_integral else [Fraction(*ratio) for ratio in ratios]
 
     def _is_usual(self, mark: str) -> bool:
         """Whether a mark that no cell has settled is taken for the decimal one."""

@@ -6,7 +6,7 @@ from itertools import chain
 from operator import itemgetter, mul
 from typing import Any, TypeVar
 
-from verifier.exact.columns import dot
+from verifier.exact.columns import as_column
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
 from verifier.exact.scalar import express
@@ -22,7 +22,6 @@ from verifier.tables.cells import (
 )
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
-from verifier.tables.numbers import as_column
 from verifier.tables.roles import Roles, assign_roles
 from verifier.tables.table import Choices, Table, check_total
 
@@ -97,8 +96,8 @@ class _Body:
             raise self.refuse(self.rows[texts.index(error.text)], column, str(error)) from None
 
     def total(self, column: int) -> Fraction:
-        numerators, denominator = as_column(self.read(column, self.reader.numbers))
-        return read_fraction(express(dot(numerators, self.counts), denominator))
+        numbers = as_column(self.read(column, self.reader.numbers))
+        return read_fraction(express(numbers.dot(self.counts)))
 
     def is_idle(self, column: int) -> bool:
         """Whether a column is empty, or has the same word in each of several rows."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal
 
+from verifier.exact.columns import as_column
 from verifier.exact.errors import VerifierError
 from verifier.probability.distribution import Distribution
 from verifier.probability.joint import Joint
 from verifier.probability.weights import Weights
 from verifier.tables.cells import Cell
-from verifier.tables.numbers import as_column
 
 LAYOUTS = ("columns", "two-way")
 DECIMAL_MARKS = {"point": ".", "comma": ","}

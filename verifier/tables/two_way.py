@@ -5,12 +5,12 @@ from fractions import Fraction
 from itertools import chain
 from typing import TypeVar
 
+from verifier.exact.columns import as_column
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.tables import headings
 from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
 from verifier.tables.grid import MAX_ROWS, Grid, padded
 from verifier.tables.layout import Layout
-from verifier.tables.numbers import as_column
 from verifier.tables.table import Choices, Table, check_total
 
 T = TypeVar("T")

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 
+from verifier.exact.columns import equal_rows
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.limits import MAX_WORK
 from verifier.exact.real import Irrational
@@ -36,7 +37,6 @@ from verifier.notation.modelling.values import (
 )
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Call, Grid, Logic, Name, Node, Operation, Power, Product
-from verifier.tables.numbers import equal_rows
 
 MAX_DEPTH = 25
 _FORMULA_STEPS = 20

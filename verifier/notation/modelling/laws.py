@@ -18,7 +18,6 @@ from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Call, Label, Name, Node, Pair
 from verifier.probability.continuous import Continuous
 from verifier.probability.weights import read_weights
-from verifier.tables.numbers import Numbers
 from verifier.tables.table import Table
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ def _named_law(
     if isinstance(law, Continuous):
         symbol = sympy.Dummy(names[0], real=True)
         return Space({names[0]: [symbol]}, (1,), law.conditions, {symbol: law})
-    atoms = Numbers(*law.rows.atoms)
+    atoms = law.rows.atoms
     return Space({names[0]: atoms}, law.rows.weights, law.conditions)
 
 

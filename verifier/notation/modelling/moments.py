@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from verifier.exact.columns import as_column
 from verifier.exact.errors import LimitExceeded, Undefined, VerifierError
 from verifier.notation.modelling.arguments import named_arguments
 from verifier.notation.modelling.continuous import probability_that
@@ -36,7 +37,6 @@ from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Bracket, Call, Logic, Name, Node, Relation
 from verifier.probability import Distribution, zero_one
 from verifier.probability.continuous import Continuous
-from verifier.tables.numbers import as_column
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from verifier.exact.columns import Column, dot, total
+from verifier.exact.columns import Column, as_column, equal_rows, selected, total
 from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.scalar import express, is_symbolic
 from verifier.notation.modelling.comparison import relate
@@ -32,7 +32,6 @@ from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Bracket, Logic, Name, Node, Power, Relation, unwrapped
 from verifier.probability import Distribution, Uniform
 from verifier.probability.continuous import Continuous
-from verifier.tables.numbers import Numbers, as_column, equal_rows, selected
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -77,8 +76,8 @@ class Observed:
 
     def mean_product(self, *columns: Column) -> Any:
         """The mean of the product of some columns, which needs no sorting of the rows."""
-        weights, (numerators, denominator) = self.space.weights, reduce(Column.times, columns)
-        return from_library(express(dot(weights, numerators), total(weights) * denominator))
+        weights = self.space.weights
+        return from_library(express(reduce(Column.times, columns).dot(weights), total(weights)))
 
 
 def numeric(cells: Sequence[Any]) -> Sequence[Any]:
@@ -86,7 +85,7 @@ def numeric(cells: Sequence[Any]) -> Sequence[Any]:
     if kinds_in(cells) == {Fraction}:
         return cells
     if kinds_in(cells) == {bool}:
-        return Numbers(list(map(int, cells)), 1)
+        return Column(list(map(int, cells)), 1)
     for cell in cells:
         if not isinstance(cell, (*NUMBER, bool)):
             remedy = (

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
+from verifier.exact.columns import equal_rows
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.formulas import holds
 from verifier.exact.scalar import as_expression, read_value
@@ -28,7 +29,6 @@ from verifier.notation.modelling.values import (
 from verifier.notation.modelling.writing import write
 from verifier.notation.tree import Bracket, Call, Node
 from verifier.probability.points import is_reserved
-from verifier.tables.numbers import equal_rows
 
 _UNRESOLVED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
 

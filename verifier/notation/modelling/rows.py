@@ -10,10 +10,10 @@ from math import lcm
 from operator import add, mul, neg
 from typing import TYPE_CHECKING, Any
 
+from verifier.exact.columns import Column
 from verifier.exact.elementary import calculate
 from verifier.exact.errors import LimitExceeded
 from verifier.notation.modelling.values import Vector, is_rational
-from verifier.tables.numbers import Numbers
 
 if TYPE_CHECKING:
     from verifier.notation.modelling.interpreter import Interpreter
@@ -86,7 +86,7 @@ def compare_columns(order: Callable[[Any, Any], bool], left: Any, right: Any) ->
 def are_columns(operands: Sequence[Any]) -> bool:
     """Whether each is a table's column or a short fraction, and one is a column."""
     return any(isinstance(operand, Vector) for operand in operands) and all(
-        isinstance(operand.cells, Numbers)
+        isinstance(operand.cells, Column)
         if isinstance(operand, Vector)
         else isinstance(operand, Fraction) and _bits(operand) < _MOST_BITS
         for operand in operands
@@ -94,7 +94,7 @@ def are_columns(operands: Sequence[Any]) -> bool:
 
 
 def _column(numerators: Iterable[int], denominator: int) -> Vector:
-    return Vector(Numbers(list(numerators), denominator))
+    return Vector(Column(list(numerators), denominator))
 
 
 def _parts(operand: Any) -> tuple[Iterable[int], int]:

@@ -10,12 +10,11 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import Conditions
-from verifier.exact.columns import total
+from verifier.exact.columns import selected, total
 from verifier.exact.errors import LimitExceeded
 from verifier.exact.scalar import quotient
 from verifier.probability.continuous import Continuous
 from verifier.probability.weights import Weights, read_weights
-from verifier.tables.numbers import selected
 
 MAX_COMBINED_ROWS = 1_000_000
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from verifier.exact.columns import keys_of
 from verifier.exact.errors import VerifierError
 from verifier.notation.modelling.definitions import Formula, JointLaw, Scope
 from verifier.notation.modelling.interpreter import Interpreter
@@ -10,7 +11,6 @@ from verifier.notation.modelling.observing import observe
 from verifier.notation.modelling.regression import problem_of
 from verifier.notation.printer import text_name
 from verifier.notation.tree import Name
-from verifier.tables.numbers import keys_of
 
 _MOST_LISTED_VALUES = 12
 # With more distinct rows than this, each x has about one y, and conditional laws say little.

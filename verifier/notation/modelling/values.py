@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from verifier.exact.cases import Cases
+from verifier.exact.columns import Column
 from verifier.exact.conversion import from_sympy, to_sympy
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.formulas import compile_formula, holds
@@ -15,7 +16,6 @@ from verifier.exact.real import Irrational
 from verifier.exact.scalar import as_expression, case_signs
 from verifier.notation.tree import Typeset
 from verifier.probability import ClosedInterval
-from verifier.tables.numbers import Numbers
 
 # A sympy expression is a number only while it holds parameters.
 NUMBER = (Fraction, Irrational, sympy.Expr)
@@ -72,7 +72,7 @@ def is_rational(value: Any) -> bool:
 
 
 def kinds_in(cells: Sequence[Any]) -> set[type]:
-    return {Fraction} if isinstance(cells, Numbers) else set(map(type, cells))
+    return {Fraction} if isinstance(cells, Column) else set(map(type, cells))
 
 
 def in_case() -> bool:
