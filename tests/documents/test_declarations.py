@@ -1,6 +1,6 @@
 import pytest
 
-from tests.documents.verdicts import verdicts
+from tests.documents.verdicts import outcomes, verdicts
 from verifier.documents.checker import check_text
 
 MODEL = "% verifier: let Y ~ {0: 0.2, 4: 0.5, 10: 0.3}\n% verifier: let q(t) = E[|Y - t|]\n"
@@ -14,7 +14,8 @@ def test_declared_names_make_symbolic_sides_checkable():
 
 @pytest.mark.parametrize("formula", ["Y = 4", "q(t) = 1", "E[Z] = 1", "q(u) - q(v) > 0"])
 def test_what_the_model_cannot_evaluate_is_unchecked(formula):
-    assert verdicts(f"{MODEL}${formula}$") == []
+    [claim] = check_text(f"{MODEL}${formula}$", "page.tex").claims
+    assert claim.verdict == "unchecked"
 
 
 @pytest.mark.parametrize(
@@ -47,8 +48,6 @@ def test_a_misspelt_directive_is_an_error():
     assert error.line == 2 and "ignroe" in error.message
 
 
-@pytest.mark.parametrize(
-    ("prose", "decided"), [("For", []), ("for all", []), ("Suppose that", []), ("So", ["wrong"])]
-)
-def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose, decided):
-    assert verdicts(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == decided
+@pytest.mark.parametrize("prose", ["For", "for all", "Suppose that"])
+def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose):
+    assert outcomes(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == ["condition"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.documents.verdicts import decided, verdicts
+from tests.documents.verdicts import decided, outcomes, verdicts
 from verifier.documents.checker import check_text
 from verifier.documents.finding.finder import Finder
 
@@ -76,7 +76,7 @@ HIDDEN = [
     ("a.tex", r"\newenvironment{out}{\verbatim}{\endverbatim} \begin{out} $2+2=5$ \end{out}"),
     ("a.md", ":::{code-block} r\n$2+2=5$\n:::"),
     ("a.md", "{% highlight r %}\n$2+2=5$\n{% endhighlight %}"),
-    ("a.Rnw", "<<a>>=\n$2+2=5$\n@\n$1/3 = \\Sexpr{1} + 1$"),
+    ("a.Rnw", "<<a>>=\n$2+2=5$\n@"),
     ("a.md", "`$2+2=5$`"),
     ("a.md", "~~~python\n$2+2=5$\n~~~"),
     ("a.md", "Code:\n\n    $2+2=5$"),
@@ -84,11 +84,7 @@ HIDDEN = [
     ("a.Rmd", "\\begin{verbatim}\n$2+2=5$\n\\end{verbatim}"),
     ("a.md", "<pre>$2+2=5$</pre>"),
     ("a.md", "From $2+2=$5 up"),
-    ("a.md", "5 $- 3 = 2$"),
-    ("a.md", "$1 + 2 = 1$ + 2"),
     ("a.md", "2+2=5"),
-    ("a.md", "$.6/.4 = 3$ to 2"),
-    ("a.md", r"$1/36 \approx 1$ in $36$"),
     ("a.txt", "Some say that 2+2=5 at times."),
 ]
 
@@ -102,7 +98,20 @@ def test_found_and_placed_at_its_sign(name, text):
 
 @pytest.mark.parametrize(("name", "text"), HIDDEN)
 def test_not_taken_for_a_claim(name, text):
-    assert verdicts(text, name) == []
+    assert outcomes(f"$1+1=2$\n\n{text}", name) == ["exact"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("5 $- 3 = 2$", "starts-in-prose"),
+        ("$1 + 2 = 1$ + 2", "ends-in-prose"),
+        ("$.6/.4 = 3$ to 2", "ends-in-prose"),
+        (r"$1/36 \approx 1$ in $36$", "ends-in-prose"),
+    ],
+)
+def test_prose_may_hold_a_part_of_a_side(text, rule):
+    assert outcomes(text, "a.md") == [rule]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +131,7 @@ def test_rarer_signs_are_not_passed_over(text):
 
 def test_displays_that_repeat_their_left_side_are_one_chain():
     assert verdicts("$$z = (72-70)/4$$\n\n$$z = 0.5$$", "a.md") == ["exact"]
-    assert verdicts("$z = (72-70)/4$ $z = 0.5$", "a.md") == []
+    assert outcomes("$z = (72-70)/4$ $z = 0.5$", "a.md") == ["symbols", "symbols"]
 
 
 def test_braces_are_matched_once_however_they_nest():

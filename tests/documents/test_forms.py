@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.documents.verdicts import verdicts
+from verifier.documents.checker import check_text
 
 LINES = Path(__file__).with_name("forms.jsonl").read_text(encoding="utf-8").splitlines()
+WITHOUT_A_CLAIM = {"TeX comment", "dollars in prose", "dimensions", "code fence", "verbatim"}
 MEETS = {
     "wrong": lambda seen: "wrong" in seen,
     "holds": lambda seen: bool(seen) and seen <= {"exact", "rounded"},
@@ -19,4 +20,6 @@ MEETS = {
 
 @pytest.mark.parametrize("form", list(map(json.loads, LINES)), ids=lambda form: form["form"])
 def test_form(form):
-    assert MEETS[form["want"]](set(verdicts(form["text"], "form" + form["suffix"]))), form["why"]
+    found = {claim.verdict for claim in check_text(form["text"], "form" + form["suffix"]).claims}
+    assert bool(found) != (form["form"] in WITHOUT_A_CLAIM)
+    assert MEETS[form["want"]](found - {"unchecked"}), form["why"]

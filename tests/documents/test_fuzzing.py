@@ -53,14 +53,13 @@ def exercise(seed):
             Evaluator().evaluate(parse(side))
 
 
-def test_the_quick_paths_change_no_verdict(monkeypatch):
+def test_the_quick_path_changes_no_verdict(monkeypatch):
     texts = [damaged(random.Random(seed)) for seed in range(1500)]
 
     def findings():
         return [[(c.line, c.column, c.verdict) for c in decided(text)] for text in texts]
 
     quick = findings()
-    monkeypatch.setattr("verifier.documents.passages.find_assignment", lambda text: None)
     monkeypatch.setattr("verifier.documents.splitting.chains._one_plain_chain", lambda tokens: None)
     assert findings() == quick
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.documents.verdicts import decided, verdicts
+from tests.documents.verdicts import decided, outcomes, verdicts
 from verifier.documents.checker import check_text
 
 RULES = r"""
@@ -11,7 +11,7 @@ RULES = r"""
 2/7 = 0.284 : wrong
 0.286 = 2/7 : rounded
 0.286 \approx 2/7 : rounded
-0.35 \approx 1/3 :
+0.35 \approx 1/3 : near-formulas
 0.81 \approx 0.283^2 : wrong
 100/3 = 33 : rounded
 100/3 = 34 : loose
@@ -23,7 +23,7 @@ RULES = r"""
 2^{20} \approx 10^6 : rounded
 10^2 \cdot 10^3 = 10^6 : wrong
 10^3 = 1024 : wrong
-2^{-100} \approx 0 :
+2^{-100} \approx 0 : near-zero
 1/3 \approx 0 : wrong
 5/7 = 0.7142\ldots : rounded
 5/7 = 0.7142 : loose
@@ -39,7 +39,7 @@ RULES = r"""
 \frac13 + \frac17 = 0.143 + 0.333 : rounded
 \frac13 + \frac17 = 0.333 + 0.142 : loose
 \frac13 + \frac17 = 0.333 + 0.141 : wrong
-\frac13 + \frac17 \approx 0.333 + 0.141 :
+\frac13 + \frac17 \approx 0.333 + 0.141 : near-formulas
 \frac13 - \frac{3}{11} = 0.3 - 0.27 : loose
 \sum_{k=1}^{2} \frac{k}{7} = 0.143 + 0.286 : rounded
 \frac{0.0095}{0.059} = \frac{1}{6.2} : loose
@@ -51,49 +51,49 @@ RULES = r"""
 1/3 \neq 0.333 : exact
 0.5 \cdot 0.5 = P(A) = 0.25 : exact
 0.5 \cdot 0.5 = P(A) = 0.35 : wrong
-0.5 \cdot 0.5 \approx P(A) = 0.35 :
-a = 1/2 \; b = 1/3 :
-1+1=2,2+2=4 :
+0.5 \cdot 0.5 \approx P(A) = 0.35 : symbols near-symbols
+a = 1/2 \; b = 1/3 : symbols symbols
+1+1=2,2+2=4 : comma-between-statements end-between-numbers
 x = 1,5 + 2 = 3,6 : wrong
-e = 2.5 :
-e > 0 :
+e = 2.5 : e-as-name
+e > 0 : e-as-name
 e \approx 2.718 : rounded
 1 - 1/e \approx 0.623 : wrong
-2\pi = 0.6 :
+2\pi = 0.6 : pi-as-name
 2\pi = 6.38 : wrong
 100 - 95 = 5\% : exact
-2 \times 2.5 = 5\% :
+2 \times 2.5 = 5\% : both-in-percent
 3/40 = 0.075 = 75\% : exact wrong
-5 \text{ km} = 5 \text{ m} :
+5 \text{ km} = 5 \text{ m} : different-units
 5 \text{ cm} + 3 \text{ cm} = 9 \text{ cm} : wrong
-3 \times 50 = 2.5 \text{ h} :
-5 + 1.96 \text{ SE} = 7.3 :
+3 \times 50 = 2.5 \text{ h} : units
+5 + 1.96 \text{ SE} = 7.3 : units
 3 \times 4 = 13 ways : wrong
 0.52 \approx 50\% : rounded
 0.25 \approx 30\% : wrong
-3 + 2\text{age} = 13 :
+3 + 2\text{age} = 13 : units
 \frac{10 \text{ heads}}{40 \text{ tosses}} = 0.35 : wrong
 128:192:96:64 = 4:6:3:2 : exact
 128:192:96:64 = 4:6:3:3 : wrong
-10:30 = 10.5 :
+10:30 = 10.5 : colon
 7 \cdot 8 \equiv 2 \pmod{11} : wrong
 9 + 8 = 5 \mod 12 : exact
 0.5 \pm 1.96 \times 0.1 \to (0.304, 0.696) : exact
-\sqrt4 = \pm 2 :
+\sqrt4 = \pm 2 : shapes
 5 \mp 1 = [4, 6] : exact
 \frac13 \begin{pmatrix}1&2\end{pmatrix} = \begin{pmatrix}0.33&0.67\end{pmatrix} : rounded
 \begin{bmatrix}1&2\\3&4\end{bmatrix}^T = \begin{bmatrix}1&2\\3&4\end{bmatrix} : wrong
 \pmatrix{.9&.1\cr .2&.8}^2 = \pmatrix{.83&.17\cr .34&.66} : exact
 \begin{pmatrix} 5 \\ 2 \end{pmatrix} = 10 : exact
 1 - \frac{365 \cdot 364 \cdots 343}{365^{23}} \approx 0.507 : rounded
-1 + 2 + \cdots + 100 = 5051 :
+1 + 2 + \cdots + 100 = 5051 : progression
 C(52, 5) = 2,598,960 : exact
-C(2, 1) = 0.4 :
+C(2, 1) = 0.4 : c-as-binomial
 \binom{10}{3,3,4} = 4200 : exact
 {}_{10}P_{3} = 730 : wrong
 1/4 = 0.25\ (25\%) : exact
 \frac13 = 33\frac13\% : exact
-1.2.3 = 6 :
+1.2.3 = 6 : unchecked
 0.5(1,200 + 1,800) = 1,600 : wrong
 4,218 + 3,907 = 8,126 : wrong
 \cos 60 = 0.5 : exact
@@ -111,16 +111,16 @@ C(2, 1) = 0.4 :
 \frac{9}{4500} \times 1000 = 2 \text{ per thousand} : exact
 -1/37 \approx -2.7 \text{ cents} : rounded
 \frac{12 \text{ falls}}{400 \text{ years}} = 0.05 \text{ falls per year} : wrong
-\frac{120 \text{ km}}{90 \text{ min}} = 80 \text{ km per hour} :
+\frac{120 \text{ km}}{90 \text{ min}} = 80 \text{ km per hour} : units
 \frac{2}{90} = 1 \text{ in } 45 : exact
-\frac{2}{91} = 1 \text{ in } 45 :
+\frac{2}{91} = 1 \text{ in } 45 : odds-in-words
 15\% \text{ of } 60 = 8 : wrong
 7 x 8 = 54 : wrong
-7x8 = 54 :
+7x8 = 54 : x-as-times
 9/4 = 2\ 1/4 : exact
-\frac12.6 = 3 :
+\frac12.6 = 3 : point-as-times
 C_9^2 \cdot C^4_1 = 144 : exact
-C_1^2 = 2 :
+C_1^2 = 2 : symbols
 {}^7C_3 = 35 : exact
 {}_7\mathrm{P}_2 = 21 : wrong
 \begin{pmatrix} 7 \\ 3 \end{pmatrix} = 53 : wrong
@@ -135,56 +135,56 @@ C_1^2 = 2 :
 40 \cdot 300 = 12.000 : exact
 0.25 + 0.65 = 1.000 : wrong
 2/7 \dot{=} 0.29 : rounded
-(23)(12) = (132) :
+(23)(12) = (132) : cycles
 (23)(12) = 267 : wrong
-[9/2] = 4 :
-|\{7\}| = 1 :
-4 != 6 :
-25-34 = 0.18 :
+[9/2] = 4 : integer-part
+|\{7\}| = 1 : unchecked
+4 != 6 : not-equal
+25-34 = 0.18 : range
 25-34 = 9 : wrong
-0.2^5 = 3.2e^{-4} :
+0.2^5 = 3.2e^{-4} : e-as-power-of-ten
 6 \text{ plots} \times 20 \text{ plants} = 140 \text{ plants} : wrong
-2 \text{ ft} + 5 \text{ in} = 29 \text{ in} :
-2 \text{ decks} \times 3 \text{ tables} = 312 \text{ cards} :
+2 \text{ ft} + 5 \text{ in} = 29 \text{ in} : units
+2 \text{ decks} \times 3 \text{ tables} = 312 \text{ cards} : units
 12^2 = 124 \text{ cm}^2 : wrong
 1/8 = 0,135 \text{ oder } 13,5\% : wrong
 \int_0^2 x^2 dx = \frac13 x^3 \Big|_0^2 = \frac43 : wrong
 (a + b)^2 = a^2 + 2ab + b^2 : exact
 \frac{1}{1-p} - 1 = \frac{p}{1-p} : exact
 p(1 - p) = p - p^2 : exact
-(a + b)^2 = a^2 + b^2 :
-a(b + c) = ab + ac :
-f * g = g * f :
-h(h^{-1}(y)) = y :
-\frac{dy}{dx} = \frac{dy}{du}\frac{du}{dx} :
+(a + b)^2 = a^2 + b^2 : symbols
+a(b + c) = ab + ac : symbols
+f * g = g * f : symbols
+h(h^{-1}(y)) = y : symbols
+\frac{dy}{dx} = \frac{dy}{du}\frac{du}{dx} : symbols
 """
 
 LAYOUTS = r"""
 a &= 1 + 1 & b &= 2 + 2 \\ &= 2 & &= 4 : exact exact
 a &= 1 + 1 & b &= 2 + 2 \\ &= 2 & &= 5 : exact wrong
 q &= 1 - 0.85 \quad \text{since } p = 0.85 \\ &= 0.25 : wrong
-x &= 1 \implies y = 2 + 3 \\ &= 5 :
-\text{for men} &= 1/2 \\ \text{for women} &= 1/3 :
+x &= 1 \implies y = 2 + 3 \\ &= 5 : symbols symbols bare-integers
+\text{for men} &= 1/2 \\ \text{for women} &= 1/3 : symbols symbols
 a &= 0.5 \times 2 \\ -1.5 + 1 &= -0.5 : exact
-a &= (1/2)(1/3) \\ & (1/4) \\ &= 1/24 :
+a &= (1/2)(1/3) \\ & (1/4) \\ &= 1/24 : symbols broken-row
 s &= \frac12 \times \\ &\quad \frac13 \\ &= \frac16 : exact
 s &= (1 + 2 \\ &\quad + 3) \\ &= 7 : wrong
 a &= 1 \\ &\quad + 2 = 3 : exact
 y &= 8.5 \\ &\quad - 0.7 \times 2 = 7.1 : exact
 a &= 0.5 \times 2 \\ -1.5 + 1 &= -0.6 : wrong
-x = 0.5 \implies 0.2 + 0.1 \\ = 0.3 :
+x = 0.5 \implies 0.2 + 0.1 \\ = 0.3 : symbols row-of-two-equations
 a &= 1 + 2 && p = 1 \\ &\quad + 3 \\ &= 6 : exact
 1/5 &= 0.25 \text{ or } 25\% : wrong
 1 + 2 + 3 = \\ = 6 : exact
 2 + 2 &= 5 \qquad (3.1) : wrong
 \text{Total: } 2 + 2 &= 5 : wrong
-1, 234 + 5 &= 1239 :
+1, 234 + 5 &= 1239 : split-number
 (0.5).(0.2) &= 0.1 : exact
-(0.5).(0.2) &= 0.7 :
+(0.5).(0.2) &= 0.7 : point-as-times
 z &= \frac{31 - 25}{8} \\ z &= 0.75 : exact
 z &= \frac{31 - 25}{8} \\ z &= 0.57 : wrong
-z &= \frac{31 - 25}{8} \\ y &= 0.57 :
-p &= 1/2 \\ p &= 0.3 :
+z &= \frac{31 - 25}{8} \\ y &= 0.57 : symbols symbols
+p &= 1/2 \\ p &= 0.3 : symbols restated
 x &= \frac{3 + 5}{2} \\ x &= \frac{3 - 5}{2} = 4 : wrong
 \begin{matrix} a &=& 2 + 3 \\ &=& 6 \end{matrix} : wrong
 """
@@ -194,14 +194,20 @@ def cases(table):
     return [line.rsplit(" :", 1) for line in table.strip().splitlines()]
 
 
+def assert_outcomes(text, expected):
+    """A row gives the verdicts that are decided, or else the rule that withheld each link's."""
+    assert expected.split()
+    assert (verdicts(text) or outcomes(text)) == expected.split()
+
+
 @pytest.mark.parametrize(("formula", "expected"), cases(RULES))
 def test_rule(formula, expected):
-    assert verdicts(f"${formula}$") == expected.split()
+    assert_outcomes(f"${formula}$", expected)
 
 
 @pytest.mark.parametrize(("rows", "expected"), cases(LAYOUTS))
 def test_layout(rows, expected):
-    assert verdicts(rf"\begin{{align*}} {rows} \end{{align*}}") == expected.split()
+    assert_outcomes(rf"\begin{{align*}} {rows} \end{{align*}}", expected)
 
 
 @pytest.mark.parametrize(
@@ -230,13 +236,8 @@ def test_the_settings_of_an_environment_are_no_part_of_a_side(name, setting):
 @pytest.mark.parametrize("formula", [r"a_n \text{ for } n \ge 1000", r"\mathcal{E}(Y) = 7"])
 def test_what_only_looks_like_a_claim_on_the_model_is_unchecked(formula):
     model = "% verifier: let n = 200\n% verifier: let Y ~ {0: 0.5, 4: 0.5}\n"
-    assert verdicts(f"{model}${formula}$ and $n = 100$") == ["wrong"]
-
-
-def test_a_slip_in_the_middle_is_reported_once():
-    first, second = check_text(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 60$").claims
-    assert first.verdict == "wrong" and "the ends of the chain agree" in first.reason
-    assert second.verdict == "unchecked"
+    claims = check_text(f"{model}${formula}$ and $n = 100$", "page.tex").claims
+    assert [claim.verdict for claim in claims] == ["unchecked", "wrong"]
 
 
 def test_the_reading_is_named_and_a_setting_fixes_the_base():

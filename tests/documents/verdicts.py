@@ -10,3 +10,8 @@ def decided(text, name="page.tex"):
 
 def verdicts(text, name="page.tex"):
     return [claim.verdict for claim in decided(text, name)]
+
+
+def outcomes(text, name="page.tex"):
+    """For every link that is found, the rule that withheld its verdict, or else the verdict."""
+    return [claim.rule or claim.verdict for claim in check_text(text, name).claims]

@@ -3,14 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.finding.sources import SourceText
+from verifier.exact.errors import VerifierError
 
 Verdict = Literal["exact", "rounded", "loose", "wrong", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 _LONGEST_SIDE = 400
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A verdict on one link. `expected` is what to print, at the author's precision."""
 
@@ -18,13 +20,27 @@ class Finding:
     reason: str
     true_value: str | None = None
     expected: str | None = None
+    doubt: Doubt | None = None
 
     @property
     def holds(self) -> bool:
         return self.verdict in ("exact", "rounded")
 
+    @property
+    def fails(self) -> bool:
+        return self.verdict in ("wrong", "loose")
 
-class Span(NamedTuple):
+
+def withheld(cause: Doubt | VerifierError, text: object = "") -> Finding:
+    """No verdict, because of a rule or a refusal. `text` is what the rule's reason quotes."""
+    if isinstance(cause, Withheld):
+        cause = cause.doubt
+    if isinstance(cause, Doubt):
+        return Finding("unchecked", cause.value.format(text), doubt=cause)
+    return Finding("unchecked", str(cause))
+
+
+class Extent(NamedTuple):
     """Where a link starts, has its sign, and ends."""
 
     source: SourceText
@@ -37,11 +53,17 @@ class Span(NamedTuple):
 class Claim:
     """One link of a chain. Its place and text are worked out on request, as few are shown."""
 
-    span: Span = field(repr=False)
+    span: Extent = field(repr=False)
     verdict: Verdict
     reason: str
     true_value: str | None
     expected: str | None
+    doubt: Doubt | None
+
+    @property
+    def rule(self) -> str | None:
+        """The name of the rule that withheld the verdict, such as `near-zero`."""
+        return self.doubt.name.lower().replace("_", "-") if self.doubt else None
 
     @property
     def path(self) -> str:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.documents.claims import Claim, Finding, Span
-from verifier.documents.finding.assignments import find_assignment
+from verifier.documents.claims import Claim, Extent, Finding, withheld
+from verifier.documents.doubts import Doubt
 from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
-from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.chain import judge_chain
+from verifier.documents.judging.valuation import Context
 from verifier.documents.splitting.chains import Chain, split_chains
-from verifier.documents.splitting.sides import SCALES, SYMBOLIC
+from verifier.documents.splitting.sides import SCALES
 from verifier.exact.errors import LimitExceeded
 from verifier.notation.scanner import Token
 from verifier.notation.tokens import tokenize
@@ -65,21 +65,21 @@ class Page:
         return bool(left and again and left[0].split() == again[0].split())
 
     def claim(self, start: int, sign: int, end: int, finding: Finding) -> Claim:
-        span = Span(self.source, start, sign, end)
-        return Claim(span, finding.verdict, finding.reason, finding.true_value, finding.expected)
+        span = Extent(self.source, start, sign, end)
+        return Claim(
+            span,
+            finding.verdict,
+            finding.reason,
+            finding.true_value,
+            finding.expected,
+            finding.doubt,
+        )
 
 
 def claims_in(
     page: Page, passage: list[MathRegion], macros: Macros, context: Context
 ) -> Iterator[Claim]:
     """The claims of formulas that continue one another."""
-    whole = passage[0]
-    if len(passage) == 1 and context.model is None:
-        text = page.masked[whole.start : whole.end]
-        if (found := find_assignment(text)) and not macros.occur_in(text):
-            start, sign, end = (whole.start + offset for offset in found)
-            yield page.claim(start, sign, end, Finding("unchecked", SYMBOLIC))
-            return
     tokens: list[Token] = []
     for formula in passage:
         text = page.masked[formula.start : formula.end]
@@ -90,14 +90,13 @@ def claims_in(
         except LimitExceeded as error:
             tokens.append(Token("UNKNOWN", "a formula", formula.start, formula.end))
             if relation := RELATION_SIGN.search(text):
-                sign, finding = formula.start + relation.start(), Finding("unchecked", str(error))
-                yield page.claim(formula.start, sign, formula.end, finding)
+                sign = formula.start + relation.start()
+                yield page.claim(formula.start, sign, formula.end, withheld(error))
     chains = split_chains(tokens)
     if chains:
         _read_surroundings(page.masked, passage, tokens, chains)
-        if context.model and _CONDITION_BEFORE.search(
-            page.masked, max(0, whole.opening - 40), whole.opening
-        ):
+        opening = passage[0].opening
+        if context.model and _CONDITION_BEFORE.search(page.masked, max(0, opening - 40), opening):
             chains[0].is_aside = True
     for chain in chains:
         for link in judge_chain(chain, context):
@@ -158,7 +157,7 @@ def _read_surroundings(
         before = text[max(0, opening - 8) : opening]
         signed = tokens[0].kind == "SIGN"
         if _ARITHMETIC_BEFORE.search(before) or (signed and _VALUE_BEFORE.search(before)):
-            first.doubt = "the left side may start before the formula does"
+            first.doubt = Doubt.STARTS_IN_PROSE
     if last.tokens and last.tokens[-1] is tokens[-1]:
         if scale := _SCALE_AFTER.match(text, closing):
             word = "percent" if "%" in scale[1] else scale[1]
@@ -166,4 +165,4 @@ def _read_surroundings(
         elif _ARITHMETIC_AFTER.match(text, closing) or (
             tokens[-1].text.isdigit() and _RATIO_AFTER.match(text, closing)
         ):
-            last.doubt = "the right side may go on after the formula ends"
+            last.doubt = Doubt.ENDS_IN_PROSE

@@ -7,7 +7,7 @@ from typing import Any
 from verifier.documents.claims import VERDICTS, Claim, Verdict
 
 _PLACE = ("path", "cell", "line", "column")
-_CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected")
+_CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected", "rule")
 _PROBLEM_KEYS = (*_PLACE, "message")
 
 

@@ -18,8 +18,8 @@ from verifier.documents.finding.macros import Macros, Restoration
 from verifier.documents.finding.masking import Instruction
 from verifier.documents.finding.preamble import Inclusion, MacroDefinition
 from verifier.documents.finding.project import File, MaskedSource, Project
-from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.statements import declare, judge_statement
+from verifier.documents.judging.valuation import Context
 from verifier.documents.passages import Page, claims_in
 from verifier.documents.report import CheckReport, Notice
 from verifier.exact.errors import LimitExceeded, VerifierError

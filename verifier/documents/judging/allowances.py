@@ -23,7 +23,7 @@ from verifier.notation.tree import (
     walk,
 )
 
-Result = TypeVar("Result")
+Computed = TypeVar("Computed")
 
 _ONE_PERCENT = Fraction(1, 100)
 # Irrational counterparts are carried to this many digits. No verdict of `exact` rests on them.
@@ -78,11 +78,11 @@ def spread(amount: Amount, slack: Mapping[Node, Fraction]) -> tuple[Real, Real]:
     try:
         for number, reach in slack.items():
             assert isinstance(number, Number)
-            moved = attempt(amount.value_with, {number: number.value + reach})
+            moved = if_defined(amount.value_with, {number: number.value + reach})
             if moved is not None:
                 step = reach if approximation(moved) >= centre else -reach
                 lows[number], highs[number] = number.value - step, number.value + step
-        ends = [attempt(amount.value_with, corner) for corner in (lows, highs)]
+        ends = [if_defined(amount.value_with, corner) for corner in (lows, highs)]
     except LimitExceeded:
         raise LimitExceeded("it has too many inputs to tell what their rounding explains") from None
     values = [centre, *(approximation(end) for end in ends if end is not None)]
@@ -113,7 +113,7 @@ def _from_normal_table(amount: Amount) -> Real | None:
 
     if Name("Phi") not in walk(amount.tree):
         return None
-    return attempt(lambda: amount.evaluate(rewrite(amount.tree, look_up)))
+    return if_defined(lambda: amount.evaluate(rewrite(amount.tree, look_up)))
 
 
 def inputs_reconcile(left: Amount, right: Amount) -> bool:
@@ -131,7 +131,7 @@ def substituted(tree: Node, leaves: Mapping[Node, Node]) -> Node:
     return rewrite(tree, substitute)
 
 
-def attempt(compute: Callable[..., Result], *arguments: object) -> Result | None:
+def if_defined(compute: Callable[..., Computed], *arguments: object) -> Computed | None:
     """The result, or None where a part has no value by itself or an input leaves its domain."""
     try:
         return compute(*arguments)

@@ -8,7 +8,7 @@ from itertools import islice, product
 from verifier.documents.judging.allowances import (
     Amount,
     approximation,
-    attempt,
+    if_defined,
     inputs_explain,
     numerals,
     substituted,
@@ -85,7 +85,7 @@ def only_difference(left: Amount, right: Amount) -> tuple[Real, Printed] | None:
     differing = [pair for pair in pairs if _grade_pair(left, right, pair, False) != "rounded"]
     if len(differing) != 1:
         return None
-    first, second = attempt(left.part, differing[0][0]), attempt(right.part, differing[0][1])
+    first, second = if_defined(left.part, differing[0][0]), if_defined(right.part, differing[0][1])
     return only_difference(first, second) if first and second else None
 
 
@@ -102,7 +102,7 @@ def _grade_parts(left: Amount, right: Amount, approximate: bool) -> Grade:
 
 
 def _grade_pair(left: Amount, right: Amount, pair: tuple[Node, Node], approximate: bool) -> Grade:
-    first, second = attempt(left.part, pair[0]), attempt(right.part, pair[1])
+    first, second = if_defined(left.part, pair[0]), if_defined(right.part, pair[1])
     return _grade_parts(first, second, approximate) if first and second else None
 
 
@@ -121,7 +121,7 @@ def _search_counterparts(left: Amount, right: Amount) -> Grade:
             if (found := [value for value, how in candidates if how in allowed])
         }
         for guess in islice(product(*options.values()), _MOST_GUESSES):
-            restored = attempt(right.value_with, dict(zip(options, guess, strict=True)))
+            restored = if_defined(right.value_with, dict(zip(options, guess, strict=True)))
             if restored is not None and _agree(left.value, restored):
                 return "rounded" if grade == "rounded" else "loose"
     return None
@@ -129,7 +129,9 @@ def _search_counterparts(left: Amount, right: Amount) -> Grade:
 
 def part_values(amount: Amount) -> list[Fraction]:
     """The sizes of the terms and factors of a side, and of runs of them."""
-    values = (attempt(amount.evaluate, part) for part in islice(_parts(amount.tree), _MOST_PARTS))
+    values = (
+        if_defined(amount.evaluate, part) for part in islice(_parts(amount.tree), _MOST_PARTS)
+    )
     return list(dict.fromkeys(abs(approximation(value)) for value in values if value is not None))
 
 

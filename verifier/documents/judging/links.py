@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from verifier.documents.claims import Finding
-from verifier.documents.judging.allowances import Amount, attempt, numerals
+from verifier.documents.claims import Finding, withheld
+from verifier.documents.doubts import Doubt, Withheld
+from verifier.documents.judging.allowances import Amount, if_defined, numerals
 from verifier.documents.judging.counterparts import part_values
-from verifier.documents.judging.terms import Evaluate, Term
+from verifier.documents.judging.valuation import Evaluate, ValuedSide
 from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.documents.printed import is_fraction, printed
 from verifier.exact.errors import Undecided
@@ -37,16 +38,20 @@ _HUNDRED = Number(Fraction(100))
 
 
 def judge_link(
-    left: Term, sign: str, right: Term, earlier: Sequence[Term], evaluate: Evaluate
+    left: ValuedSide,
+    sign: str,
+    right: ValuedSide,
+    earlier: Sequence[ValuedSide],
+    evaluate: Evaluate,
 ) -> Finding:
     """`earlier` holds the sides that equal the left one, up to rounding, the nearest last."""
     if not _are_alike(left, right):
-        raise Undecided("the sides are not of one shape")
+        raise Withheld(Doubt.SHAPES)
     lefts, rights = _amounts(left, evaluate), _amounts(right, evaluate)
     # Against an interval, a ± b gives its ends in the order that the interval has them.
     if len(left.values) != len(right.values) and _descends(lefts) != _descends(rights):
         (lefts if len(left.values) == 2 else rights).reverse()
-    before = [_amounts(term, evaluate) for term in earlier if _are_alike(term, left)]
+    before = [_amounts(side, evaluate) for side in earlier if _are_alike(side, left)]
     findings = []
     for place, (first, second) in enumerate(zip(lefts, rights, strict=True)):
         if sign in ORDERS:
@@ -58,9 +63,9 @@ def judge_link(
     return _qualified(finding, left, sign, right, lefts[0], rights[0])
 
 
-def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
+def judge_congruence(left: ValuedSide, right: ValuedSide, modulus: Real) -> Finding:
     if len(left.values + right.values) > 2 or modulus == 0:
-        raise Undecided("a congruence is checked only between integers")
+        raise Withheld(Doubt.CONGRUENCE_OF_TUPLES)
     first, second, size = (
         integer(value, "each part of a congruence")
         for value in (*left.values, *right.values, modulus)
@@ -71,17 +76,17 @@ def judge_congruence(left: Term, right: Term, modulus: Real) -> Finding:
     return Finding("wrong", f"the remainders are {residue} and {other}", residue, residue)
 
 
-def are_far(left: Term, right: Term) -> bool:
+def are_far(left: ValuedSide, right: ValuedSide) -> bool:
     """Whether two sides are not known to be numbers within a tenth of each other."""
     first, second = left.values[0], right.values[0]
     are_numbers = _is_real(first) and _is_real(second)
-    return not are_numbers or attempt(is_far, first, second) is not False
+    return not are_numbers or if_defined(is_far, first, second) is not False
 
 
-def _are_alike(left: Term, right: Term) -> bool:
+def _are_alike(left: ValuedSide, right: ValuedSide) -> bool:
     first, second = (
-        Matrix(2, tuple(term.values), True) if len(term.values) == 2 else term.values[0]
-        for term in (left, right)
+        Matrix(2, tuple(side.values), True) if len(side.values) == 2 else side.values[0]
+        for side in (left, right)
     )
     if isinstance(first, Matrix) and isinstance(second, Matrix):
         return first.fits(second) and all(map(_is_real, first.entries + second.entries))
@@ -96,7 +101,7 @@ def _is_real(value: object) -> bool:
     return isinstance(value, Fraction | Irrational)
 
 
-def _amounts(term: Term, evaluate: Evaluate) -> list[Amount]:
+def _amounts(side: ValuedSide, evaluate: Evaluate) -> list[Amount]:
     def entry(place: int | None, count: int) -> Evaluate:
         def evaluate_entry(node: Node) -> Real:
             value = evaluate(node)
@@ -108,9 +113,9 @@ def _amounts(term: Term, evaluate: Evaluate) -> list[Amount]:
 
         return evaluate_entry
 
-    value, tree = term.values[0], unwrapped(term.trees[0])
+    value, tree = side.values[0], unwrapped(side.trees[0])
     if not isinstance(value, Matrix):
-        return [Amount(*pair, entry(None, 1)) for pair in zip(term.trees, term.values, strict=True)]
+        return [Amount(*pair, entry(None, 1)) for pair in zip(side.trees, side.values, strict=True)]
     count = len(value.entries)
     if isinstance(tree, Grid | Bracket):
         written = tree.entries if isinstance(tree, Grid) else tree.items
@@ -153,7 +158,7 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
         return replace(finding, reason=f"{finding.reason} (reading % as a label)")
     is_share = is_fraction(plain.tree) or compare(absolute(plain.value), 1) <= 0
     if finding.verdict != "wrong" and not is_share:
-        return Finding("unchecked", "it holds only if both sides are in percent")
+        return withheld(Doubt.BOTH_IN_PERCENT)
     return None
 
 
@@ -174,7 +179,7 @@ def _combined(findings: list[Finding], sign: str) -> Finding:
     if sign == "≠":
         worst = min(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
     elif sign in ORDERS:
-        raise Undecided("tuples and matrices have no standard order")
+        raise Withheld(Doubt.ORDER_OF_TUPLES)
     else:
         worst = max(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
     if worst.verdict == "unchecked":
@@ -185,28 +190,28 @@ def _combined(findings: list[Finding], sign: str) -> Finding:
 
 
 def _qualified(
-    finding: Finding, left: Term, sign: str, right: Term, first: Amount, second: Amount
+    finding: Finding, left: ValuedSide, sign: str, right: ValuedSide, first: Amount, second: Amount
 ) -> Finding:
     """Withhold a verdict that rests on a guess about what the sides mean."""
     units, other_units = left.expression.units, right.expression.units
     is_rate = isinstance(unwrapped(first.tree), Quotient)
     if len(units) == len(other_units) == 1 and units != other_units and not is_rate:
-        return Finding("unchecked", "the sides are in different units")
-    if (name := left.constant_doubt or right.constant_doubt) and not _are_constants(
+        return withheld(Doubt.DIFFERENT_UNITS)
+    if (doubt := left.constant_doubt or right.constant_doubt) and not _are_constants(
         finding, first, sign, second
     ):
-        return Finding("unchecked", name)
-    if finding.holds or finding.verdict == "unchecked":
+        return withheld(doubt)
+    if not finding.fails:
         return finding
     doubt = left.doubt or right.doubt
     if left.expression.is_ratio != right.expression.is_ratio:
-        doubt = "a colon may be a ratio, a time or a label"
+        doubt = Doubt.COLON
     elif set(units) != set(other_units):
         is_result = printed(second.tree) and not printed(first.tree)
         are_labels = is_result and _are_labels(units, other_units, first.tree)
         if not are_labels or _is_conversion(first, second):
-            doubt = "it may hold once its units are taken into account"
-    return Finding("unchecked", doubt) if doubt else finding
+            doubt = Doubt.UNITS
+    return withheld(doubt) if doubt else finding
 
 
 def _are_labels(units: list[str], result_units: list[str], formula: Node) -> bool:

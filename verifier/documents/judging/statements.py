@@ -4,8 +4,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from verifier.documents.claims import Finding
-from verifier.documents.judging.attempt import Context
 from verifier.documents.judging.chain import judge_chain
+from verifier.documents.judging.valuation import Context
 from verifier.documents.splitting.chains import split_chains
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize

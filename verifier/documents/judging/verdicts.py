@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verifier.documents.claims import Finding
+from verifier.documents.claims import Finding, withheld
+from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import (
     Amount,
     dotted_inputs,
@@ -32,7 +33,7 @@ def judge_order(left: Amount, sign: str, right: Amount) -> Finding:
     if order in ORDERS[sign]:
         return Finding("exact", "true as written", true)
     if (dotted_inputs(left) or dotted_inputs(right)) and _dots_explain(left, right):
-        return Finding("unchecked", "it turns on digits that are not printed")
+        return withheld(Doubt.UNPRINTED_DIGITS)
     if order == 0:
         return Finding("wrong", f"both sides are {true}", true)
     how = "less" if order < 0 else "greater"
@@ -48,7 +49,7 @@ def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amo
     if result is None:
         return _judge_formula(left, right, earlier, approximate)
     if not approximate and first and first.is_integer and result.is_integer:
-        return Finding("unchecked", "= between two bare integers is taken to be deliberate")
+        return withheld(Doubt.BARE_INTEGERS)
     finding = _judge_result(left, result, earlier, approximate)
     if finding.holds:
         return finding
@@ -57,7 +58,7 @@ def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amo
         if reverse.holds:
             return reverse
     if approximate and result.value == 0 and compare(absolute(left.value), _NEGLIGIBLE) < 0:
-        return Finding("unchecked", "≈ 0 does not say how small a value must be")
+        return withheld(Doubt.NEAR_ZERO)
     return finding
 
 
@@ -117,7 +118,7 @@ def _judge_formula(
     if grade == "rounded":
         return Finding("rounded", "its terms are right to the digits printed", true)
     if approximate:
-        return Finding("unchecked", "≈ between two formulas states no precision")
+        return withheld(Doubt.NEAR_FORMULAS)
     sides = f"the left side is {true} and the right side is {other}"
     if grade:
         return Finding("loose", f"{sides}; rounded terms can explain the gap", true)

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from verifier.documents.splitting.segments import Piece, Segment, rows_of, segments_of
+from verifier.documents.doubts import Doubt
+from verifier.documents.splitting.segments import Chunk, Segment, rows_of, segments_of
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
 
@@ -13,8 +14,6 @@ _PLAIN = frozenset(
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
 # The result again, in percent.
 _RESULT_AGAIN = re.compile(r"%|\([0-9.,;]+%\)")
-_UNCLEAR_START = "it is not clear where the left side starts"
-_UNCLEAR_END = "it is not clear where the right side ends"
 
 
 @dataclass(slots=True)
@@ -22,7 +21,7 @@ class Side:
     """With a `doubt` about what the side is, a link can be confirmed but is never wrong."""
 
     tokens: list[Token] = field(default_factory=list)
-    doubt: str | None = None
+    doubt: Doubt | None = None
     # Whether it follows the chain's first side written again, as in `z = 2/4 \\ z = 0.5`.
     is_restated: bool = False
 
@@ -64,13 +63,13 @@ class Chain:
         tokens = self.sides[-1].tokens or self.signs
         return tokens[-1] if tokens else None
 
-    def extend(self, pieces: list[Piece]) -> None:
-        for piece in pieces:
-            if piece[0].kind == "RELATION":
-                self.signs.append(piece[0])
+    def extend(self, chunks: list[Chunk]) -> None:
+        for chunk in chunks:
+            if chunk[0].kind == "RELATION":
+                self.signs.append(chunk[0])
                 self.sides.append(Side())
             else:
-                self.sides[-1].tokens += piece
+                self.sides[-1].tokens += chunk
 
 
 def split_chains(tokens: list[Token]) -> list[Chain]:
@@ -92,7 +91,7 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 chain = Chain(
                     [Side()], column=segment.column, is_aside=segment.separator == "WORDS"
                 )
-                chain.extend(segment.pieces)
+                chain.extend(segment.chunks)
                 chains.append(chain)
                 if current:
                     _doubt_neighbours(current[-1], chain, segments[place - 1], segment)
@@ -136,10 +135,10 @@ def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain
     """Add the segment to the chain in the row above that it continues, if there is one."""
     if not above:
         return None
-    first, pieces = segment.pieces[0][0], segment.pieces
+    first, chunks = segment.chunks[0][0], segment.chunks
     last = above[-1].last_token()
     if is_first and last and last.kind in _CONTINUES:
-        above[-1].extend(pieces[1:] if last.text == first.text else pieces)  # a repeated sign
+        above[-1].extend(chunks[1:] if last.text == first.text else chunks)  # a repeated sign
         return above[-1]
     if first.kind == "RELATION" and (is_first or segment.separator == "COLUMN"):
         candidates = [chain for chain in above if chain.column == segment.column] or above
@@ -156,9 +155,9 @@ def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain
         joint = len(chain.sides) - 1
     else:
         return None
-    chain.extend(pieces)
+    chain.extend(chunks)
     if not is_sure:
-        chain.sides[joint].doubt = "it is not clear which equation this row continues"
+        chain.sides[joint].doubt = Doubt.ROW_OF_TWO_EQUATIONS
     return chain
 
 
@@ -168,7 +167,7 @@ def _restated(segment: Segment, chain: Chain) -> Chain | None:
     if not chain.signs or last.is_numeral or not last.is_arithmetic or head.is_arithmetic:
         return None
     row = Chain([Side()])
-    row.extend(segment.pieces)
+    row.extend(segment.chunks)
     if not row.signs or not {chain.signs[0].text, row.signs[0].text} <= {"=", "≈"}:
         return None
     if row.sides[0].text != head.text or not row.sides[1].is_arithmetic:
@@ -186,21 +185,20 @@ def _doubt_rows(upper: Chain, lower: Chain, segment: Segment) -> None:
     if not tokens or upper.is_finished or is_lined_up:
         return
     if tokens[0].kind == "SIGN" or (not lower.signs and tokens[0].kind not in ("NAME", "WORDS")):
-        upper.sides[-1].doubt = _UNCLEAR_END
-        lower.sides[0].doubt = _UNCLEAR_START
+        upper.sides[-1].doubt = lower.sides[0].doubt = Doubt.BROKEN_ROW
     elif tokens[0].kind in ("OPEN", "FRACTION") and upper.sides[-1].is_arithmetic:
-        lower.sides[0].doubt = None if upper.signs else _UNCLEAR_START
+        lower.sides[0].doubt = None if upper.signs else Doubt.BROKEN_ROW
 
 
 def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment) -> None:
     """What stands between two segments may not be the break that it seems."""
-    last, first = before.pieces[-1][-1], after.pieces[0][0]
+    last, first = before.chunks[-1][-1], after.chunks[0][0]
     separator, ending, opening = after.separator, left.sides[-1], right.sides[0]
-    if not right.signs and _RESULT_AGAIN.fullmatch(Side(after.pieces[-1][-4:]).text):
+    if not right.signs and _RESULT_AGAIN.fullmatch(Side(after.chunks[-1][-4:]).text):
         return
     if separator == "ARROW":
         if opening.is_numeral:
-            opening.doubt = _UNCLEAR_START
+            opening.doubt = Doubt.NUMBER_AFTER_ARROW
         return
     in_one_number = (
         separator in ("COMMA", "GAP")
@@ -208,16 +206,18 @@ def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment
         and re.fullmatch("[0-9,]+", last.text)
         and re.match("[0-9]{3}(?![0-9])", first.text)
     )
-    product_dot = separator == "STOP" and first.start - last.end <= 3 and first.kind != "NAME"
-    subtracted = first.kind == "SIGN" and separator != "COMMA" and not ending.is_numeral
-    if in_one_number or product_dot or (subtracted and separator != "COLON"):
-        ending.doubt, opening.doubt = _UNCLEAR_END, _UNCLEAR_START
+    if in_one_number:
+        ending.doubt = opening.doubt = Doubt.SPLIT_NUMBER
+    elif separator == "STOP" and first.start - last.end <= 3 and first.kind != "NAME":
+        ending.doubt = opening.doubt = Doubt.POINT_AS_TIMES
+    elif first.kind == "SIGN" and separator not in ("COMMA", "COLON") and not ending.is_numeral:
+        ending.doubt = opening.doubt = Doubt.MINUS_AFTER_GAP
     elif separator not in ("COLUMN", "COLON"):
         if not left.signs and before.has_number and not before.is_label:
-            opening.doubt = _UNCLEAR_START
+            opening.doubt = Doubt.LOOSE_START
         if (
             not right.signs
             and first.kind not in ("NAME", "WORDS", "UNKNOWN")
             and not after.is_label
         ):
-            ending.doubt = _UNCLEAR_END
+            ending.doubt = Doubt.LOOSE_END

@@ -4,24 +4,24 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
+from verifier.documents.doubts import Doubt
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import OPERAND_ENDS
 from verifier.notation.tokens import tokenize
 
 _LONGEST_PROGRESSION = 1000
-_PROGRESSION_DOUBT = "the terms that the dots stand for are a guess"
 _IDIOM_LETTER = re.compile("x|e|pi|C(?:_[0-9]{1,6})?")
 _SIGNED_NUMBER = "(?:SIGN )?NUMBER(?: POSTFIX)?"
 _BARE_PAIR = re.compile(f"{_SIGNED_NUMBER} COMMA {_SIGNED_NUMBER}(?= WORDS$|$)")
 _MAY_BE_SIGNS = ("NAME", "WORDS", "STOP")
 # What stands between two operands: its kind and text when read as a sign, and the doubt.
 _SIGNS = {
-    "x": ("TIMES", "*", "x may be a name here"),
-    ".": ("TIMES", "*", "a point may be a times sign or a full stop"),
-    "of": ("TIMES", "*", "of may not be a times sign"),
+    "x": ("TIMES", "*", Doubt.X_AS_TIMES),
+    ".": ("TIMES", "*", Doubt.POINT_AS_TIMES),
+    "of": ("TIMES", "*", Doubt.OF_AS_TIMES),
     "to": ("COMMA", ",", None),
-    "in": ("DIVIDE", "/", "odds in words state no precision"),
-    "out of": ("DIVIDE", "/", "odds in words state no precision"),
+    "in": ("DIVIDE", "/", Doubt.ODDS_IN_WORDS),
+    "out of": ("DIVIDE", "/", Doubt.ODDS_IN_WORDS),
 }
 
 
@@ -30,7 +30,7 @@ def may_hold_idioms(tokens: list[Token]) -> bool:
     return all(token.kind != "NAME" or _IDIOM_LETTER.fullmatch(token.text) for token in tokens)
 
 
-def with_idioms(tokens: list[Token]) -> tuple[list[Token], str | None]:
+def with_idioms(tokens: list[Token]) -> tuple[list[Token], Doubt | None]:
     r"""Read `5 x 4`, `1 in 36`, `3 to 7`, `C(5, 2)`, `3 1/2` and `\{1 + 2\}`, with any doubt."""
     sign_doubt = letter_doubt = None
     if any(token.kind in _MAY_BE_SIGNS for token in tokens):
@@ -41,7 +41,7 @@ def with_idioms(tokens: list[Token]) -> tuple[list[Token], str | None]:
         tokens = [_as_round_bracket(token) for token in tokens]
     if kinds == ["NUMBER", "NUMBER", "DIVIDE", "NUMBER"]:
         tokens = [tokens[0], *_spelt("+", tokens[1]), *tokens[1:]]
-        sign_doubt = "it may not be a mixed number"
+        sign_doubt = Doubt.MIXED_NUMBER
     elif "COMMA" in kinds and (pair := _BARE_PAIR.match(" ".join(kinds))):
         end = len(pair[0].split())
         ends = [*_spelt("(", tokens[0]), *tokens[:end], *_spelt(")", tokens[end - 1])]
@@ -59,7 +59,7 @@ def _as_round_bracket(token: Token) -> Token:
     return token
 
 
-def _with_signs(tokens: list[Token]) -> tuple[list[Token], str | None]:
+def _with_signs(tokens: list[Token]) -> tuple[list[Token], Doubt | None]:
     read, doubt = list(tokens), None
     for place, token in enumerate(tokens[1:-1], 1):
         if token.kind not in _MAY_BE_SIGNS or token.text.strip() not in _SIGNS:
@@ -75,7 +75,7 @@ def _with_signs(tokens: list[Token]) -> tuple[list[Token], str | None]:
     return read, doubt
 
 
-def _with_binomials(tokens: list[Token]) -> tuple[list[Token], str | None]:
+def _with_binomials(tokens: list[Token]) -> tuple[list[Token], Doubt | None]:
     """`C(5, 2)`; and `C_5^2`, whose numbers stand either way round from country to country."""
     read: list[Token] = []
     doubt, place = None, 0
@@ -85,19 +85,19 @@ def _with_binomials(tokens: list[Token]) -> tuple[list[Token], str | None]:
         if token.kind == "NAME" and token.text[0] == "C":
             kinds = [following.kind for following in tokens[place : place + 4]]
             if token.text == "C" and kinds[:2] == ["OPEN", "NUMBER"]:
-                token, doubt = replace(token, kind="FUNCTION", text="binom"), "C may be a name"
+                token, doubt = replace(token, kind="FUNCTION", text="binom"), Doubt.C_AS_BINOMIAL
             elif token.text != "C" and kinds == ["CARET", "LBRACE", "NUMBER", "RBRACE"]:
                 numbers = (token.text[2:], tokens[place + 2].text)
                 chosen, size = sorted(numbers, key=lambda digits: (len(digits), digits))
                 if size.isdecimal() and size not in ("0", "1", "2"):
                     read += _spelt(rf"\binom{{{size}}}{{{chosen}}}", token)
-                    doubt, place = "C may be a name", place + 4
+                    doubt, place = Doubt.C_AS_BINOMIAL, place + 4
                     continue
         read.append(token)
     return read, doubt
 
 
-def without_dots(tokens: list[Token]) -> tuple[list[Token], str] | None:
+def without_dots(tokens: list[Token]) -> tuple[list[Token], Doubt] | None:
     """Fill in `1 + 2 + ... + 6` or `52 · 51 ... 48`, if the terms shown count in even steps."""
     places = [place for place, token in enumerate(tokens) if token.kind == "DOTS"]
     for dots in reversed(places[:4]):
@@ -105,7 +105,7 @@ def without_dots(tokens: list[Token]) -> tuple[list[Token], str] | None:
         if filled is None:
             return None
         tokens = filled
-    return (tokens, _PROGRESSION_DOUBT) if len(places) <= 4 else None
+    return (tokens, Doubt.PROGRESSION) if len(places) <= 4 else None
 
 
 def _filled(tokens: list[Token], dots: int) -> list[Token] | None:

@@ -8,7 +8,7 @@ from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
 
 # One token, or a bracket with all that it holds.
-Piece = list[Token]
+Chunk = list[Token]
 
 _OPERATORS = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
 _BREAKS = frozenset(("ROW", "BEGIN", "END"))
@@ -30,28 +30,28 @@ class Segment:
     separator: str
     column: int
     indented: bool
-    pieces: list[Piece] = field(default_factory=list)
+    chunks: list[Chunk] = field(default_factory=list)
     has_relation: bool = False
 
     @property
     def is_comment(self) -> bool:
-        return not self.has_relation and self.pieces[0][0].kind == "WORDS"
+        return not self.has_relation and self.chunks[0][0].kind == "WORDS"
 
     @property
     def has_number(self) -> bool:
-        return any(token.kind == "NUMBER" for piece in self.pieces for token in piece)
+        return any(token.kind == "NUMBER" for chunk in self.chunks for token in chunk)
 
     @property
     def is_label(self) -> bool:
         """Whether it is an equation's number, such as (3), or a remark in brackets."""
-        kinds = [token.kind for token in self.pieces[0]]
-        numbered = kinds == ["OPEN", "NUMBER", "CLOSE"] and self.pieces[0][1].text[0] not in "0."
-        return len(self.pieces) == 1 and (numbered or (kinds[0] == "OPEN" and "WORDS" in kinds))
+        kinds = [token.kind for token in self.chunks[0]]
+        numbered = kinds == ["OPEN", "NUMBER", "CLOSE"] and self.chunks[0][1].text[0] not in "0."
+        return len(self.chunks) == 1 and (numbered or (kinds[0] == "OPEN" and "WORDS" in kinds))
 
 
-def rows_of(tokens: list[Token]) -> Iterator[list[Piece]]:
+def rows_of(tokens: list[Token]) -> Iterator[list[Chunk]]:
     ends = _closing_places(tokens)
-    row: list[Piece] = []
+    row: list[Chunk] = []
     place = 0
     if ends.get(0) == len(tokens) - 1 and tokens[0].text == "(":
         tokens, place = tokens[:-1], 1  # the whole formula is an aside
@@ -87,7 +87,7 @@ def _closing_places(tokens: list[Token]) -> dict[int, int]:
     return ends
 
 
-def _without_layout(group: Piece) -> Piece:
+def _without_layout(group: Chunk) -> Chunk:
     """A bracket may run over several rows."""
     kinds = {token.kind for token in group}
     if "MATRIX" in kinds or "BEGIN" in kinds or kinds.isdisjoint(("ROW", "COLUMN")):
@@ -95,21 +95,21 @@ def _without_layout(group: Piece) -> Piece:
     return [token for token in group if token.kind not in ("ROW", "COLUMN")]
 
 
-def segments_of(row: list[Piece]) -> list[Segment]:
+def segments_of(row: list[Chunk]) -> list[Segment]:
     segments = [Segment("ROW", 0, False)]
-    solid = [place for place, piece in enumerate(row) if piece[0].kind not in _SPACING]
+    solid = [place for place, chunk in enumerate(row) if chunk[0].kind not in _SPACING]
     columns = start = 0
     for count, place in enumerate(solid):
-        piece, current = row[place], segments[-1]
-        token = piece[0]
+        chunk, current = row[place], segments[-1]
+        token = chunk[0]
         following = row[solid[count + 1]] if count + 1 < len(solid) else None
         if token.kind == "ARROW" and token.text in "→⇒" and _gives_interval(current, following):
             token = replace(token, kind="RELATION", text="≈")
-            piece = [token]
+            chunk = [token]
         if place > start:
             spacing = [spacer[0].kind for spacer in row[start:place]]
             columns += spacing.count("COLUMN")
-            if not current.pieces:
+            if not current.chunks:
                 current.indented = True
             elif _is_break(current, token, spacing):
                 current = Segment("COLUMN" if "COLUMN" in spacing else "GAP", columns, False)
@@ -118,59 +118,59 @@ def segments_of(row: list[Piece]) -> list[Segment]:
         if token.kind == "RELATION" and token.text in "~∈∉":
             token = replace(token, kind="ARROW")
         if token.kind == "WORDS" and _is_clause(token, current, following):
-            if current.pieces and not _OPENS_CLAUSE.match(token.text):
-                current.pieces.append(piece)  # a unit, and then the clause
+            if current.chunks and not _OPENS_CLAUSE.match(token.text):
+                current.chunks.append(chunk)  # a unit, and then the clause
             segments.append(Segment("WORDS", columns, False))
         elif token.kind in _SEPARATORS and not _is_inside_side(token, current, following):
             segments.append(Segment(token.kind, columns, False))
         else:
             if token.kind == "RELATION" and not current.has_relation:
                 current.has_relation, current.column = True, (columns + 1) // 2
-            current.pieces.append(piece)
-    return [segment for segment in segments if segment.pieces]
+            current.chunks.append(chunk)
+    return [segment for segment in segments if segment.chunks]
 
 
 def _is_break(current: Segment, token: Token, spacing: list[str]) -> bool:
     """Whether wide space or an & ends the statement, or only lines it up."""
-    if current.pieces[-1][0].kind in _OPERATORS:
+    if current.chunks[-1][0].kind in _OPERATORS:
         return False
     if token.kind == "RELATION":
         return current.has_relation and spacing.count("COLUMN") > 1
     if token.kind == "SIGN" and token.text != "+":
         return current.has_relation
     if token.kind == "WORDS" and spacing == ["GAP"]:  # it may be a unit
-        return len(token.text.split()) > 1 or current.pieces[-1][0].kind != "NUMBER"
+        return len(token.text.split()) > 1 or current.chunks[-1][0].kind != "NUMBER"
     return token.kind not in _OPERATORS and token.kind != "MODULUS"
 
 
-def _is_clause(words: Token, current: Segment, following: Piece | None) -> bool:
+def _is_clause(words: Token, current: Segment, following: Chunk | None) -> bool:
     """Whether text joins two statements, rather than naming a quantity in one."""
-    if current.pieces and current.pieces[-1][0].kind in _OPERATORS:
+    if current.chunks and current.chunks[-1][0].kind in _OPERATORS:
         return False
     if following and following[0].kind in ("RELATION", "TIMES", "DIVIDE"):
         return False
     return bool(_OPENS_CLAUSE.match(words.text) or _ENDS_CLAUSE.search(words.text[-20:]))
 
 
-def _is_inside_side(token: Token, current: Segment, following: Piece | None) -> bool:
+def _is_inside_side(token: Token, current: Segment, following: Chunk | None) -> bool:
     """The colon of odds `3:2`, the point of `(0.5).(0.2)`, the comma of `5 ± 2 = 3, 7`."""
-    if not current.pieces or following is None:
+    if not current.chunks or following is None:
         return False
-    before, after = current.pieces[-1][-1], following[0]
+    before, after = current.chunks[-1][-1], following[0]
     if token.kind == "COLON":
         return before.kind == after.kind == "NUMBER"
     if token.kind == "COMMA":
-        result = [piece[0].kind for piece in current.pieces[-3:] if piece[0].kind != "SIGN"]
+        result = [chunk[0].kind for chunk in current.chunks[-3:] if chunk[0].kind != "SIGN"]
         is_end = result[-2:] == ["RELATION", "NUMBER"] and after.kind in ("NUMBER", "SIGN")
         return is_end and _has_margin(current)
     is_tight = before.end == token.start and token.end == after.start
     return token.text == "." and is_tight and after.kind in ("OPEN", "FRACTION")
 
 
-def _gives_interval(current: Segment, following: Piece | None) -> bool:
+def _gives_interval(current: Segment, following: Chunk | None) -> bool:
     """An arrow from `a ± b` to a pair works the interval out."""
     return following is not None and following[0].kind == "OPEN" and _has_margin(current)
 
 
 def _has_margin(segment: Segment) -> bool:
-    return any(piece[0].text == "±" for piece in segment.pieces[-40:])
+    return any(chunk[0].text == "±" for chunk in segment.chunks[-40:])

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from verifier.documents.claims import Finding, withheld
+from verifier.documents.doubts import Doubt
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
 from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms, without_dots
 from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
 from verifier.notation.scanner import Token
 
-SYMBOLIC = "it has symbols with no value on the page"
 _MULTIPLES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 # Words after a number, with their power of ten. None comes after a word that begins it.
 SCALES = {
@@ -35,8 +36,8 @@ class Expression:
     """A side without its labels. `obstacle` says why it has no value, if that is plain to see."""
 
     tokens: list[Token]
-    doubt: str | None
-    obstacle: str | None = None
+    doubt: Doubt | None
+    obstacle: Finding | None = None
     has_names: bool = False
     units: list[str] = field(default_factory=list)
     scale: str = ""
@@ -53,17 +54,17 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
     tokens = expression.tokens
     kinds = {token.kind for token in tokens}
     if not kinds:
-        expression.obstacle = "a side is missing, or stands outside the formula"
+        expression.obstacle = withheld(Doubt.MISSING_SIDE)
     elif "UNKNOWN" in kinds:
         text = next(token.text for token in tokens if token.kind == "UNKNOWN")
         expression.obstacle = _unknown(text, is_uncertain(text))
     elif tokens[0].kind == "CLOSE":
-        expression.obstacle = "a side starts before the formula does"
+        expression.obstacle = withheld(Doubt.UNOPENED_BRACKET)
     elif "DOTS" in kinds:
         if filled := without_dots(tokens):
             expression.tokens, expression.doubt = filled
         else:
-            expression.obstacle = "dots stand for terms that are not on the page"
+            expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
     if expression.obstacle:
         return expression
     if "NUMBER" in kinds and len(tokens) > 1:
@@ -89,19 +90,17 @@ def _take_remark(expression: Expression) -> None:
         if inside == ["WORDS"] or "RELATION" in inside:
             expression.tokens = tokens[:start]
             if inside == ["WORDS"]:
-                expression.doubt = "the words in brackets may be a factor"
+                expression.doubt = Doubt.WORDS_IN_BRACKETS
         elif Side(tokens[start + 1 : -1]).is_numeral:
             expression.remark = start
 
 
-def _unknown(text: str, is_uncertain: bool) -> str:
+def _unknown(text: str, is_uncertain: bool) -> Finding:
     if text == CODE:
-        return "a value is computed by code, which is never run"
+        return withheld(Doubt.COMPUTED)
     if is_uncertain:
-        return f"the value of the macro {text} is uncertain here"
-    if text.startswith("_"):
-        return "a subscript on a number or a bracket is not read"
-    return f"{text[:40]} is not arithmetic, nor a macro defined in the document"
+        return withheld(Doubt.UNCERTAIN_MACRO, text)
+    return withheld(Doubt.SUBSCRIPT if text.startswith("_") else Doubt.UNKNOWN_SYMBOL, text[:40])
 
 
 def _take_labels(expression: Expression) -> None:
@@ -119,7 +118,7 @@ def _take_labels(expression: Expression) -> None:
             _take_unit(expression, kept, token)
             after_unit = True
             if place + 1 < len(tokens) and tokens[place + 1].kind in ("CARET", "OPEN", "NUMBER"):
-                expression.doubt = "a word in it may be a quantity and not a unit"
+                expression.doubt = Doubt.WORD_AS_QUANTITY
                 if tokens[place + 1].kind == "CARET":
                     kept += [replace(token, kind="TIMES"), replace(token, kind="NUMBER", text="1")]
             continue
@@ -129,13 +128,13 @@ def _take_labels(expression: Expression) -> None:
             continue
         after_unit = after_unit and token.text == "/"
         if token.text == "°" and not any(one.kind == "FUNCTION" for one in kept[-20:]):
-            expression.doubt = "a degree sign may be a label or a factor"
+            expression.doubt = Doubt.DEGREE_SIGN
         elif token.kind == "COLON" and follows_value:
             expression.is_ratio = True
             kept.append(replace(token, kind="COMMA"))
         else:
             if token.kind == "NUMBER" and follows_value and kept[-1].text == "%":
-                expression.doubt = "% between numbers may be a remainder"
+                expression.doubt = Doubt.PERCENT_AS_REMAINDER
             kept.append(token)
     if len(kept) != len(expression.tokens):
         expression.remark = 0
@@ -146,13 +145,13 @@ def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
     text = words.text
     if scale := _SCALE_WORD.match(_GROUPING.sub(",", text.replace("per cent", "percent"))):
         if expression.scale:
-            expression.doubt = "it has several words of scale"
+            expression.doubt = Doubt.SEVERAL_SCALES
         expression.scale, text = scale[1].lower(), scale[2]
         kept.append(replace(words, kind="SCALE", text=str(SCALES[expression.scale])))
     if unit := _unit(text).removeprefix("per "):
         expression.units.append(unit)
         if unit.isupper():
-            expression.doubt = f"{unit[:20]} may be a quantity and not a unit"
+            expression.doubt = Doubt.CAPITALS_AS_QUANTITY
 
 
 def _unit(text: str) -> str:

@@ -1,9 +1,10 @@
-"""Signs that a side may not mean what it seems to. A link with a doubt is never called wrong."""
+"""Notation that looks like arithmetic, and is also written with another meaning."""
 
 import re
 from fractions import Fraction
 from itertools import pairwise
 
+from verifier.documents.doubts import Doubt
 from verifier.documents.splitting.chains import Side
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import OPERAND_ENDS
@@ -23,25 +24,25 @@ _E, _PI, _TWO = Name("e"), Name("pi"), Number(Fraction(2))
 _CYCLES = r"(?:\([1-9]+\)(?:\^\{-?[0-9]\})?)+"
 # Links, in canonical spelling, that are also written with a meaning other than arithmetic.
 _LOOKALIKES = {
-    f"{_CYCLES}={_CYCLES}": "the brackets may be the cycles of a permutation",
-    r"\[[^][+*]*\]=-?[0-9]+": "square brackets may be the integer part",
-    r".*[=≈]-?[1-9]\.[0-9]+e\^\{-[0-9]+\}": "the e may stand for a power of ten",
-    r"[^.]*[)}!]\.[0-9](?:[^.]|(?<=[)}!])\.)*": "a point may be a times sign",
+    f"{_CYCLES}={_CYCLES}": Doubt.CYCLES,
+    r"\[[^][+*]*\]=-?[0-9]+": Doubt.INTEGER_PART,
+    r".*[=≈]-?[1-9]\.[0-9]+e\^\{-[0-9]+\}": Doubt.E_AS_POWER_OF_TEN,
+    r"[^.]*[)}!]\.[0-9](?:[^.]|(?<=[)}!])\.)*": Doubt.POINT_AS_TIMES,
 }
 
 
-def other_meaning(left: Side, sign: Token, right: Side) -> str | None:
+def other_meaning(left: Side, sign: Token, right: Side) -> Doubt | None:
     """Why a link that fails as arithmetic may be meant otherwise."""
     if right.is_restated:
         is_worked = sum(token.kind == "NUMBER" for token in left.tokens) > 2 and right.is_numeral
         if not is_worked:
-            return "this row may give the quantity another value"
+            return Doubt.RESTATED
     if len(left.tokens) > 1 and left.tokens[-1].text == "!":
         operand, mark = left.tokens[-2:]
         if operand.end < mark.start and mark.end == sign.start:
-            return "!= may mean not equal"
+            return Doubt.NOT_EQUAL
     if _is_range(left) and re.fullmatch(r"[0-9]*\.[0-9]+%?|[0-9]+%", right.text):
-        return "the left side may be a range"
+        return Doubt.RANGE
     link = left.text + sign.text + right.text
     return next((why for form, why in _LOOKALIKES.items() if re.fullmatch(form, link)), None)
 
@@ -51,13 +52,13 @@ def _is_range(side: Side) -> bool:
     return ends is not None and int(ends[1]) < int(ends[2])
 
 
-def doubt_about_constants(tokens: list[Token], tree: Node) -> str | None:
+def doubt_about_constants(tokens: list[Token], tree: Node) -> Doubt | None:
     """e and π may be names: a residual, a proportion, a policy."""
     letters = {token.text for token in tokens if token.kind == "NAME"}
     if "e" in letters and not any(map(_shows_e, walk(tree))):
-        return "e may be a name here"
+        return Doubt.E_AS_NAME
     if "pi" in letters and not any(map(_shows_pi, walk(tree))):
-        return "π may be a name here"
+        return Doubt.PI_AS_NAME
     return None
 
 

@@ -1,0 +1,119 @@
+"""Each rule that withholds a verdict: a text that it silences, and a near twin that is judged."""
+
+import pytest
+
+from tests.documents.verdicts import verdicts
+from verifier.documents.checker import check_text
+from verifier.documents.doubts import Doubt
+
+
+def rows(text):
+    return rf"\begin{{align*}} {text} \end{{align*}}"
+
+
+MANY_READINGS = r"\log 2 + 5\frac12 + 1/2\sqrt3 + \cos 60 + \ln(2)^2 + 1/6/1/2"
+MODEL = "% verifier: let n = 200\n"
+# The twin is wrong, and differs only in what the rule looks for.
+TWINS = {
+    "symbols": ("$2 + x = 5$", "$2 + 2 = 5$"),
+    "missing-side": ("2 + 2 $= 5$", "$2 + 2 = 5$"),
+    "unopened-bracket": ("$) + 2 = 5$", "$(2) + 2 = 5$"),
+    "hidden-terms": (r"$1 + 3 + \cdots = 5$", "$1 + 3 = 5$"),
+    "computed": (r"$2 + \Sexpr{2} = 5$", "$2 + {2} = 5$"),
+    "uncertain-macro": (
+        r"\def\n{1} \ifdraft \def\n{2} \fi $2 + \n = 5$",
+        r"\def\n{1} \def\n{2} $2 + \n = 5$",
+    ),
+    "unknown-symbol": (r"$2 + \n = 5$", r"\def\n{2} $2 + \n = 5$"),
+    "subscript": ("$2 + 2 = 11_3$", "$2 + 2 = 11$"),
+    "unreadable": (r"$2 \times \times 2 = 5$", r"$2 \times 2 = 5$"),
+    "colon-in-brackets": ("$(4:2) = 3:1$", "$4:2 = 3:1$"),
+    "comma-between-statements": ("$1+1=2,2+2=4$", "$1+1=2.2+2=4.2$"),
+    "question": (r"$2 + 2 \stackrel{?}{=} 5$", r"$2 + 2 \stackrel{a}{=} 5$"),
+    "bare-integers": ("$4 = 5$", "$4 = 5.0$"),
+    "shapes": (r"$\sqrt9 = \pm 2$", r"$\pm\sqrt9 = \pm 2$"),
+    "order-of-tuples": ("$(3, 4) < (1, 2)$", "$(3, 4) = (1, 2.5)$"),
+    "order-under-modulus": (r"$3 + 4 < 1 \pmod 5$", r"$3 + 4 = 1 \pmod 5$"),
+    "congruence-of-tuples": (r"$3 \pm 4 = 1 \pmod 5$", r"$3 + 4 = 1 \pmod 5$"),
+    "different-units": (r"$2 + 2 \text{ km} = 5 \text{ m}$", r"$2 + 2 \text{ m} = 5 \text{ m}$"),
+    "e-as-name": ("$2e = 0.6$", "$2e = 5.6$"),
+    "pi-as-name": (r"$2\pi = 0.6$", r"$2\pi = 6.6$"),
+    "starts-in-prose": ("1 + $2 + 2 = 5$", "So $2 + 2 = 5$"),
+    "ends-in-prose": ("$2 + 2 = 3$ + 1", "$2 + 2 = 3$ and 1"),
+    "row-of-two-equations": (
+        rows(r"x &= 1 + 1 \implies y = 2 + 3 \\ &= 5"),
+        rows(r"x &= 1 + 1 \\ &= 5"),
+    ),
+    "broken-row": (rows(r"1/24 &= (1/2)(1/3) \\ & (1/4)"), rows(r"1/24 &= (1/2)(1/3) \\ & x")),
+    "split-number": ("$1, 234 + 5 = 1239$", "$x = 1, y = 234 + 5 = 1239$"),
+    "minus-after-gap": (
+        r"$2 = 1 + 2 \quad -1$",
+        r"$2 = 1 + 2, -1 = x$",
+    ),
+    "number-after-arrow": (r"$x \to 0.5 = 1/3$", r"$x \to y = 0.5 = 1/3$"),
+    "loose-start": (r"$3 \quad 2 + 2 = 12$", r"$x \quad 2 + 2 = 12$"),
+    "loose-end": (r"$2 + 4 = 2 \quad 3$", r"$2 + 4 = 2 \quad x$"),
+    "end-between-numbers": (r"$1 + 2 = 3 b = 4$", "$1 + 2 = 3b = 4$"),
+    "number-of-event": (r"$P X \ge 2 = 0.3$", "$P X = 2 + 0 = 0.3$"),
+    "progression": (r"$1 + 2 + \cdots + 4 = 11$", "$1 + 2 + 3 + 4 = 11$"),
+    "x-as-times": ("$7x8 = 54$", "$7 x 8 = 54$"),
+    "point-as-times": ("$(0.5).(0.2) = 0.7$", "$(0.5)(0.2) = 0.7$"),
+    "of-as-times": (r"$0.15 \text{ of } 60 = 8$", r"$15\% \text{ of } 60 = 8$"),
+    "c-as-binomial": ("$C(5, 2) = 11$", r"$\binom52 = 11$"),
+    "mixed-number": (r"$9/4 = 2\ 3/4$", r"$9/4 = 2\frac34$"),
+    "percent-as-remainder": (r"$7 \% 2 = 1$", r"$7\% \times 2 = 1$"),
+    "colon": ("$10:30 = 10.5$", "$10/30 = 10.5$"),
+    "cycles": ("$(23)(12) = (132)$", "$(23)(12) = 132$"),
+    "integer-part": ("$[9/2] = 4$", "$(9/2) = 4$"),
+    "e-as-power-of-ten": ("$0.2^5 = 3.2e^{-4}$", "$0.2^5 = 32e^{-4}$"),
+    "range": ("$25-34 = 0.18$", "$34-25 = 0.18$"),
+    "not-equal": ("$4 != 6$", "$4! = 6$"),
+    "triple-bar": (r"$7 + 8 \equiv 3$", "$7 + 8 = 3$"),
+    "units": (r"$3 \times 50 = 2.5 \text{ h}$", r"$3 \times 50 = 3.5 \text{ h}$"),
+    "both-in-percent": (r"$2 \times 2.5 = 5\%$", r"$2 \times 2.5 = 6\%$"),
+    "several-scales": (
+        r"$2 \text{ million} + 3 \text{ million} = 6000000$",
+        r"$2 \text{ million} + 3000000 = 6000000$",
+    ),
+    "degree-sign": (r"$2 + 2 = 5^\circ$", "$2 + 2 = 5$"),
+    "word-as-quantity": (
+        r"$2 \text{ cost}(3) = 7 \text{ cost}$",
+        r"$2 \text{ cost} \times 3 = 7 \text{ cost}$",
+    ),
+    "capitals-as-quantity": (
+        r"$2 + 2 \text{ SE} = 5 \text{ SE}$",
+        r"$2 + 2 \text{ cm} = 5 \text{ cm}$",
+    ),
+    "words-in-brackets": (r"$2 + 2 = 5 \ (\text{rate})$", "$2 + 2 = 5$"),
+    "near-formulas": (r"$1 + 1/3 \approx 1 + 0.35$", "$1 + 1/3 = 1 + 0.35$"),
+    "near-symbols": (r"$1/4 \approx P(A) = 0.35$", "$1/4 = P(A) = 0.35$"),
+    "near-zero": (r"$49/1000 \approx 0$", r"$50/1000 \approx 0$"),
+    "odds-in-words": (r"$2/91 = 1 \text{ in } 45$", "$2/91 = 1/45$"),
+    "unprinted-digits": (r"$0.333\ldots > 0.3331$", "$0.333 > 0.3331$"),
+    "taken-back": (rows(r"2 + 2 &= 5 \\ 4 &\neq 5"), rows(r"2 + 2 &= 5 \\ 4 &< 5")),
+    "condition": (MODEL + "If $n = 1$", MODEL + "So $n = 1$"),
+    "restated": (rows(r"p &= 1/2 \\ p &= 0.3"), rows(r"p &= (3 - 2)/2 \\ p &= 0.3")),
+    "too-many-readings": (f"${MANY_READINGS} = 1000$", r"$\log 2 + 5\frac12 = 1000$"),
+}
+
+
+@pytest.mark.parametrize("rule", TWINS)
+def test_the_rule_withholds_a_verdict_that_its_twin_gets(rule):
+    silenced, twin = TWINS[rule]
+    claims = check_text(silenced, "page.Rnw").claims
+    assert rule in [claim.rule for claim in claims]
+    assert "wrong" not in [claim.verdict for claim in claims]
+    assert "wrong" in verdicts(twin, "page.Rnw")
+
+
+def test_a_slip_in_the_middle_is_reported_once():
+    first, second = check_text(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 60$").claims
+    assert first.verdict == "wrong" and "the ends of the chain agree" in first.reason
+    assert second.rule == "same-slip"
+    assert verdicts(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 50$") == ["wrong", "wrong"]
+
+
+def test_every_rule_has_its_test():
+    assert {name.upper().replace("-", "_") for name in TWINS} | {"SAME_SLIP"} == {
+        doubt.name for doubt in Doubt
+    }

@@ -1,0 +1,94 @@
+"""The one list of rules that withhold a verdict. Each has a name, a reason and a test."""
+
+from enum import Enum, unique
+
+from verifier.exact.errors import Undecided
+
+
+@unique
+class Doubt(Enum):
+    """The value is the reason that a reader is given. `{}` stands for the text at fault."""
+
+    # A side has no value.
+    SYMBOLS = "it has symbols with no value on the page"
+    MISSING_SIDE = "a side is missing, or stands outside the formula"
+    UNOPENED_BRACKET = "a side starts before the formula does"
+    HIDDEN_TERMS = "dots stand for terms that are not on the page"
+    COMPUTED = "a value is computed by code, which is never run"
+    UNCERTAIN_MACRO = "the value of the macro {} is uncertain here"
+    UNKNOWN_SYMBOL = "{} is not arithmetic, nor a macro defined in the document"
+    SUBSCRIPT = "a subscript on a number or a bracket is not read"
+    UNREADABLE = "a side cannot be read: {}"
+    COLON_IN_BRACKETS = "a colon inside brackets is not read"
+    COMMA_BETWEEN_STATEMENTS = "a comma between digits may end the statement"
+
+    # The link is not one to decide, whether it holds or not.
+    QUESTION = "it is put as a question or a supposition"
+    BARE_INTEGERS = "= between two bare integers is taken to be deliberate"
+    SHAPES = "the sides are not of one shape"
+    ORDER_OF_TUPLES = "tuples and matrices have no standard order"
+    ORDER_UNDER_MODULUS = "only equalities are checked under a modulus"
+    CONGRUENCE_OF_TUPLES = "a congruence is checked only between integers"
+    DIFFERENT_UNITS = "the sides are in different units"
+    E_AS_NAME = "e may be a name here"
+    PI_AS_NAME = "π may be a name here"
+
+    # All the rest let a link be confirmed, but never called wrong. First, where a side ends:
+    STARTS_IN_PROSE = "the left side may start before the formula does"
+    ENDS_IN_PROSE = "the right side may go on after the formula ends"
+    ROW_OF_TWO_EQUATIONS = "it is not clear which equation this row continues"
+    BROKEN_ROW = "it is not clear whether a side goes on from one row to the next"
+    SPLIT_NUMBER = "the digits on either side of a comma or a gap may be one number"
+    MINUS_AFTER_GAP = "what follows the gap may be subtracted from what precedes it"
+    NUMBER_AFTER_ARROW = "the number after the arrow may be a limit"
+    LOOSE_START = "it is not clear where the left side starts"
+    LOOSE_END = "it is not clear where the right side ends"
+    END_BETWEEN_NUMBERS = "what stands between the numbers may end the chain"
+    NUMBER_OF_EVENT = "the number before the sign may belong to an event"
+
+    # What the notation means.
+    PROGRESSION = "the terms that the dots stand for are a guess"
+    X_AS_TIMES = "x may be a name here"
+    POINT_AS_TIMES = "a point may be a times sign or a full stop"
+    OF_AS_TIMES = "of may not be a times sign"
+    C_AS_BINOMIAL = "C may be a name"
+    MIXED_NUMBER = "it may not be a mixed number"
+    PERCENT_AS_REMAINDER = "% between numbers may be a remainder"
+    COLON = "a colon may be a ratio, a time or a label"
+    CYCLES = "the brackets may be the cycles of a permutation"
+    INTEGER_PART = "square brackets may be the integer part"
+    E_AS_POWER_OF_TEN = "the e may stand for a power of ten"
+    RANGE = "the left side may be a range"
+    NOT_EQUAL = "!= may mean not equal"
+    TRIPLE_BAR = "≡ may be a congruence or a definition"
+
+    # Units and scales.
+    UNITS = "it may hold once its units are taken into account"
+    BOTH_IN_PERCENT = "it holds only if both sides are in percent"
+    SEVERAL_SCALES = "it has several words of scale"
+    DEGREE_SIGN = "a degree sign may be a label or a factor"
+    WORD_AS_QUANTITY = "a word in it may be a quantity and not a unit"
+    CAPITALS_AS_QUANTITY = "a word in capitals may be a quantity and not a unit"
+    WORDS_IN_BRACKETS = "the words in brackets may be a factor"
+
+    # How near the sides are meant to be.
+    NEAR_FORMULAS = "≈ between two formulas states no precision"
+    NEAR_SYMBOLS = "≈ through a symbolic side states no precision"
+    NEAR_ZERO = "≈ 0 does not say how small a value must be"
+    ODDS_IN_WORDS = "odds in words state no precision"
+    UNPRINTED_DIGITS = "it turns on digits that are not printed"
+
+    # Whether the author claims it.
+    TAKEN_BACK = "the next row takes this equality back"
+    CONDITION = "it may be a condition on the name, and not a claim"
+    RESTATED = "this row may give the quantity another value"
+    SAME_SLIP = "it is the slip reported before it"
+    TOO_MANY_READINGS = "the chain has too many readings to try them all"
+
+
+class Withheld(Undecided):
+    """Ends the work on a side or a link."""
+
+    def __init__(self, doubt: Doubt) -> None:
+        super().__init__(doubt.value)
+        self.doubt = doubt
