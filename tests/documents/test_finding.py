@@ -104,7 +104,7 @@ def test_not_taken_for_a_claim(name, text):
 @pytest.mark.parametrize(
     ("text", "rule"),
     [
-        ("5 $- 3 = 2$", "starts-in-prose"),
+        ("5 $- 3 + 1 = 3$", "starts-in-prose"),
         ("$1 + 2 = 1$ + 2", "ends-in-prose"),
         ("$.6/.4 = 3$ to 2", "ends-in-prose"),
         (r"$1/36 \approx 1$ in $36$", "ends-in-prose"),
