@@ -158,7 +158,7 @@ f * g = g * f : symbols
 h(h^{-1}(y)) = y : symbols
 \frac{dy}{dx} = \frac{dy}{du}\frac{du}{dx} : symbols
 x \to 2 + 2 = 5 : wrong
-2 + 2 = 5 \quad -1 + x : wrong
+2 + 2 = 5 \quad -1 + x = y : wrong
 3e^2 = 0.6 : e-as-name
 3e^3 = 0.6 : wrong
 \frac{12 \text{ falls}}{400} = 0.03 \text{ a year} : exact

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import click
 
 from verifier.cli.output import printable
-from verifier.documents.claims import Claim
+from verifier.documents.claims import CheckedClaim
 from verifier.documents.report import CheckReport, Notice
 
 _COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
@@ -50,7 +50,7 @@ def _problems(report: CheckReport) -> Iterator[tuple[str, Notice]]:
     yield from (("error", problem) for problem in report.errors)
 
 
-def _heading(item: Claim | Notice, label: str, message: str) -> str:
+def _heading(item: CheckedClaim | Notice, label: str, message: str) -> str:
     parts = (item.path, item.cell and f"cell {item.cell}", item.line, item.column)
     place = _one_line(":".join(str(part) for part in parts if part))
     if place.lstrip().startswith("::"):  # as a workflow command does
@@ -59,7 +59,7 @@ def _heading(item: Claim | Notice, label: str, message: str) -> str:
     return f"{click.style(place, bold=True)}: {label} {_one_line(message)}"
 
 
-def _marked_source(claim: Claim) -> Iterator[str]:
+def _marked_source(claim: CheckedClaim) -> Iterator[str]:
     source, start, sign, end = claim.span
     first, last = source.line_around(sign)
     left = max(first, min(sign - _EXCERPT_WIDTH // 2, last - _EXCERPT_WIDTH))
@@ -87,7 +87,7 @@ def _one_line(text: str) -> str:
     return printable(text.replace("\t", " ").replace("\n", " ").replace("##[", "#\ufffd["))
 
 
-def _annotation(item: Claim | Notice, level: str, title: str, message: str) -> str:
+def _annotation(item: CheckedClaim | Notice, level: str, title: str, message: str) -> str:
     properties: dict[str, object] = {"file": item.path, "title": title}
     if item.cell:  # GitHub counts the lines of the notebook's JSON, which mean nothing to a reader
         message = f"cell {item.cell}, line {item.line}: {message}"

@@ -13,7 +13,7 @@ _LONGEST_SIDE = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Ruling:
     """A verdict on one link. `expected` is what to print, at the author's precision."""
 
     verdict: Verdict
@@ -31,13 +31,13 @@ class Finding:
         return self.verdict in ("wrong", "loose")
 
 
-def withheld(cause: Doubt | VerifierError, text: object = "") -> Finding:
+def withheld(cause: Doubt | VerifierError, text: object = "") -> Ruling:
     """No verdict, because of a rule or a refusal. `text` is what the rule's reason quotes."""
     if isinstance(cause, Withheld):
         cause = cause.doubt
     if isinstance(cause, Doubt):
-        return Finding("unchecked", cause.value.format(text), doubt=cause)
-    return Finding("unchecked", str(cause))
+        return Ruling("unchecked", cause.value.format(text), doubt=cause)
+    return Ruling("unchecked", str(cause))
 
 
 class Extent(NamedTuple):
@@ -50,7 +50,7 @@ class Extent(NamedTuple):
 
 
 @dataclass(slots=True)
-class Claim:
+class CheckedClaim:
     """One link of a chain. Its place and text are worked out on request, as few are shown."""
 
     span: Extent = field(repr=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.documents.claims import Claim, Extent, Finding, withheld
+from verifier.documents.claims import CheckedClaim, Extent, Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
@@ -64,21 +64,21 @@ class Page:
         left, again = (_LEFT_SIDE.match(self.masked, one.start, one.end) for one in (first, second))
         return bool(left and again and left[0].split() == again[0].split())
 
-    def claim(self, start: int, sign: int, end: int, finding: Finding) -> Claim:
+    def claim(self, start: int, sign: int, end: int, ruling: Ruling) -> CheckedClaim:
         span = Extent(self.source, start, sign, end)
-        return Claim(
+        return CheckedClaim(
             span,
-            finding.verdict,
-            finding.reason,
-            finding.true_value,
-            finding.expected,
-            finding.doubt,
+            ruling.verdict,
+            ruling.reason,
+            ruling.true_value,
+            ruling.expected,
+            ruling.doubt,
         )
 
 
 def claims_in(
     page: Page, passage: list[MathRegion], macros: Macros, context: Context
-) -> Iterator[Claim]:
+) -> Iterator[CheckedClaim]:
     """The claims of formulas that continue one another."""
     tokens: list[Token] = []
     for formula in passage:
@@ -105,7 +105,7 @@ def claims_in(
             if not first and not last:  # a sign by itself, as prose uses it
                 continue
             start, end = (first or [token])[0].start, (last or [token])[-1].end
-            yield page.claim(start, token.start, end, link.finding)
+            yield page.claim(start, token.start, end, link.ruling)
 
 
 def _tokens(

@@ -24,7 +24,7 @@ _LARGEST_EXPONENT = 10_000
 
 
 @dataclass(frozen=True)
-class Printed:
+class PrintedNumber:
     """The value is `digits` × 10^`exponent`, and `digits` has `places` decimal places."""
 
     digits: Fraction
@@ -45,7 +45,7 @@ class Printed:
     def is_integer(self) -> bool:
         return self.style == "plain" and self.places <= 0
 
-    def with_placeholders(self) -> "Printed":
+    def with_placeholders(self) -> "PrintedNumber":
         """As read after ≈, where an integer's trailing zeros only hold places."""
         if self.places != 0 or self.digits == 0:
             return self
@@ -72,18 +72,18 @@ class Printed:
         elif self.places < 0 and magnitude(digits) > -self.places:
             digits = rounded(digits, self.places)
         if abs(magnitude(digits)) > 30:
-            return Printed(Fraction(1), 2, style="scientific").show(true)
+            return PrintedNumber(Fraction(1), 2, style="scientific").show(true)
         ending = {"plain": "", "percent": "%", "scientific": f" × 10^{exponent}"}[self.style]
         return fixed(digits, places) + ending
 
 
-def printed(node: Node) -> Printed | None:
+def printed(node: Node) -> PrintedNumber | None:
     """The node as one printed number, if that is all it is."""
     match unwrapped(node):
         case Number(value, int(places), dotted):
             if places < 0 and value:  # written as 2e6
-                return Printed(value * _TEN**places, 0, -places, "scientific", dotted)
-            return Printed(value, places, dotted=dotted)
+                return PrintedNumber(value * _TEN**places, 0, -places, "scientific", dotted)
+            return PrintedNumber(value, places, dotted=dotted)
         case Signed(side, operand) if number := printed(operand):
             return replace(number, digits=-number.digits) if side == "-" else number
         case Percent(operand) if (number := printed(operand)) and number.style == "plain":
@@ -92,7 +92,7 @@ def printed(node: Node) -> Printed | None:
             if (number := printed(first)) and number.style == "plain":
                 return replace(number, exponent=exponent, style="scientific")
         case Power() as power if (exponent := _power_of_ten(power)) is not None:
-            return Printed(Fraction(1), 0, exponent, "scientific")
+            return PrintedNumber(Fraction(1), 0, exponent, "scientific")
     return None
 
 

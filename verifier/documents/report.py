@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from verifier.documents.claims import VERDICTS, Claim, Verdict
+from verifier.documents.claims import VERDICTS, CheckedClaim, Verdict
 
 _PLACE = ("path", "cell", "line", "column")
 _CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected", "rule")
@@ -24,7 +24,7 @@ class Notice:
 
 @dataclass
 class CheckReport:
-    claims: list[Claim] = field(default_factory=list)
+    claims: list[CheckedClaim] = field(default_factory=list)
     errors: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     files: int = 0

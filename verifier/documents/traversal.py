@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from verifier.documents.claims import Claim
+from verifier.documents.claims import CheckedClaim
 from verifier.documents.finding.delimiters import (
     RELATION_SIGN,
     MathRegion,
@@ -145,7 +145,7 @@ class Traversal:
         if markers:
             self._ignore([claim for claim in claims if claim.span.sign < passage[0].end], markers)
 
-    def _ignore(self, claims: list[Claim], markers: list[Notice]) -> None:
+    def _ignore(self, claims: list[CheckedClaim], markers: list[Notice]) -> None:
         """Use up the markers on the claims of the formula that follows them."""
         failed = [claim for claim in claims if claim.verdict in ("wrong", "loose")]
         for claim in failed:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from verifier.documents.printed import Printed, printed
+from verifier.documents.printed import PrintedNumber, printed
 from verifier.exact.digits import rounded
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.reading import shown
@@ -65,11 +65,13 @@ def grade(part: Part, answer: str) -> Mark:
         made = [mistake for mistake in part.mistakes if _is_exactly(mistake.key, spans)]
     except Undecided:
         # A formula that agrees to thousands of digits, but is not proved equal, is not "exact".
-        return _grade_inexact(part, Printed(rounded(spans[0][0], _FINE_PLACES), _FINE_PLACES), [])
+        return _grade_inexact(
+            part, PrintedNumber(rounded(spans[0][0], _FINE_PLACES), _FINE_PLACES), []
+        )
     return _grade_inexact(part, printed(tree), made)
 
 
-def _grade_inexact(part: Part, number: Printed | None, made: list[Mistake]) -> Mark:
+def _grade_inexact(part: Part, number: PrintedNumber | None, made: list[Mistake]) -> Mark:
     """`made` are the mistakes that the answer equals."""
     if number is not None and number.unit < 1:
         low, high = _stands_for(number)
@@ -82,7 +84,7 @@ def _grade_inexact(part: Part, number: Printed | None, made: list[Mistake]) -> M
     return Mark("mistake", made[0].feedback) if made else Mark("wrong", FEEDBACK["wrong"])
 
 
-def _stands_for(number: Printed) -> tuple[Fraction, Fraction]:
+def _stands_for(number: PrintedNumber) -> tuple[Fraction, Fraction]:
     """The numbers that round to this one, or that begin with its digits if dots follow them."""
     size, unit = abs(number.value), number.unit
     low, high = size - unit / 2, size + unit * (_ALL_NINES if number.dotted else Fraction(1, 2))

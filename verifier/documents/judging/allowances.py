@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
 
-from verifier.documents.printed import Printed
+from verifier.documents.printed import PrintedNumber
 from verifier.exact.digits import magnitude, rounded
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.functions import absolute, normal_cdf
@@ -89,7 +89,7 @@ def spread(amount: Amount, slack: Mapping[Node, Fraction]) -> tuple[Real, Real]:
     return min(values), max(values)
 
 
-def inputs_explain(amount: Amount, result: Printed) -> bool:
+def inputs_explain(amount: Amount, result: PrintedNumber) -> bool:
     """Rounded inputs can give the result, and the value is within 1% of its rounding interval."""
     gap, half = absolute(amount.value - result.value), result.unit / 2
     if is_over(gap - half, amount.value, _ONE_PERCENT) or is_far(amount.value, result.value):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from verifier.documents.claims import Finding, withheld
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.identities import is_identity
 from verifier.documents.judging.links import are_far, judge_congruence, judge_link
@@ -42,16 +42,16 @@ _TOO_PLAIN_TO_NAME = (COMMA, POINT, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMAR
 
 
 class Link(NamedTuple):
-    """A finding on the sign before side `right`. `left` may lie beyond symbolic sides."""
+    """A ruling on the sign before side `right`. `left` may lie beyond symbolic sides."""
 
     left: int
     right: int
-    finding: Finding
+    ruling: Ruling
     # The `right` of an earlier wrong link, if this one returns to the value before it.
     undoes: int | None = None
 
     def with_note(self, note: str) -> "Link":
-        return self._replace(finding=replace(self.finding, reason=self.finding.reason + note))
+        return self._replace(ruling=replace(self.ruling, reason=self.ruling.reason + note))
 
 
 class Slip(NamedTuple):
@@ -72,8 +72,8 @@ class Trial:
     @property
     def merit(self) -> tuple[int, int, bool]:
         """How well the reading serves the chain. Of equals, the more usual one is taken."""
-        held = sum(link.finding.holds for link in self.links)
-        verdicts = [link.finding.verdict for link in self.links]
+        held = sum(link.ruling.holds for link in self.links)
+        verdicts = [link.ruling.verdict for link in self.links]
         # Another separator makes other numbers, so it must do better than loose.
         loose = 0 if self.answers.get(COMMA) or self.answers.get(POINT) else verdicts.count("loose")
         # Columns that have no value as vectors can only be binomial coefficients.
@@ -87,7 +87,7 @@ class Trial:
         )
         return [
             link.with_note(f" (reading {named})")
-            if named and link.finding.verdict != "unchecked"
+            if named and link.ruling.verdict != "unchecked"
             else link
             for link in self.links
         ]
@@ -105,7 +105,7 @@ def judge_chain(chain: Chain, context: Context) -> list[Link]:
         if not reading.asked and not trials:
             return links
         trials.append(Trial(answers, reading, links))
-        if all(link.finding.holds for link in links):
+        if all(link.ruling.holds for link in links):
             return trials[-1].named_links()
         pending += (other for other in _neighbours(answers, reading, chain) if other not in pending)
         if len(trials) >= MAX_READINGS or len(trials) * len(links) > MAX_READ_LINKS:
@@ -114,7 +114,7 @@ def judge_chain(chain: Chain, context: Context) -> list[Link]:
     if len(pending) == len(trials):
         return links
     untried = withheld(Doubt.TOO_MANY_READINGS)
-    return [link if link.finding.holds else link._replace(finding=untried) for link in links]
+    return [link if link.ruling.holds else link._replace(ruling=untried) for link in links]
 
 
 def _neighbours(answers: Choice, reading: Reading, chain: Chain) -> Iterator[Choice]:
@@ -171,20 +171,20 @@ class _ChainJudge:
                 continue
             link = self._link(equal, right)
             if slip and self._returns(link, slip):
-                link = link._replace(finding=withheld(Doubt.SAME_SLIP), undoes=slip.side)
+                link = link._replace(ruling=withheld(Doubt.SAME_SLIP), undoes=slip.side)
                 equal, slip = slip.before, None
-            elif link.finding.verdict == "wrong":
+            elif link.ruling.verdict == "wrong":
                 equal, slip = [], Slip(right, equal)
-            elif link.finding.verdict == "unchecked" and equal and self._are_far(equal[-1], right):
+            elif link.ruling.verdict == "unchecked" and equal and self._are_far(equal[-1], right):
                 equal = []  # what lies before an open link vouches for nothing after it
             yield link
 
     def _returns(self, link: Link, slip: Slip) -> bool:
         """Whether a link fails only because it goes back to the value before the slip."""
-        if not link.finding.fails:
+        if not link.ruling.fails:
             return False
         resumed = self._compare(slip.before, link.right)
-        return resumed.holds or (link.finding.verdict, resumed.verdict) == ("wrong", "loose")
+        return resumed.holds or (link.ruling.verdict, resumed.verdict) == ("wrong", "loose")
 
     def _valued(self, *places: int) -> list[ValuedSide]:
         return [side for place in places if isinstance(side := self.values[place], ValuedSide)]
@@ -197,25 +197,25 @@ class _ChainJudge:
         """A link of which one side, at least, has no value."""
         left = right - 1
         if self.signs[left] == "=" and is_identity(self.expressions[left], self.expressions[right]):
-            return Link(left, right, Finding("exact", "an identity, for all values of its letters"))
+            return Link(left, right, Ruling("exact", "an identity, for all values of its letters"))
         obstacle = self.values.obstacles[left] or self.values.obstacles[right]
         reason = obstacle or self.values[right if self._valued(left) else left]
-        assert isinstance(reason, Finding)
+        assert isinstance(reason, Ruling)
         return Link(left, right, reason)
 
     def _link(self, equal: list[int], right: int) -> Link:
         """The link from the last of the equal sides, unless its setting excuses a failure."""
         if not (equal and self._valued(right)):
             return self._symbolic_link(right)
-        left, finding = equal[-1], self._compare(equal, right)
-        if not finding.fails:
-            return Link(left, right, finding)
+        left, ruling = equal[-1], self._compare(equal, right)
+        if not ruling.fails:
+            return Link(left, right, ruling)
         if doubt := self._excuse(left, right):
             return Link(left, right, withheld(doubt))
         for side in (left, right):
             if advice := missing_braces(self.expressions[side].tokens):
-                finding = replace(finding, reason=f"{finding.reason}; {advice}", expected=None)
-        return Link(left, right, finding)
+                ruling = replace(ruling, reason=f"{ruling.reason}; {advice}", expected=None)
+        return Link(left, right, ruling)
 
     def _excuse(self, left: int, right: int) -> Doubt | None:
         sides = self.chain.sides
@@ -233,7 +233,7 @@ class _ChainJudge:
                 return Doubt.NEAR_SYMBOLS
         return None
 
-    def _compare(self, equal: list[int], right: int) -> Finding:
+    def _compare(self, equal: list[int], right: int) -> Ruling:
         *earlier, first, second = self._valued(*equal, right)
         sign, evaluate = self.signs[right - 1], self.values.afresh()
         if sign == "?":

@@ -13,7 +13,7 @@ from verifier.documents.judging.allowances import (
     numerals,
     substituted,
 )
-from verifier.documents.printed import Printed, printed
+from verifier.documents.printed import PrintedNumber, printed
 from verifier.exact.real import Real
 from verifier.exact.rounding import Grade, is_far
 from verifier.notation.tree import (
@@ -77,7 +77,7 @@ def are_parallel(left: Amount, right: Amount) -> bool:
     return any(_grade_pair(left, right, pair, False) for pair in _pairs(left.tree, right.tree))
 
 
-def only_difference(left: Amount, right: Amount) -> tuple[Real, Printed] | None:
+def only_difference(left: Amount, right: Amount) -> tuple[Real, PrintedNumber] | None:
     """The true value of a number on the right, if the sides agree in every other part."""
     if number := printed(right.tree):
         return left.value, number

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from verifier.documents.claims import Finding, withheld
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.judging.allowances import Amount, if_defined, numerals
 from verifier.documents.judging.counterparts import part_values
@@ -43,7 +43,7 @@ def judge_link(
     right: ValuedSide,
     earlier: Sequence[ValuedSide],
     evaluate: Evaluate,
-) -> Finding:
+) -> Ruling:
     """`earlier` holds the sides that equal the left one, up to rounding, the nearest last."""
     if not _are_alike(left, right):
         raise Withheld(Doubt.SHAPES)
@@ -52,18 +52,18 @@ def judge_link(
     if len(left.values) != len(right.values) and _descends(lefts) != _descends(rights):
         (lefts if len(left.values) == 2 else rights).reverse()
     before = [_amounts(side, evaluate) for side in earlier if _are_alike(side, left)]
-    findings = []
+    rulings = []
     for place, (first, second) in enumerate(zip(lefts, rights, strict=True)):
         if sign in ORDERS:
-            findings.append(judge_order(first, sign, second))
+            rulings.append(judge_order(first, sign, second))
         else:
             sources = [amounts[place] for amounts in before]
-            findings.append(_judge_entry(first, sign, second, sources, left.expression.has_names))
-    finding = findings[0] if len(findings) == 1 else _combined(findings, sign)
-    return _qualified(finding, left, sign, right, lefts[0], rights[0])
+            rulings.append(_judge_entry(first, sign, second, sources, left.expression.has_names))
+    ruling = rulings[0] if len(rulings) == 1 else _combined(rulings, sign)
+    return _qualified(ruling, left, sign, right, lefts[0], rights[0])
 
 
-def judge_congruence(left: ValuedSide, right: ValuedSide, modulus: Real) -> Finding:
+def judge_congruence(left: ValuedSide, right: ValuedSide, modulus: Real) -> Ruling:
     if len(left.values + right.values) > 2 or modulus == 0:
         raise Withheld(Doubt.CONGRUENCE_OF_TUPLES)
     first, second, size = (
@@ -72,8 +72,8 @@ def judge_congruence(left: ValuedSide, right: ValuedSide, modulus: Real) -> Find
     )
     residue, other = (decimal(Fraction(value % abs(size))) for value in (first, second))
     if (first - second) % size == 0:
-        return Finding("exact", "true as written", residue)
-    return Finding("wrong", f"the remainders are {residue} and {other}", residue, residue)
+        return Ruling("exact", "true as written", residue)
+    return Ruling("wrong", f"the remainders are {residue} and {other}", residue, residue)
 
 
 def are_far(left: ValuedSide, right: ValuedSide) -> bool:
@@ -125,14 +125,14 @@ def _amounts(side: ValuedSide, evaluate: Evaluate) -> list[Amount]:
 
 def _judge_entry(
     left: Amount, sign: str, right: Amount, earlier: list[Amount], has_names: bool
-) -> Finding:
-    finding = judge_equality(left, sign, right, earlier)
-    if finding.verdict == "loose" and (earlier or has_names):
+) -> Ruling:
+    ruling = judge_equality(left, sign, right, earlier)
+    if ruling.verdict == "loose" and (earlier or has_names):
         pinned = numerals(left.tree) if has_names else _exact_numerals(left, earlier[-1])
-        finding = judge_equality(replace(left, pinned=pinned), sign, right, earlier)
-    if finding.verdict == "wrong":
-        return _in_percent(left, sign, right, earlier) or finding
-    return finding
+        ruling = judge_equality(replace(left, pinned=pinned), sign, right, earlier)
+    if ruling.verdict == "wrong":
+        return _in_percent(left, sign, right, earlier) or ruling
+    return ruling
 
 
 def _exact_numerals(side: Amount, previous: Amount) -> list[Number]:
@@ -145,7 +145,7 @@ def _exact_numerals(side: Amount, previous: Amount) -> list[Number]:
     return [number for number in fresh if number.value in parts]
 
 
-def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -> Finding | None:
+def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -> Ruling | None:
     """The link as it reads if a percent sign on one side only is a label."""
     marked = [any(isinstance(node, Percent) for node in walk(a.tree)) for a in (left, right)]
     if marked[0] == marked[1]:
@@ -153,11 +153,11 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
     labelled, plain = (left, right) if marked[0] else (right, left)
     scaled = replace(labelled, tree=_without_percent(labelled.tree), value=labelled.value * 100)
     pair = (scaled, right) if marked[0] else (left, scaled)
-    finding = judge_equality(pair[0], sign, pair[1], () if marked[0] else earlier)
+    ruling = judge_equality(pair[0], sign, pair[1], () if marked[0] else earlier)
     if any(_has_hundred(side.tree) for side in (plain, *(() if marked[0] else earlier))):
-        return replace(finding, reason=f"{finding.reason} (reading % as a label)")
+        return replace(ruling, reason=f"{ruling.reason} (reading % as a label)")
     is_share = is_fraction(plain.tree) or compare(absolute(plain.value), 1) <= 0
-    if finding.verdict != "wrong" and not is_share:
+    if ruling.verdict != "wrong" and not is_share:
         return withheld(Doubt.BOTH_IN_PERCENT)
     return None
 
@@ -175,34 +175,34 @@ def _without_percent(tree: Node) -> Node:
     return tree.operand if isinstance(tree, Percent) else Product((tree, _HUNDRED))
 
 
-def _combined(findings: list[Finding], sign: str) -> Finding:
+def _combined(rulings: list[Ruling], sign: str) -> Ruling:
     if sign == "≠":
-        worst = min(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
+        worst = min(rulings, key=lambda ruling: _SEVERITY.index(ruling.verdict))
     elif sign in ORDERS:
         raise Withheld(Doubt.ORDER_OF_TUPLES)
     else:
-        worst = max(findings, key=lambda finding: _SEVERITY.index(finding.verdict))
+        worst = max(rulings, key=lambda ruling: _SEVERITY.index(ruling.verdict))
     if worst.verdict == "unchecked":
         return worst
-    true = f"({', '.join(finding.true_value or '?' for finding in findings)})"
-    where = "" if worst.holds else f"in entry {findings.index(worst) + 1}, "
-    return Finding(worst.verdict, where + worst.reason, true, worst.expected)
+    true = f"({', '.join(ruling.true_value or '?' for ruling in rulings)})"
+    where = "" if worst.holds else f"in entry {rulings.index(worst) + 1}, "
+    return Ruling(worst.verdict, where + worst.reason, true, worst.expected)
 
 
 def _qualified(
-    finding: Finding, left: ValuedSide, sign: str, right: ValuedSide, first: Amount, second: Amount
-) -> Finding:
+    ruling: Ruling, left: ValuedSide, sign: str, right: ValuedSide, first: Amount, second: Amount
+) -> Ruling:
     """Withhold a verdict that rests on a guess about what the sides mean."""
     units, other_units = left.expression.units, right.expression.units
     is_rate = isinstance(unwrapped(first.tree), Quotient)
     if len(units) == len(other_units) == 1 and units != other_units and not is_rate:
         return withheld(Doubt.DIFFERENT_UNITS)
     if (doubt := left.constant_doubt or right.constant_doubt) and not _are_constants(
-        finding, first, sign, second
+        ruling, first, sign, second
     ):
         return withheld(doubt)
-    if not finding.fails:
-        return finding
+    if not ruling.fails:
+        return ruling
     doubt = left.doubt or right.doubt
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = Doubt.COLON
@@ -211,7 +211,7 @@ def _qualified(
         are_labels = is_result and _are_labels(units, other_units, first.tree)
         if not are_labels or _is_conversion(first, second):
             doubt = Doubt.UNITS
-    return withheld(doubt) if doubt else finding
+    return withheld(doubt) if doubt else ruling
 
 
 def _are_labels(units: list[str], result_units: list[str], formula: Node) -> bool:
@@ -226,13 +226,13 @@ def _are_labels(units: list[str], result_units: list[str], formula: Node) -> boo
     return len(units) > 1 and not is_sum and brought <= {*named, "per"}
 
 
-def _are_constants(finding: Finding, left: Amount, sign: str, right: Amount) -> bool:
+def _are_constants(ruling: Ruling, left: Amount, sign: str, right: Amount) -> bool:
     """Whether a link that may be about a name e or π fits the constant too well to be one."""
     results = [number for side in (left, right) if (number := printed(side.tree))]
     is_bare = any(isinstance(side.tree, Name | Call) for side in (left, right))
     if sign in ORDERS or (is_bare and any(number.is_integer for number in results)):
         return False
-    return finding.holds or not (is_bare or is_far(left.value, right.value))
+    return ruling.holds or not (is_bare or is_far(left.value, right.value))
 
 
 def _is_conversion(formula: Amount, result: Amount) -> bool:

@@ -3,7 +3,7 @@
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from verifier.documents.claims import Finding
+from verifier.documents.claims import Ruling
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.judging.valuation import Context
 from verifier.documents.splitting.chains import split_chains
@@ -24,22 +24,22 @@ def declare(text: str, context: Context) -> None:
     context.stale -= names
 
 
-def judge_statement(text: str, context: Context) -> Finding:
+def judge_statement(text: str, context: Context) -> Ruling:
     """A statement must be true as written, except that a decimal in it may be rounded."""
     model = _model(context)
     if context.stale:
-        return Finding("unchecked", f"the last declaration of {min(context.stale)} was refused")
+        return Ruling("unchecked", f"the last declaration of {min(context.stale)} was refused")
     as_link = _as_one_link(text, context)
     if as_link and as_link.verdict in ("rounded", "loose"):
         return as_link
     try:
         holds, explanation = model.decide(text)
     except (Undecided, LimitExceeded) as error:
-        return as_link or Finding("unchecked", str(error))
+        return as_link or Ruling("unchecked", str(error))
     true_value = as_link.true_value if as_link else None
     if holds:
-        return Finding("exact", explanation or "true as written", true_value)
-    return Finding(
+        return Ruling("exact", explanation or "true as written", true_value)
+    return Ruling(
         "wrong",
         f"the claim is false: {explanation}".rstrip(": "),
         true_value,
@@ -55,16 +55,16 @@ def _model(context: Context) -> "Model":
     return context.model
 
 
-def _as_one_link(text: str, context: Context) -> Finding | None:
+def _as_one_link(text: str, context: Context) -> Ruling | None:
     """The finding if the statement is one relation between two numbers."""
     tokens = tokenize(text, typed=True)
     chains = split_chains(tokens)
     if len(chains) != 1 or sum(len(side.tokens) for side in chains[0].sides) != len(tokens) - 1:
         return None
-    finding = judge_chain(chains[0], context)[0].finding
+    finding = judge_chain(chains[0], context)[0].ruling
     may_round = chains[0].signs[0].text == "≈" or any(
         side.is_numeral and not side.tokens[-1].text.isdigit() for side in chains[0].sides
     )
     if finding.verdict in ("rounded", "loose") and not may_round:
-        return Finding("wrong", f"the true value is {finding.true_value}", finding.true_value)
+        return Ruling("wrong", f"the true value is {finding.true_value}", finding.true_value)
     return None if finding.verdict == "unchecked" else finding

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from verifier.documents.claims import Finding, withheld
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.splitting.lookalikes import doubt_about_constants
 from verifier.documents.splitting.sides import SCALES, Expression
@@ -80,9 +80,9 @@ class Valuation:
             side.obstacle or (_SYMBOLIC if side.has_names and self.model is None else None)
             for side in expressions
         ]
-        self._sides: dict[int, ValuedSide | Finding] = {}
+        self._sides: dict[int, ValuedSide | Ruling] = {}
 
-    def __getitem__(self, place: int) -> ValuedSide | Finding:
+    def __getitem__(self, place: int) -> ValuedSide | Ruling:
         if place not in self._sides:
             self._sides[place] = self.obstacles[place] or _valued(
                 self.expressions[place], self.reading, self.afresh()
@@ -109,7 +109,7 @@ class Valuation:
             raise Withheld(Doubt.SYMBOLS) from None
 
 
-def _valued(expression: Expression, reading: Reading, evaluate: Evaluate) -> ValuedSide | Finding:
+def _valued(expression: Expression, reading: Reading, evaluate: Evaluate) -> ValuedSide | Ruling:
     """The side's value under a reading, or the reason that it has none."""
     tokens = expression.tokens
     if expression.remark and reading.choose(REMARK):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from verifier.documents.claims import Finding, withheld
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import (
     Amount,
@@ -14,7 +14,7 @@ from verifier.documents.judging.allowances import (
     spread,
 )
 from verifier.documents.judging.counterparts import are_parallel, grade_terms, only_difference
-from verifier.documents.printed import Printed, is_fraction, printed
+from verifier.documents.printed import PrintedNumber, is_fraction, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
@@ -26,69 +26,69 @@ _SHOWN_DIGITS = (10, 20, 40, 80)
 _NEGLIGIBLE = Fraction(1, 20)
 
 
-def judge_order(left: Amount, sign: str, right: Amount) -> Finding:
+def judge_order(left: Amount, sign: str, right: Amount) -> Ruling:
     """Inequalities get no allowance."""
     order = compare(left.value, right.value)
     true, other = told_apart(left.value, right.value) if order else (decimal(left.value),) * 2
     if order in ORDERS[sign]:
-        return Finding("exact", "true as written", true)
+        return Ruling("exact", "true as written", true)
     if (dotted_inputs(left) or dotted_inputs(right)) and _dots_explain(left, right):
         return withheld(Doubt.UNPRINTED_DIGITS)
     if order == 0:
-        return Finding("wrong", f"both sides are {true}", true)
+        return Ruling("wrong", f"both sides are {true}", true)
     how = "less" if order < 0 else "greater"
-    return Finding("wrong", f"the left side is {true}, which is {how} than {other}", true)
+    return Ruling("wrong", f"the left side is {true}, which is {how} than {other}", true)
 
 
-def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amount]) -> Finding:
+def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amount]) -> Ruling:
     """`earlier` holds the sides of the chain before the left one, which may be counterparts."""
     if compare(left.value, right.value) == 0:
-        return Finding("exact", "true as written", decimal(left.value))
+        return Ruling("exact", "true as written", decimal(left.value))
     approximate = sign == "≈"
     first, result = printed(left.tree), printed(right.tree)
     if result is None:
         return _judge_formula(left, right, earlier, approximate)
     if not approximate and first and first.is_integer and result.is_integer:
         return withheld(Doubt.BARE_INTEGERS)
-    finding = _judge_result(left, result, earlier, approximate)
-    if finding.holds:
-        return finding
+    ruling = _judge_result(left, result, earlier, approximate)
+    if ruling.holds:
+        return ruling
     if first and not earlier and (approximate or first.unit < 1):
         reverse = _judge_result(right, first, (), approximate)
         if reverse.holds:
             return reverse
     if approximate and result.value == 0 and compare(absolute(left.value), _NEGLIGIBLE) < 0:
         return withheld(Doubt.NEAR_ZERO)
-    return finding
+    return ruling
 
 
 def _judge_result(
-    formula: Amount, result: Printed, earlier: Sequence[Amount], approximate: bool
-) -> Finding:
+    formula: Amount, result: PrintedNumber, earlier: Sequence[Amount], approximate: bool
+) -> Ruling:
     """Hold a printed number against the formula that it is the value of."""
     if approximate:
         result = result.with_placeholders()
     grade = result.grade(formula.value)
     if grade == "rounded" or _dots_allow(formula, result):
-        return Finding("rounded", "right to the digits printed", _beside(formula.value, result))
+        return Ruling("rounded", "right to the digits printed", _beside(formula.value, result))
     true = told_apart(formula.value, result.value)[0]
     earlier_grades = [result.grade(side.value) for side in earlier]
     if "rounded" in earlier_grades:
-        return Finding("rounded", "it is the value of an earlier side, to the digits printed", true)
+        return Ruling("rounded", "it is the value of an earlier side, to the digits printed", true)
     expected = result.show(formula.value)
     if grade or "loose" in earlier_grades:
-        return Finding("loose", f"the value is {true}: the last digit is off", true, expected)
+        return Ruling("loose", f"the value is {true}: the last digit is off", true, expected)
     # A number that only restates an earlier side has that side's inputs.
     source = earlier[-1] if earlier and printed(formula.tree) else formula
     if inputs_explain(formula, result) or (
         source is not formula and inputs_explain(source, result)
     ):
         reason = f"as printed the value is {true}; rounded inputs can explain the gap"
-        return Finding("loose", reason, true, expected)
-    return Finding("wrong", f"the true value is {true}", true, expected)
+        return Ruling("loose", reason, true, expected)
+    return Ruling("wrong", f"the true value is {true}", true, expected)
 
 
-def _dots_allow(formula: Amount, result: Printed) -> bool:
+def _dots_allow(formula: Amount, result: PrintedNumber) -> bool:
     """Whether the digits hidden by dots in the formula can give the result."""
     if not (slack := dotted_inputs(formula)):
         return False
@@ -99,30 +99,30 @@ def _dots_allow(formula: Amount, result: Printed) -> bool:
 
 def _judge_formula(
     left: Amount, right: Amount, earlier: Sequence[Amount], approximate: bool
-) -> Finding:
+) -> Ruling:
     """The right side is not one printed number."""
     true, other = told_apart(left.value, right.value)
     if any(compare(side.value, right.value) == 0 for side in earlier):
-        return Finding("rounded", "it equals an earlier side, which the left side rounds", true)
+        return Ruling("rounded", "it equals an earlier side, which the left side rounds", true)
     first = printed(left.tree)
     if first and (approximate or not earlier):
-        finding = _judge_result(right, first, (), approximate)
+        ruling = _judge_result(right, first, (), approximate)
         # A number may be approximated by a simple formula, as well as the other way round.
         is_simple = not _has_decimals(right)
         far = is_far(left.value, right.value)
-        if finding.holds or not approximate or not (earlier or is_simple) or far:
-            return finding
+        if ruling.holds or not approximate or not (earlier or is_simple) or far:
+            return ruling
     if _dots_explain(left, right):
-        return Finding("rounded", "right to the digits printed", true)
+        return Ruling("rounded", "right to the digits printed", true)
     grade = None if is_fraction(right.tree) else _grade_formula(left, right, earlier, approximate)
     if grade == "rounded":
-        return Finding("rounded", "its terms are right to the digits printed", true)
+        return Ruling("rounded", "its terms are right to the digits printed", true)
     if approximate:
         return withheld(Doubt.NEAR_FORMULAS)
     sides = f"the left side is {true} and the right side is {other}"
     if grade:
-        return Finding("loose", f"{sides}; rounded terms can explain the gap", true)
-    return Finding("wrong", sides, true, _correction(left, right))
+        return Ruling("loose", f"{sides}; rounded terms can explain the gap", true)
+    return Ruling("wrong", sides, true, _correction(left, right))
 
 
 def _correction(left: Amount, right: Amount) -> str | None:
@@ -180,6 +180,6 @@ def told_apart(left: Real, right: Real) -> tuple[str, str]:
     return decimal(left), decimal(right)
 
 
-def _beside(value: Real, result: Printed) -> str:
+def _beside(value: Real, result: PrintedNumber) -> str:
     """The value with at least as many digits as the result that rounds it."""
     return decimal(value, min(max(_SHOWN_DIGITS[0], result.places + 2), _SHOWN_DIGITS[-1]))

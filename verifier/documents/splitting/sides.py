@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from verifier.documents.claims import Finding, withheld
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
@@ -37,7 +37,7 @@ class Expression:
 
     tokens: list[Token]
     doubt: Doubt | None
-    obstacle: Finding | None = None
+    obstacle: Ruling | None = None
     has_names: bool = False
     units: list[str] = field(default_factory=list)
     scale: str = ""
@@ -95,7 +95,7 @@ def _take_remark(expression: Expression) -> None:
             expression.remark = start
 
 
-def _unknown(text: str, is_uncertain: bool) -> Finding:
+def _unknown(text: str, is_uncertain: bool) -> Ruling:
     if text == CODE:
         return withheld(Doubt.COMPUTED)
     if is_uncertain:
