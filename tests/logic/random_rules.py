@@ -18,7 +18,6 @@ from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Summand, denials
 from verifier.logic.kernel.terms import Term, entry, family, real, subterms
 from verifier.logic.search.refutation import Budget, Search
-from verifier.testing.dice import Dice
 
 j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
 a, b, Y = L.constant("a"), L.constant("b"), L.random_variable("Y", moments=8)
@@ -168,9 +167,9 @@ class Fuzzer:
             SamplePoint(Fraction(self.pick([0, 1])), Fraction(n, sum(counts))) for n in counts
         ]
         numbers = PLAIN_NUMBERS[: self.pick([2, 4, 6])]
-        dice = Dice(self.random.randint)
+        choose = self.random.choice
         return Instance(
-            outcomes, dice, sampled=sampled, numbers=numbers, max_size=2, means=plain_means
+            outcomes, choose, sampled=sampled, numbers=numbers, max_size=2, means=plain_means
         )
 
 

@@ -18,7 +18,6 @@ from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.results import prove
 from verifier.testing import distributions
-from verifier.testing.dice import Dice
 
 RELATIONS = {
     ">=": operator.ge,
@@ -85,7 +84,7 @@ CITED = rules.hoeffding(*PARTS, [rules.assume(p) for p in rules.hoeffding_premis
 
 def model_of(law, n, threshold):
     outcomes = [SamplePoint(Fraction(0), from_sympy(mass)) for mass in law.masses]
-    model = L.Instance(outcomes, Dice(min), sampled="n")
+    model = L.Instance(outcomes, lambda options: options[0], sampled="n")
     model.sizes["n"] = n
     span = law.atoms[-1] - law.atoms[0]
     for name, value in (

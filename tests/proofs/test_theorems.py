@@ -73,7 +73,7 @@ def test_holds_on_random_laws_through_the_library(name):
         rows = [(*map(from_sympy, pair), from_sympy(mass)) for pair, mass in law.items()]
         dice = Dice(lambda low, high: data.draw(st.integers(low, high)))
         outcomes = [SamplePoint(x, mass) for x, _, mass in rows]
-        model = Instance(outcomes, dice, sampled=sampled, max_size=2 if sampled else 3)
+        model = Instance(outcomes, dice.choice, sampled=sampled, max_size=2 if sampled else 3)
         for response in (term for term in claim.names if term.data[0] == "Y"):
             model.assign(response, [y for _, y, _ in rows])
         meet_hypotheses(model, claim)

@@ -28,10 +28,9 @@ from verifier.testing.calling import silenced
 from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.catalog import CONTRACTS
 from verifier.testing.frozen import DEFAULT_COUNT, freeze, frozen_text
-from verifier.testing.options import Options
+from verifier.testing.inputs import PRECISIONS
+from verifier.testing.options import ASSUMPTIONS, Options
 from verifier.testing.pasting import Origin
-from verifier.testing.precision import PRECISIONS
-from verifier.testing.scope import ASSUMPTIONS
 
 _EXAMPLES = """\b
 Examples:

@@ -2,8 +2,7 @@
 
 from verifier.learning.bounds import loss_range, oracle_penalty, sample_size_for_penalty
 from verifier.learning.projection import NestedProjections, Projection, project, project_nested
-from verifier.learning.selected import SelectionLaw, selection_law
-from verifier.learning.selection import Selection, select
+from verifier.learning.selection import Selection, SelectionLaw, select, selection_law
 
 __all__ = [
     "NestedProjections",

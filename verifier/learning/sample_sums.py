@@ -6,7 +6,7 @@ into straight lines. The sums with given winners are a convex set, so each line 
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, chain, product
@@ -19,10 +19,9 @@ from flint import fmpz, fmpz_poly
 from verifier.exact.columns import as_column
 from verifier.exact.scalar import Scalar, Value
 from verifier.learning.dictionary import least_indices
-from verifier.learning.sum_signs import SumSigns
-from verifier.probability.ranking import merge_repeats
+from verifier.probability.tally import merge_repeats
 
-Vector = tuple[Any, ...]
+_Losses = tuple[Any, ...]
 Winners = tuple[int, ...]
 
 # Costs are in steps of about a microsecond.
@@ -32,11 +31,11 @@ _BITS_PER_STEP = 150
 _BITS_PER_OPERATION = 8_000
 
 
-class Line(NamedTuple):
+class _SumLine(NamedTuple):
     """Sum k is `start + k * step`, and has weight `factor * (sums[k + 1] - sums[k])`."""
 
-    start: Vector
-    step: Vector
+    start: _Losses
+    step: _Losses
     sums: Sequence[Any]
     factor: Any = 1
 
@@ -68,7 +67,7 @@ class SampleSums:
         if self._has_lattice:
             costs[lambda: _gather(self._lattice_lines())] = self._lattice_cost()
         if self._has_lattice and len(self.vectors[0]) == 2:
-            signs = SumSigns([first for first, _ in self.vectors], self.weights, self.n)
+            signs = _SumSigns([first for first, _ in self.vectors], self.weights, self.n)
             costs[lambda: dict(zip([(0,), (0, 1), (1,)], signs.weights(), strict=True))] = (
                 signs.operations()
                 * (_BITS_PER_OPERATION + self._bits())
@@ -77,7 +76,7 @@ class SampleSums:
             )
         return costs
 
-    def _enumerated_lines(self) -> Iterator[Line]:
+    def _enumerated_lines(self) -> Iterator[_SumLine]:
         """Every count of each vector. The counts of the last two vary along the line."""
         *others, one, two = self.vectors
         weights = [fmpz(w) if type(w) is int else w for w in self.weights]
@@ -92,7 +91,7 @@ class SampleSums:
         pending = [(0, self.n, tuple(self.n * part for part in two), 1)]
         while pending:
             first, draws, start, factor = pending.pop()
-            yield Line(start, step, last_two(draws), factor)
+            yield _SumLine(start, step, last_two(draws), factor)
             for index in range(first, len(others) if draws else 0):
                 moved, ways = start, factor
                 for count in range(1, draws + 1):
@@ -100,7 +99,7 @@ class SampleSums:
                     ways = ways * weights[index] * (draws - count + 1) / count
                     pending.append((index + 1, draws - count, moved, ways))
 
-    def _lattice_lines(self) -> Iterator[Line]:
+    def _lattice_lines(self) -> Iterator[_SumLine]:
         """The nth power of the generating polynomial, with the coordinates packed into one."""
         lows, spacings, sizes = self._lattice()
         strides = list(accumulate(sizes[:-1], mul, initial=1))
@@ -116,7 +115,7 @@ class SampleSums:
                 start = (
                     self.n * low + k * s for low, k, s in zip(lows, place, spacings, strict=True)
                 )
-                yield Line(tuple(start), step, list(accumulate(run, initial=0)))
+                yield _SumLine(tuple(start), step, list(accumulate(run, initial=0)))
 
     def _lattice(self) -> tuple[list[int], list[int], list[int]]:
         """For each coordinate: its least value, its spacing, and the values that a sum can take."""
@@ -147,7 +146,7 @@ class SampleSums:
         return steps * (_STEPS_PER_SYMBOLIC_OPERATION if Scalar in map(type, parts) else 1)
 
 
-def _gather(lines: Iterator[Line]) -> dict[Winners, Any]:
+def _gather(lines: Iterator[_SumLine]) -> dict[Winners, Any]:
     found: dict[Winners, Any] = defaultdict(int)
     for line in lines:
         for winners, weight in _split(line):
@@ -161,7 +160,7 @@ def _binomial_terms(draws: int, first: Any, second: Any) -> list[Any]:
     return list(map(mul, map(mul, ways, firsts), reversed(seconds)))
 
 
-def _split(line: Line) -> Iterator[tuple[Winners, Any]]:
+def _split(line: _SumLine) -> Iterator[tuple[Winners, Any]]:
     start, step, sums, _ = line
 
     def winners_at(k: int) -> Winners:
@@ -177,3 +176,44 @@ def _split(line: Line) -> Iterator[tuple[Winners, Any]]:
         yield winners, sums[high] - sums[first]
         first = high
     yield final, sums[count] - sums[first]
+
+
+class _SumSigns:
+    """n draws of `values[i]` with weight `weights[i]`. The values are distinct, and not just one.
+
+    The weights of the sums are the coefficients of a power of a sparse polynomial. J. C. P.
+    Miller's recurrence gives each from a few earlier ones, so only one tail is ever computed.
+    """
+
+    def __init__(self, values: Sequence[int], weights: Sequence[int], n: int) -> None:
+        self._is_mirrored = max(values) < -min(values)
+        turned = [-value for value in values] if self._is_mirrored else values
+        (low, self._first), *rest = sorted(zip(turned, weights, strict=True))
+        spacing = gcd(*(value - low for value, _ in rest))
+        self._terms = [((value - low) // spacing, weight) for value, weight in rest]
+        self._n, self._whole = n, sum(weights)
+        self._last, self._miss = divmod(-n * low, spacing)
+
+    def operations(self) -> int:
+        return max(self._last, 0) * (len(self._terms) + 2)
+
+    def window(self) -> int:
+        """How many coefficients are held at once."""
+        return min(self._terms[-1][0], max(self._last, 0)) + 1
+
+    def weights(self) -> tuple[fmpz, fmpz, fmpz]:
+        """The weights of a negative, a zero and a positive sum."""
+        n, first = self._n, self._first
+        recent = deque([fmpz(first) ** n], maxlen=self.window())
+        up_to_zero = recent[0] if self._last >= 0 else fmpz(0)
+        for k in range(1, self._last + 1):
+            scaled = 0
+            for power, weight in self._terms:
+                if power > k:
+                    break
+                scaled += recent[-power] * (((n + 1) * power - k) * weight)
+            recent.append(scaled // (k * first))
+            up_to_zero += recent[-1]
+        zero = recent[-1] if self._last >= 0 and not self._miss else fmpz(0)
+        signs = up_to_zero - zero, zero, fmpz(self._whole) ** n - up_to_zero
+        return signs[::-1] if self._is_mirrored else signs

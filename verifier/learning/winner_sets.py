@@ -14,7 +14,7 @@ from verifier.exact.reading import read_fraction, shown
 from verifier.exact.scalar import Value
 from verifier.learning.dictionary import Dictionary
 from verifier.learning.sample_sums import SampleSums, Winners
-from verifier.probability.ranking import rank
+from verifier.probability.tally import rank
 
 # A step is about a microsecond.
 MAX_STEPS = 30_000_000

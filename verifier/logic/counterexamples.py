@@ -11,7 +11,6 @@ from verifier.logic.finite_models import Reals, SamplePoint, library_means, plai
 from verifier.logic.instances import PLAIN_NUMBERS, Instance, sampled_range
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, subterms
 from verifier.logic.propositions import Claim
-from verifier.testing.dice import Dice
 
 # Outcomes, plain numbers in use, greatest size and models tried: the smallest come first.
 _ROUNDS = [(1, 2, 1, 10), (2, 2, 2, 60), (2, 4, 2, 100), (3, 5, 3, 300), (2, 13, 2, 400)]
@@ -49,7 +48,7 @@ def _refutes(model: Instance, claim: Claim) -> bool:
 
 
 def _models(claim: Claim) -> Iterator[Instance]:
-    dice, sampled = Dice(random.Random(0).randint), sampled_range(claim.facts)
+    choose, sampled = random.Random(0).choice, sampled_range(claim.facts)
     stated = {t.data[0] for fact in claim.facts for t in subterms(fact) if t.op == "number"}
     unusual = sorted(stated - set(PLAIN_NUMBERS))
     nearby = [number + step for number in unusual for step in (0, 1, -1)]
@@ -57,14 +56,14 @@ def _models(claim: Claim) -> Iterator[Instance]:
         numbers = PLAIN_NUMBERS[:variety] + (nearby if variety == len(PLAIN_NUMBERS) else [])
         weights = _SKEWED_WEIGHTS if variety == len(PLAIN_NUMBERS) else (1, 1, 2, 3)
         for attempt in range(attempts):
-            counts = [dice.choice(weights) for _ in range(count)]
-            xs = sorted(dice.choice(numbers) for _ in counts)
+            counts = [choose(weights) for _ in range(count)]
+            xs = sorted(choose(numbers) for _ in counts)
             outcomes = [
                 SamplePoint(x, Fraction(n, sum(counts))) for x, n in zip(xs, counts, strict=True)
             ]
             model = Instance(
                 outcomes,
-                dice,
+                choose,
                 sampled=sampled,
                 numbers=numbers,
                 max_size=max_size,

@@ -20,7 +20,6 @@ from verifier.logic.finite_models import (
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, family, subterms
 from verifier.logic.language import COVARIATE, Family, X
 from verifier.probability import Distribution, Joint
-from verifier.testing.dice import Dice
 
 PLAIN_NUMBERS = [Fraction(n) for n in (0, 1, 2, -1, 3, "1/2", -2, 4, "1/4", "-1/2", 7, "3/4", -5)]
 
@@ -31,7 +30,7 @@ class Instance(FiniteModel):
     def __init__(
         self,
         outcomes: Sequence[SamplePoint],
-        dice: Dice,
+        choose: Callable[[Sequence[Any]], Any],
         *,
         sampled: str | None = None,
         numbers: Sequence[Fraction] = PLAIN_NUMBERS,
@@ -39,7 +38,7 @@ class Instance(FiniteModel):
         means: Means = library_means,
     ) -> None:
         super().__init__(outcomes, sampled, means)
-        self.choose = dice.choice
+        self.choose = choose
         self.sizes: dict[str, int] = {}
         self._numbers, self._max_size = numbers, max_size
         self._meanings: dict[tuple[Any, ...], Reals] = {}

@@ -18,11 +18,17 @@ from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.functions import normal_cdf, normal_quantile, sqrt
 from verifier.exact.reading import shown
 from verifier.exact.real import Real
-from verifier.exact.scalar import Value, express, is_symbolic, read_number, read_value
+from verifier.exact.scalar import (
+    Value,
+    express,
+    is_symbolic,
+    read_number,
+    read_value,
+    without_floats,
+)
 from verifier.exact.signs import compare
 from verifier.probability.losses import read_level
-from verifier.probability.points import require_parameters
-from verifier.probability.polynomials import read_polynomial
+from verifier.probability.points import is_reserved, require_parameters
 
 MAX_MOMENT = 1_000
 MAX_SYMBOLIC_MOMENT = 100
@@ -149,3 +155,27 @@ class Normal(Continuous):
 
     def _quantile(self, first: Real, second: Real, level: Real) -> Real:
         return first + sqrt(second) * normal_quantile(level)
+
+
+def read_polynomial(function: Any) -> dict[int, Value] | None:
+    """The non-zero coefficient of each power of x, or None for any other kind of function."""
+    if isinstance(function, sympy.Lambda) or not isinstance(function, sympy.Expr):
+        is_number = isinstance(function, str) or hasattr(function, "__float__")
+        return _nonzero({0: function}) if is_number and not callable(function) else None
+    covariates = [symbol for symbol in function.free_symbols if is_reserved(symbol.name)]
+    if not covariates:
+        return _nonzero({0: function})
+    if len(covariates) > 1 or covariates[0].name != "x":
+        return None
+    base, exponent = function.as_base_exp()
+    if base.is_Symbol and exponent.is_Integer and exponent > 0:  # the usual case, without a Poly
+        return _nonzero({int(exponent): 1})
+    if not function.is_polynomial(covariates[0]):
+        return None
+    terms = sympy.Poly(without_floats(function), covariates[0]).terms()
+    return _nonzero({power: coefficient for (power,), coefficient in terms})
+
+
+def _nonzero(terms: dict[int, Any]) -> dict[int, Value]:
+    values = {power: read_value(coefficient) for power, coefficient in terms.items()}
+    return {power: value for power, value in values.items() if value != 0}

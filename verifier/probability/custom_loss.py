@@ -15,7 +15,7 @@ from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Scalar, Value, as_expression, express, sign_of
-from verifier.probability.calls import call_at, is_formula
+from verifier.probability.callables import call_at, is_formula
 from verifier.probability.losses import Loss, pinball
 from verifier.probability.tally import Tally
 

@@ -16,7 +16,7 @@ from verifier.exact.errors import VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, as_expression, express, read_value
-from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
+from verifier.probability.callables import call_at, evaluate_at, is_formula
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.interval import ClosedInterval, IntervalCases
 from verifier.probability.law import Law
@@ -125,14 +125,12 @@ class Distribution(Law):
 
     def given(self, event: Any) -> Distribution:
         """The conditional distribution on an event, such as `lambda y: y > 0` or `y > 0`."""
-        rows, conditions = self._restrict(event)
-        weights = Weights([self.rows.weights[row] for row in rows], conditions)
+        rows, weights = self._restrict(event)
         return self.of_column(self.rows.atoms.select(rows), weights)
 
     def map(self, function: Any) -> Distribution:
         """The distribution of a function of the variable."""
-        values = as_column(self._values(function, "the function"))
-        return self.of_column(values, Weights(self.rows.weights, self.conditions))
+        return self.of_column(self._column(function), Weights(self.rows.weights, self.conditions))
 
     def predictions(self, predictor: Any) -> Column:
         if isinstance(predictor, dict) or (callable(predictor) and not is_formula(predictor)):
@@ -154,9 +152,7 @@ class Distribution(Law):
         if is_formula(function):
             formula = compile_formula(function, dict.fromkeys(self._variables(function), 0))
             return evaluate_at(formula, zip(self.rows.atoms.values()), f"{role} {function}")
-        if callable(function):
-            return call_at(function, zip(self.rows.atoms.values()), role)
-        return [read_constant(function, role)] * len(self)
+        return call_at(function, zip(self.rows.atoms.values()), role)
 
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:
         names = {s.name for s in expression.free_symbols} - {s.name for s in self.parameters}

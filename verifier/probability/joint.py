@@ -13,12 +13,11 @@ from verifier.exact.columns import Column, as_column, read_list
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, express, quotient
-from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
+from verifier.probability.callables import call_at, evaluate_at, is_formula
 from verifier.probability.distribution import Distribution
 from verifier.probability.law import Law
 from verifier.probability.losses import HALF, read_level, squared
-from verifier.probability.points import Points, read_points, require_parameters
-from verifier.probability.predictor import Predictor
+from verifier.probability.points import Points, Predictor, read_points, require_parameters
 from verifier.probability.tally import Tally
 from verifier.probability.weights import Weights, read_masses, read_weights, require_equal_lengths
 
@@ -140,14 +139,14 @@ class Joint(Law):
 
     def where(self, event: Any) -> Joint:
         """The joint law conditioned on an event, such as `lambda x, y: y > x` or `y > x`."""
-        rows, conditions = self._restrict(event)
-        weights = Weights([self.rows.weights[row] for row in rows], conditions)
+        rows, weights = self._restrict(event)
         return self._of_rows(self.points, self._places(rows), self.rows.atoms.select(rows), weights)
 
     def map(self, function: Any) -> Distribution:
         """The distribution of a function of (x, y)."""
-        values = as_column(self._values(function, "the function"))
-        return Distribution.of_column(values, Weights(self.rows.weights, self.conditions))
+        return Distribution.of_column(
+            self._column(function), Weights(self.rows.weights, self.conditions)
+        )
 
     def conditional_mean(self) -> Predictor:
         """m(x) = E[Y | X = x], the best predictor under squared loss."""
@@ -186,10 +185,8 @@ class Joint(Law):
         if is_formula(function):
             formula = self.points.compile(function, "y")
             return evaluate_at(formula, ((*x, y) for x, y in pairs), f"{role} {function}")
-        if callable(function):
-            arguments = pairs if self.points.is_tuple else ((x, y) for (x,), y in pairs)
-            return call_at(function, arguments, role)
-        return [read_constant(function, role)] * len(self)
+        arguments = pairs if self.points.is_tuple else ((x, y) for (x,), y in pairs)
+        return call_at(function, arguments, role)
 
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:
         return [*self.points.names, "y"]

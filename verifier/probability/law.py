@@ -14,8 +14,10 @@ from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, decimal, express, is_symbolic, quotient, readable
 from verifier.markup.escaping import latex_text
+from verifier.probability.callables import is_formula, read_constant
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.tally import Tally
+from verifier.probability.weights import Weights
 
 _SHOWN_ENTRIES = 24
 
@@ -44,7 +46,7 @@ class Law(ABC):
 
     @abstractmethod
     def _values(self, function: Any, role: str) -> list[Value]:
-        """The function at each row."""
+        """A formula or a callable at each row."""
 
     @abstractmethod
     def _outcomes(self, rows: Iterable[int]) -> list[Any]: ...
@@ -63,8 +65,7 @@ class Law(ABC):
 
     def expect(self, function: Any) -> sympy.Expr:
         """The expectation of a callable or a sympy expression."""
-        values = as_column(self._values(function, "the function"))
-        return express(values.dot(self.rows.weights), self.rows.weight)
+        return express(self._column(function).dot(self.rows.weights), self.rows.weight)
 
     def probability(self, event: Any) -> sympy.Expr:
         """The probability of a callable's or a sympy condition's being true."""
@@ -102,6 +103,11 @@ class Law(ABC):
     def _variables(self, expression: sympy.Basic) -> Sequence[str]:
         """The names that stand for the outcome in an expression."""
 
+    def _column(self, function: Any) -> Column:
+        if is_formula(function) or callable(function):
+            return as_column(self._values(function, "the function"))
+        return as_column([read_constant(function, "the function")] * len(self))
+
     def _rows_in(self, event: Any) -> list[int]:
         if not callable(event) and not isinstance(event, sympy.Basic):
             # `y == 4` on a symbol is plainly False, so a bare truth value is always a slip.
@@ -115,15 +121,16 @@ class Law(ABC):
                 raise VerifierError(f"the event gave {truth}; it must give True or False")
         return [index for index, truth in enumerate(truths) if truth == 1]
 
-    def _restrict(self, event: Any) -> tuple[list[int], Conditions]:
-        """The rows of an event that can be conditioned on, and the conditions for that."""
+    def _restrict(self, event: Any) -> tuple[list[int], Weights]:
+        """The rows of an event that can be conditioned on, and their weights."""
         rows = self._rows_in(event)
         if not rows:
             name = event if isinstance(event, sympy.Basic) else "given"
             raise VerifierError(
                 f"the event {name} has probability 0; condition on one that can happen"
             )
-        return rows, self._conditions_given(total([self.rows.weights[i] for i in rows]))
+        weights = [self.rows.weights[row] for row in rows]
+        return rows, Weights(weights, self._conditions_given(total(weights)))
 
     def _conditions_given(self, weight: Any) -> Conditions:
         if not is_symbolic(weight):

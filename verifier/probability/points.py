@@ -1,10 +1,10 @@
-"""The values of a covariate: numbers, labels, or tuples of them."""
+"""The values of a covariate (numbers, labels, or tuples of them), and functions on them."""
 
 from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from itertools import combinations
 from typing import Any
@@ -17,9 +17,9 @@ from verifier.exact.columns import Column, as_column, read_list
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.formulas import compile_formula
 from verifier.exact.reading import is_numeral, shown
-from verifier.exact.scalar import as_expression, express, is_symbolic, read_value
-from verifier.probability.calls import call_at, evaluate_at, is_formula, read_constant
-from verifier.probability.ranking import rank
+from verifier.exact.scalar import as_expression, express, is_symbolic, read_value, readable
+from verifier.probability.callables import call_at, evaluate_at, is_formula, read_constant
+from verifier.probability.tally import rank
 
 
 def is_reserved(name: str) -> bool:
@@ -246,3 +246,39 @@ def _takes(function: Callable[..., Any], count: int) -> bool:
     except ValueError:  # some built-in functions have no signature
         return False
     return sum(p.default is p.empty and p.kind < p.VAR_POSITIONAL for p in parameters) == count > 1
+
+
+class Predictor(Mapping[Any, sympy.Expr]):
+    """An immutable mapping from covariate values to predictions, which can also be called."""
+
+    def __init__(self, points: Points, predictions: Sequence[sympy.Expr]) -> None:
+        self._points, self._predictions = points, tuple(predictions)
+
+    def __call__(self, *point: Any) -> sympy.Expr:
+        place = point[0] if len(point) == 1 else point
+        index = self._points.find(place)
+        if index is None:
+            raise Undefined(f"x = {shown(place)} has probability 0; ask at a value in the support")
+        return self._predictions[index]
+
+    def __getitem__(self, point: Any) -> sympy.Expr:
+        try:
+            return self(point)
+        except VerifierError:
+            raise KeyError(point) from None
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._points.shown)
+
+    def __len__(self) -> int:
+        return len(self._points)
+
+    def values(self) -> Any:
+        return self._predictions
+
+    def items(self) -> Any:
+        return list(zip(self, self._predictions, strict=True))
+
+    def __repr__(self) -> str:
+        entries = (f"{readable(x, repr)}: {readable(value)}" for x, value in self.items())
+        return f"{{{', '.join(entries)}}}"

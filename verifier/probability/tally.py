@@ -9,7 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, groupby, repeat
 from operator import add, mul, sub
 from typing import Any, Generic, TypeVar
 
@@ -18,19 +18,18 @@ import sympy
 from verifier.exact.columns import Column, dot, prefix_sums, total
 from verifier.exact.errors import Undecided
 from verifier.exact.reading import shown
-from verifier.exact.scalar import Scalar, Value, quotient
-from verifier.probability.ranking import merge_repeats, rank
+from verifier.exact.scalar import Scalar, Value, as_expression, is_symbolic, quotient
 
-Result = TypeVar("Result")
+_Computed = TypeVar("_Computed")
 
 
-class _computed_once(Generic[Result]):
+class _computed_once(Generic[_Computed]):
     """`cached_property` without the lock that, on Python 3.11, is a fifth of a small job."""
 
-    def __init__(self, compute: Callable[[Tally], Result]) -> None:
+    def __init__(self, compute: Callable[[Tally], _Computed]) -> None:
         self._compute = compute
 
-    def __get__(self, tally: Any, _: type) -> Result:
+    def __get__(self, tally: Any, _: type) -> _Computed:
         if tally is None:
             raise AttributeError(self._compute.__name__)
         value = tally.__dict__[self._compute.__name__] = self._compute(tally)
@@ -212,3 +211,50 @@ class Tally:
         if len(self.bounds) > len(terms):
             return terms
         return [total(terms[part]) for part in map(slice, self.bounds, self.bounds[1:])]
+
+
+def rank(keys: Sequence[Any]) -> tuple[list[Any], list[int], bool]:
+    """The distinct keys, the place of each key among them, and whether they increase."""
+    if not keys or _is_hashable(keys[0]):
+        distinct = sorted(set(keys))
+        place_of = dict(zip(distinct, range(len(distinct)), strict=True))
+        return distinct, list(map(place_of.__getitem__, keys)), True
+    runs, is_ordered = _runs_of_equals(keys)
+    places = [0] * len(keys)
+    for place, run in enumerate(runs):
+        for index in run:
+            places[index] = place
+    return [keys[run[0]] for run in runs], places, is_ordered
+
+
+def merge_repeats(keys: Sequence[Any], weights: Sequence[Any]) -> tuple[list[Any], list[Any], bool]:
+    """The distinct keys, the total weight of each, and whether the keys are in increasing order."""
+    if _is_hashable(keys[0]):
+        merged = dict(zip(keys, weights, strict=True))
+        if len(merged) < len(keys):
+            merged = dict.fromkeys(merged, 0)
+            for key, weight in zip(keys, weights, strict=True):
+                merged[key] += weight
+        distinct = sorted(merged)
+        return distinct, list(map(merged.__getitem__, distinct)), True
+    runs, is_ordered = _runs_of_equals(keys)
+    sums = [total([weights[index] for index in run]) for run in runs]
+    return [keys[run[0]] for run in runs], sums, is_ordered
+
+
+def _is_hashable(key: Any) -> bool:
+    """Integers and tuples of them are equal when they look equal. Values need a comparison."""
+    return type(key[0] if type(key) is tuple else key) is int
+
+
+def _runs_of_equals(values: Sequence[Value]) -> tuple[list[list[int]], bool]:
+    """The indices of equal values. Where a parameter hides the order, formulas sort by shape."""
+    indices, is_ordered = range(len(values)), True
+    try:
+        order = sorted(indices, key=values.__getitem__)
+    except Undecided:
+        if not any(map(is_symbolic, values)):
+            raise
+        order = sorted(indices, key=lambda index: as_expression(values[index]).sort_key())
+        is_ordered = False
+    return [list(run) for _, run in groupby(order, values.__getitem__)], is_ordered

@@ -7,7 +7,7 @@ from typing import Any
 
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.testing.calling import Outcome, silenced
+from verifier.testing.calling import Reply, silenced
 from verifier.testing.contracts.base import Contract
 from verifier.testing.judging import Failure, Judge
 from verifier.testing.options import Options
@@ -94,7 +94,7 @@ def _finding(
     )
 
 
-def _received(outcome: Outcome) -> str:
+def _received(outcome: Reply) -> str:
     error = outcome.error
     text = repr(outcome.returned) if error is None else f"{type(error).__name__}: {error}"
     line = " ".join(text.split())

@@ -10,9 +10,9 @@ from functools import cache
 from typing import Any, NamedTuple, TextIO
 
 from verifier.exact.errors import import_extra
-from verifier.testing.answers import plain
-from verifier.testing.cases import Case
 from verifier.testing.contracts.base import Contract
+from verifier.testing.expectations import plain
+from verifier.testing.inputs import Case
 from verifier.testing.options import Options
 from verifier.testing.signatures import Binding, bind, in_order
 
@@ -21,7 +21,7 @@ class OutOfTime(BaseException):
     """Not an Exception, so that the function's own handlers let it through."""
 
 
-class Outcome(NamedTuple):
+class Reply(NamedTuple):
     returned: Any = None
     error: BaseException | None = None
 
@@ -45,10 +45,10 @@ class Caller:
             return [True, True, True, False]
         return ["weights" in self.binding.slots]
 
-    def __call__(self, case: Case) -> Outcome:
+    def __call__(self, case: Case) -> Reply:
         return self._call(case, self.binding)
 
-    def _call(self, case: Case, binding: Binding) -> Outcome:
+    def _call(self, case: Case, binding: Binding) -> Reply:
         arguments = self.contract.arguments(case) | self.extras
         for name, value in arguments.items():
             if self.numpy and isinstance(value, list):
@@ -56,9 +56,9 @@ class Caller:
         positional, keywords = binding.arrange(arguments)
         try:
             with _time_limit(self.options.time_limit):
-                return Outcome(plain(self.function(*positional, **keywords)))
+                return Reply(plain(self.function(*positional, **keywords)))
         except (Exception, SystemExit, OutOfTime) as error:
-            return Outcome(error=error)
+            return Reply(error=error)
 
     def _bind_by_trial(self) -> Binding:
         """For built-ins and `*args`: unweighted if that call works and the full one does not."""

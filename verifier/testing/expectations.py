@@ -1,14 +1,39 @@
-"""What a right answer to one case looks like, and how far a wrong one is from it."""
+"""What a function returned, what a right answer looks like, and how far apart they are."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from verifier.exact.digits import significant
-from verifier.testing.answers import Answer, read_answer
+
+Returned = tuple[Fraction, ...]
+
+
+def plain(returned: Any) -> Any:
+    """Arrays, tensors and iterators as nested lists, safe from whatever the function does next."""
+    if hasattr(returned, "tolist"):
+        return returned.tolist()
+    if isinstance(returned, Iterable) and not isinstance(returned, str | bytes | Mapping):
+        return [plain(item) for item in returned]
+    return returned
+
+
+def read_answer(returned: Any) -> Returned | None:
+    """The exact numbers in a plain value, or None if any part of it is not a finite number."""
+    if isinstance(returned, list):
+        parts = [read_answer(item) for item in returned]
+        return None if None in parts else tuple(number for part in parts for number in part or ())
+    if isinstance(returned, str | bytes):
+        return None
+    try:
+        number = returned if hasattr(returned, "as_integer_ratio") else float(returned)
+        return (Fraction(*map(int, number.as_integer_ratio())),)
+    except (TypeError, ValueError, OverflowError):
+        return None
 
 
 class Severity(IntEnum):
@@ -31,7 +56,7 @@ class Expectation(ABC):
     # Several answers are right and no rounding can sway the choice, so it must be consistent.
     free_choice: bool = False
 
-    def read(self, returned: Any) -> Answer | None:
+    def read(self, returned: Any) -> Returned | None:
         """The returned value as numbers, or None if it is not the right kind of thing."""
         answer = read_answer(returned)
         return answer if answer is not None and len(answer) == 1 else None
@@ -44,7 +69,7 @@ class Expectation(ABC):
         return f"float({call})"
 
     @abstractmethod
-    def breach(self, answer: Answer) -> Breach | None: ...
+    def breach(self, answer: Returned) -> Breach | None: ...
 
     @abstractmethod
     def describe(self) -> str:
@@ -71,12 +96,12 @@ class Expectation(ABC):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Number(Expectation):
+class OneNumber(Expectation):
     """One number, give or take the tolerance."""
 
     exact: Fraction
 
-    def breach(self, answer: Answer) -> Breach | None:
+    def breach(self, answer: Returned) -> Breach | None:
         return self.miss(abs(answer[0] - self.exact), abs(self.exact))
 
     def describe(self) -> str:

@@ -5,14 +5,20 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from verifier.testing import variants
-from verifier.testing.calling import Caller, Outcome, OutOfTime
-from verifier.testing.cases import Case
+from verifier.testing.calling import Caller, OutOfTime, Reply
 from verifier.testing.contracts.base import Contract
 from verifier.testing.expectations import Breach
+from verifier.testing.inputs import Case
 from verifier.testing.options import Options
-from verifier.testing.problems import Problem, Problems
-from verifier.testing.shrinking import complexity, simpler_cases
+from verifier.testing.problems import PosedCase, Problems
+from verifier.testing.shrinking import (
+    NamedCases,
+    complexity,
+    easier_regressions,
+    easier_samples,
+    same_distribution,
+    simpler_cases,
+)
 
 # These run plainest first, so that a blatant fault never meets a weight of 2^70.
 WARM_UP = 50
@@ -25,12 +31,12 @@ class Twin(NamedTuple):
     """Another way to write the same distribution, which got another answer."""
 
     case: Case
-    outcome: Outcome
+    outcome: Reply
 
 
 class Failure(NamedTuple):
-    problem: Problem
-    outcome: Outcome
+    problem: PosedCase
+    outcome: Reply
     breach: Breach
     twin: Twin | None = None
 
@@ -56,7 +62,7 @@ class Judge:
                 return examples, failure
         return count, None
 
-    def failure(self, problem: Problem) -> Failure | None:
+    def failure(self, problem: PosedCase) -> Failure | None:
         outcome = self.call(problem.case)
         if breach := _breach(problem, outcome):
             return Failure(problem, outcome, breach)
@@ -81,7 +87,7 @@ class Judge:
         if failure.twin or failure.timed_out:
             return None
         is_regression = "X" in self.problems.contract.parameters
-        easier = variants.easier_regressions if is_regression else variants.easier_samples
+        easier = easier_regressions if is_regression else easier_samples
         for name, problem in self._posed(failure.problem.case, easier):
             outcome = self.call(problem.case)
             # The same answer is no cure: that variant is only judged more leniently.
@@ -89,10 +95,10 @@ class Judge:
                 return name
         return None
 
-    def _inconsistency(self, problem: Problem, outcome: Outcome) -> Failure | None:
+    def _inconsistency(self, problem: PosedCase, outcome: Reply) -> Failure | None:
         read, tolerance = problem.expectation.read, problem.expectation.tolerance
         answer = read(outcome.returned)
-        for name, other in self._posed(problem.case, variants.same_distribution):
+        for name, other in self._posed(problem.case, same_distribution):
             twin = Twin(other.case, self.call(other.case))
             if breach := _breach(other, twin.outcome):
                 return Failure(other, twin.outcome, breach)
@@ -105,8 +111,8 @@ class Judge:
         return None
 
     def _posed(
-        self, case: Case, vary: Callable[[Case], variants.Variants]
-    ) -> Iterator[tuple[str, Problem]]:
+        self, case: Case, vary: Callable[[Case], NamedCases]
+    ) -> Iterator[tuple[str, PosedCase]]:
         """The variants that differ from the case, and are valid as they stand."""
         for name, variant in vary(case):
             if (
@@ -116,7 +122,7 @@ class Judge:
             ):
                 yield name, problem
 
-    def _simpler(self, failure: Failure, tried: set[Case]) -> Iterator[Problem]:
+    def _simpler(self, failure: Failure, tried: set[Case]) -> Iterator[PosedCase]:
         bound = complexity(failure.problem.case)
         for case in simpler_cases(failure.problem.case):
             if case not in tried and complexity(case) < bound:
@@ -125,7 +131,7 @@ class Judge:
                     yield problem
 
 
-def _breach(problem: Problem, outcome: Outcome) -> Breach | None:
+def _breach(problem: PosedCase, outcome: Reply) -> Breach | None:
     if outcome.error is not None:
         return Breach("time limit" if isinstance(outcome.error, OutOfTime) else "exception")
     answer = problem.expectation.read(outcome.returned)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from verifier.testing.calling import Caller
-from verifier.testing.cases import Case
+from verifier.testing.inputs import Case
 from verifier.testing.judging import Failure
 
 # What a line of the test may use, and the import that supplies it.

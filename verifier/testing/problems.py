@@ -7,20 +7,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from verifier.exact.errors import VerifierError
-from verifier.testing import families
-from verifier.testing.cases import Case
+from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.catalog import find_contract
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Expectation
-from verifier.testing.options import Options
-from verifier.testing.precision import PRECISIONS
-from verifier.testing.scope import ASSUMPTIONS, within
+from verifier.testing.inputs import PRECISIONS, Case
+from verifier.testing.options import ASSUMPTIONS, Options, within
 
 MAX_DISCARDS_IN_A_ROW = 1000
 
 
-class Problem(NamedTuple):
+class PosedCase(NamedTuple):
     case: Case
     expectation: Expectation
 
@@ -42,12 +40,12 @@ class Problems:
                     "leave it out"
                 )
 
-    def stream(self, forms: Sequence[bool]) -> Iterator[Problem]:
+    def stream(self, forms: Sequence[bool]) -> Iterator[PosedCase]:
         """Endless. Each case is weighted or not, as a choice from `forms` says."""
         dice = Dice(random.Random(self.options.seed).randint)
         while True:
             for _ in range(MAX_DISCARDS_IN_A_ROW):
-                size = families.draw_size(dice, self.options.min_size, self.max_size)
+                size = drawing.draw_size(dice, self.options.min_size, self.max_size)
                 case = self.contract.draw(dice, size, self.precision, weighted=dice.choice(forms))
                 if problem := self.pose(case):
                     yield problem
@@ -58,13 +56,13 @@ class Problems:
                     f"{self.contract.name} with these options; narrow the inputs less"
                 )
 
-    def pose(self, case: Case) -> Problem | None:
+    def pose(self, case: Case) -> PosedCase | None:
         """The case, adjusted to the options, with its answer; None if it cannot be made valid."""
         narrowed = self._narrow(case)
         if narrowed is None or not self._admits(narrowed):
             return None
         expectation = self.contract.expect(narrowed, self.precision)
-        return None if expectation is None else Problem(narrowed, expectation)
+        return None if expectation is None else PosedCase(narrowed, expectation)
 
     def _narrow(self, case: Case) -> Case | None:
         if case.weights is not None and not any(case.weights):

@@ -1,11 +1,14 @@
-"""Making a failing case as small and as plain as it can be while it still fails."""
+"""Plainer versions of a failing case: to shrink it, and to name its fault.
 
-from collections.abc import Iterator
+The fault is the one difficulty whose removal cures the failure.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from verifier.testing.cases import Case, Column
-from verifier.testing.variants import binary_scale
+from verifier.testing.inputs import Case, Floats, has_full_rank
 
 # Rows are removed in pairs, which keeps a tie, once there are no more than this.
 FEW_ROWS = 12
@@ -68,22 +71,22 @@ def _fewer_rows(case: Case) -> Iterator[Case]:
             yield replace(case, weights=merged).with_rows(row for row in rows if row != second)
 
 
-def _plainer_weights(weights: Column) -> Iterator[Column]:
+def _plainer_weights(weights: Floats) -> Iterator[Floats]:
     least, most = min(filter(None, weights)), max(weights)
     yield (1.0,) * len(weights)
     for filler in (least / 2, 2 * most):
         yield tuple(weight or filler for weight in weights)
     for unit in (1.0, _rounded(most, 1)):
         yield tuple(unit if weight else 0.0 for weight in weights)
-    for unit in (least, least / 2, least / 3, most / 9, binary_scale(weights) / 64):
+    for unit in (least, least / 2, least / 3, most / 9, _binary_scale(weights) / 64):
         yield tuple(float(round(weight / unit)) for weight in weights)
-    yield tuple(weight / binary_scale([least]) for weight in weights)
+    yield tuple(weight / _binary_scale([least]) for weight in weights)
     yield tuple(_rounded(weight, 1) for weight in weights)
 
 
-def _plainer_columns(column: Column) -> Iterator[Column]:
+def _plainer_columns(column: Floats) -> Iterator[Floats]:
     ranks = {entry: float(rank) for rank, entry in enumerate(sorted(set(column)))}
-    least, scale = min(column), binary_scale(column)
+    least, scale = min(column), _binary_scale(column)
     for origin in (0.0, _rounded(least, 1)):
         yield tuple(origin + ranks[entry] for entry in column)
     yield tuple(entry - least for entry in column)
@@ -94,7 +97,7 @@ def _plainer_columns(column: Column) -> Iterator[Column]:
         yield tuple(_rounded(entry, digits) for entry in column)
 
 
-def _plainer_entries(column: Column) -> Iterator[Column]:
+def _plainer_entries(column: Floats) -> Iterator[Floats]:
     for row, entry in enumerate(column):
         whole = float(round(entry))
         nearby = [
@@ -109,9 +112,74 @@ def _plainer_entries(column: Column) -> Iterator[Column]:
             yield _with_entry(column, row, plainer)
 
 
-def _with_entry(column: Column, row: int, entry: float) -> Column:
+def _with_entry(column: Floats, row: int, entry: float) -> Floats:
     return (*column[:row], entry, *column[row + 1 :])
 
 
 def _rounded(number: float, digits: int) -> float:
     return float(f"{number:.{digits}g}")
+
+
+NamedCases = Iterator[tuple[str, Case]]
+
+
+def same_distribution(case: Case) -> NamedCases:
+    """Cases that describe exactly the same law, so a function should answer them alike."""
+    yield "scale of the weights", _rescaled_weights(case)
+    yield "row order", case.sorted()
+    yield "zero weights", _without_zero_weights(case)
+    yield "row order", case.with_rows(reversed(range(case.size)))
+
+
+def easier_samples(case: Case) -> NamedCases:
+    """Dropping rows comes late, because it takes other difficulties out with them."""
+    least, most = min(case.entries), max(case.entries)
+    if 0 < 100 * (most - least) < abs(least):
+        yield "cancellation", case.map_entries(lambda entry: entry - least)
+    total = math.fsum(case.weights or ())
+    yield "scale of the weights", _rescaled_weights(case)
+    yield "scale of the weights", case.map_weights(lambda weight: weight / total)
+    yield "row order", case.sorted()
+    yield "repeated values", _spread_repeats(case)
+    yield "zero weights", _without_zero_weights(case)
+    scale = _binary_scale(case.entries)
+    if not 1e-3 < scale < 1e3:
+        yield "scale of the values", case.map_entries(lambda entry: entry / scale)
+
+
+def easier_regressions(case: Case) -> NamedCases:
+    response, *design = case.columns
+    scales = [_binary_scale(column) for column in design]
+    if max(scales) > 100 * min(scales) or not 1e-3 < max(scales) < 1e3:
+        alike = [
+            tuple(entry / scale for entry in column)
+            for column, scale in zip(design, scales, strict=True)
+        ]
+        yield "columns of unlike scale", Case((response, *alike))
+    independent: list[tuple[float, ...]] = []
+    for column in design:
+        if has_full_rank([*independent, column]):
+            independent.append(column)
+    if len(independent) < len(design):
+        yield "collinear columns", Case((response, *(independent or [(1.0,) * case.size])))
+
+
+def _binary_scale(numbers: Iterable[float]) -> float:
+    """The power of two at or below the largest magnitude. Dividing by it does not round."""
+    return math.ldexp(1, math.frexp(max(map(abs, numbers)) or 1)[1] - 1)
+
+
+def _rescaled_weights(case: Case) -> Case:
+    scale = _binary_scale(case.weights or [1])
+    return case.map_weights(lambda weight: weight / scale)
+
+
+def _without_zero_weights(case: Case) -> Case:
+    return case.with_rows(row for row, weight in enumerate(case.exact_weights) if weight)
+
+
+def _spread_repeats(case: Case) -> Case:
+    """Repeated values moved apart a little, with their order kept."""
+    values = case.columns[0]
+    step = _binary_scale(values) / 2**16
+    return case.with_column(0, (v + step * values[:row].count(v) for row, v in enumerate(values)))

@@ -9,9 +9,9 @@ from sympy import Expr, Integer, Symbol
 
 from verifier.exact.errors import VerifierError
 from verifier.probability import Distribution, Joint
-from verifier.testing.counts import tied_counts
-from verifier.testing.designs import has_full_rank, regression_columns
 from verifier.testing.dice import Dice
+from verifier.testing.drawing import regression_columns, tied_counts
+from verifier.testing.inputs import has_full_rank
 
 _X = Symbol("x")
 _LEVELS = [Fraction(1, 2), Fraction(1, 4), Fraction(3, 4)]
@@ -36,14 +36,8 @@ def distributions(
 
     The size counts atoms of positive mass. `max_denominator=1` keeps the atoms integers.
     """
-    atom_lists = _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=True)
-
-    @st.composite
-    def distributions(draw: st.DrawFn) -> Distribution:
-        atoms = sorted(draw(atom_lists))
-        return Distribution.from_weights(atoms, _counts(_dice(draw), len(atoms)))
-
-    return distributions()
+    atoms = _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=True)
+    return _distributions(atoms)
 
 
 def samples(
@@ -73,13 +67,8 @@ def joint_laws(
     X is an integer. The size and range are those of Y given each value of X.
     """
     _check_range("covariates", min_covariates, max_covariates, least=1)
-    conditionals = distributions(
-        min_size=min_size,
-        max_size=max_size,
-        min_value=min_value,
-        max_value=max_value,
-        max_denominator=max_denominator,
-    )
+    atoms = _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=True)
+    conditionals = _distributions(atoms)
 
     @st.composite
     def joint_laws(draw: st.DrawFn) -> Joint:
@@ -113,13 +102,7 @@ def dictionaries(
     They are constants; with `max_degree` above 0, polynomials in x with those constant terms.
     """
     _check_range("degree", 0, max_degree)
-    constants = samples(
-        min_size=min_size,
-        max_size=max_size,
-        min_value=min_value,
-        max_value=max_value,
-        max_denominator=max_denominator,
-    )
+    constants = _numbers(min_size, max_size, min_value, max_value, max_denominator, unique=False)
 
     @st.composite
     def dictionaries(draw: st.DrawFn) -> list[Any]:
@@ -200,6 +183,12 @@ def regression_problems(
     return regression_problems().filter(
         lambda problem: has_full_rank(list(zip(*problem.X, strict=True)))
     )
+
+
+@st.composite
+def _distributions(draw: st.DrawFn, atom_lists: st.SearchStrategy[list[Any]]) -> Distribution:
+    atoms = sorted(draw(atom_lists))
+    return Distribution.from_weights(atoms, _counts(_dice(draw), len(atoms)))
 
 
 def _dice(draw: st.DrawFn) -> Dice:

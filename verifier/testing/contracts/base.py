@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from verifier.testing.cases import Case
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Expectation
-from verifier.testing.precision import Precision
+from verifier.testing.inputs import Case, Precision
 
 
 class Scale(NamedTuple):

@@ -9,12 +9,12 @@ from verifier.exact.reading import shown
 from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.least_squares import LeastSquares
 from verifier.testing.contracts.quantiles import CONVENTIONS, Median, Quantile
-from verifier.testing.contracts.scores import METRICS, TIE_RULES, MeanError, PinballError, Selection
+from verifier.testing.contracts.scores import METRICS, TIE_RULES, LeastRisk, MeanError, PinballError
 from verifier.testing.contracts.summaries import MEAN, Variance
 
-Choices = dict[str, Sequence[Any]]
+OptionValues = dict[str, Sequence[Any]]
 
-CONTRACTS: dict[str, tuple[Callable[..., Contract], Choices]] = {
+CONTRACTS: dict[str, tuple[Callable[..., Contract], OptionValues]] = {
     "mean": (lambda: MEAN, {}),
     "variance": (Variance, {"ddof": (0, 1, 2)}),
     "median": (Median, {"convention": CONVENTIONS}),
@@ -22,14 +22,14 @@ CONTRACTS: dict[str, tuple[Callable[..., Contract], Choices]] = {
     "absolute-error": (partial(MeanError, "absolute"), {}),
     "squared-error": (partial(MeanError, "squared"), {}),
     "pinball-error": (PinballError, {}),
-    "selection": (Selection, {"convention": TIE_RULES, "loss": tuple(METRICS)}),
+    "selection": (LeastRisk, {"convention": TIE_RULES, "loss": tuple(METRICS)}),
     "least-squares": (LeastSquares, {}),
 }
 
 
-def find_contract(contract: str | Contract, **options: Any) -> tuple[Contract, Choices]:
+def find_contract(contract: str | Contract, **options: Any) -> tuple[Contract, OptionValues]:
     """The contract with these options, and every value that its options can take."""
-    choices: Choices
+    choices: OptionValues
     if isinstance(contract, Contract):
         name, make, choices = contract.name, lambda: contract, {}
     else:

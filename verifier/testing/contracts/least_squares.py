@@ -11,15 +11,20 @@ from flint import fmpq, fmpq_mat
 from verifier.exact.columns import dot
 from verifier.learning import project
 from verifier.probability import Joint
-from verifier.testing import families
-from verifier.testing.answers import Answer, read_answer
-from verifier.testing.cases import Case
+from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.summaries import as_fraction
-from verifier.testing.designs import has_full_rank, regression_columns
 from verifier.testing.dice import Dice
-from verifier.testing.expectations import Breach, Expectation, frozen_number, readable
-from verifier.testing.precision import Precision
+from verifier.testing.drawing import regression_columns
+from verifier.testing.expectations import (
+    Breach,
+    Expectation,
+    Returned,
+    frozen_number,
+    read_answer,
+    readable,
+)
+from verifier.testing.inputs import Case, Precision, has_full_rank
 
 FAMILIES = ("collinear", "nearly-collinear", "unlike-scales")
 # With fewer rows, the customary rank cutoff of n·eps is itself within reach of rounding.
@@ -27,7 +32,7 @@ MIN_COLLINEAR_ROWS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fit(Expectation):
+class BestFit(Expectation):
     """√(RSS − RSS*) is the distance between the fitted values and the best ones."""
 
     rows: list[tuple[Fraction, ...]]
@@ -37,7 +42,7 @@ class Fit(Expectation):
     least_rss: Fraction
     rank: int
 
-    def read(self, returned: Any) -> Answer | None:
+    def read(self, returned: Any) -> Returned | None:
         # NumPy's and SciPy's solvers return the coefficients first in a tuple.
         leading = returned[0] if isinstance(returned, list) and returned else None
         for answer in map(read_answer, (returned, leading if isinstance(leading, list) else None)):
@@ -53,7 +58,7 @@ class Fit(Expectation):
             call, first = f"{call}[0]", first[0]
         return f"[Fraction({super().reading('b', first)}) for b in {call}]"
 
-    def breach(self, answer: Answer) -> Breach | None:
+    def breach(self, answer: Returned) -> Breach | None:
         fitted = [dot(row, answer) for row in self.rows]
         excess = _squared_distance(fitted, self.fitted)
         if excess <= self.tolerance**2:
@@ -104,7 +109,7 @@ class LeastSquares(Contract):
         response, *design = super().tables(case)
         return [[list(row) for row in zip(*design, strict=True)], response]
 
-    def expect(self, case: Case, precision: Precision) -> Fit | None:
+    def expect(self, case: Case, precision: Precision) -> BestFit | None:
         response, *design = case.exact_columns
         rows, width = list(zip(*design, strict=True)), len(design)
         if case.size < width:
@@ -117,7 +122,7 @@ class LeastSquares(Contract):
         coefficients = [as_fraction(number) for number in projection.coefficients]
         fitted = [dot(row, coefficients) for row in rows]
         sensitivity = Fraction(condition * math.hypot(*case.columns[0]))
-        return Fit(
+        return BestFit(
             rows=rows,
             response=response,
             coefficients=coefficients,
@@ -136,13 +141,13 @@ class LeastSquares(Contract):
 def _draw_regression(dice: Dice, size: int, precision: Precision) -> Case:
     width = dice.integer(1, min(size, 8 if dice.one_in(10) else 4))
     if dice.one_in(6):
-        return Case(tuple(families.plain_values(dice, size) for _ in range(width + 1)))
+        return Case(tuple(drawing.plain_values(dice, size) for _ in range(width + 1)))
     table = [dice.integers(width + 1, -9, 9) for _ in range(size)]
     columns = regression_columns(dice, table, FAMILIES)
     case = Case(tuple(map(tuple, columns)))
     if dice.one_in(4):
-        response = Case((families.plain_values(dice, size),))
-        return case.with_column(0, families.moved(dice, response, precision).columns[0])
+        response = Case((drawing.plain_values(dice, size),))
+        return case.with_column(0, drawing.moved(dice, response, precision).columns[0])
     return case
 
 

@@ -6,43 +6,42 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from verifier.testing import families
-from verifier.testing.answers import Answer
-from verifier.testing.cases import Case
+from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.summaries import as_fraction, draw_sample, law_of
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import (
     Breach,
     Expectation,
+    Returned,
     comparison,
     doubles_within,
     frozen_number,
     readable,
 )
-from verifier.testing.precision import Precision
+from verifier.testing.inputs import Case, Precision
 
 CONVENTIONS = ("lower", "upper", "midpoint", "any")
 HALF = Fraction(1, 2)
 # Below this, a total of integer weights times the level's denominator, no float sum rounds.
 SMALL_TOTAL = 2**16
 
-Interval = tuple[Fraction, Fraction]
+Ends = tuple[Fraction, Fraction]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Minimisers(Expectation):
-    interval: Interval
+    interval: Ends
     convention: str | None
     # What the convention picks, or the whole interval, at every level that rounding can reach.
-    accepted: list[Interval]
+    accepted: list[Ends]
     values: list[Fraction]
 
     @property
-    def bounds(self) -> list[Interval]:
+    def bounds(self) -> list[Ends]:
         return [(low - self.tolerance, high + self.tolerance) for low, high in self.accepted]
 
-    def breach(self, answer: Answer) -> Breach | None:
+    def breach(self, answer: Returned) -> Breach | None:
         (number,) = answer
         distance = min(max(low - number, number - high) for low, high in self.accepted)
         if distance <= self.tolerance:
@@ -86,14 +85,14 @@ class Quantile(Contract):
         self.convention = convention if self.consistent else None
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        level = families.draw_level(dice)
+        level = drawing.draw_level(dice)
         case = draw_sample(dice, size, precision, weighted=weighted, level=level)
         return replace(case, level=float(level))
 
     def expect(self, case: Case, precision: Precision) -> Minimisers:
         law = law_of(case)
 
-        def quantiles(level: Fraction) -> Interval:
+        def quantiles(level: Fraction) -> Ends:
             interval = law.quantile(min(max(level, Fraction(0)), Fraction(1)))
             return as_fraction(interval.low), as_fraction(interval.high)
 

@@ -7,14 +7,19 @@ from typing import Any, NamedTuple
 
 from verifier.learning import select
 from verifier.probability import Distribution, Joint, absolute, pinball, squared
-from verifier.testing import families
-from verifier.testing.answers import Answer
-from verifier.testing.cases import Case
+from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract, Scale
 from verifier.testing.contracts.summaries import as_fraction
 from verifier.testing.dice import Dice
-from verifier.testing.expectations import Breach, Expectation, Number, frozen_number, readable
-from verifier.testing.precision import Precision
+from verifier.testing.expectations import (
+    Breach,
+    Expectation,
+    OneNumber,
+    Returned,
+    frozen_number,
+    readable,
+)
+from verifier.testing.inputs import Case, Precision
 
 TIE_RULES = ("first", "last")
 MAX_CANDIDATES = 12
@@ -45,16 +50,16 @@ class MeanError(Contract):
         self.name, self.metric = f"{loss}-error", METRICS[loss]
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        truth = families.plain_values(dice, size)
-        weights = families.draw_weights(dice, size, precision) if weighted else None
-        case = Case((truth, families.predictions_of(dice, truth)), weights)
-        return families.moved(dice, case, precision)
+        truth = drawing.plain_values(dice, size)
+        weights = drawing.draw_weights(dice, size, precision) if weighted else None
+        case = Case((truth, drawing.predictions_of(dice, truth)), weights)
+        return drawing.moved(dice, case, precision)
 
-    def expect(self, case: Case, precision: Precision) -> Number:
+    def expect(self, case: Case, precision: Precision) -> OneNumber:
         residuals = [y - prediction for y, prediction in zip(*case.exact_columns, strict=True)]
         loss = self.metric.loss if case.level is None else pinball(Fraction(case.level))
         scale = Scale.of(case, precision)
-        return Number(
+        return OneNumber(
             exact=as_fraction(
                 Distribution.from_weights(residuals, case.exact_weights).risk(0, loss)
             ),
@@ -71,16 +76,16 @@ class PinballError(MeanError):
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
         case = super().draw(dice, size, precision, weighted=weighted)
-        return replace(case, level=float(families.draw_level(dice)))
+        return replace(case, level=float(drawing.draw_level(dice)))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Winners(Expectation):
+class BestCandidates(Expectation):
     risks: list[Fraction]
     winners: list[int]
     accepted: list[int]
 
-    def breach(self, answer: Answer) -> Breach | None:
+    def breach(self, answer: Returned) -> Breach | None:
         (index,) = answer
         if index in self.accepted:
             return None
@@ -103,7 +108,7 @@ class Winners(Expectation):
         }
 
 
-class Selection(Contract):
+class LeastRisk(Contract):
     """`predictions[k]` is what candidate k predicts for each row."""
 
     name = "selection"
@@ -113,23 +118,23 @@ class Selection(Contract):
         self.convention, self.metric = convention, METRICS[loss]
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        truth = families.plain_values(dice, size)
-        candidates = [families.predictions_of(dice, truth)]
+        truth = drawing.plain_values(dice, size)
+        candidates = [drawing.predictions_of(dice, truth)]
         for _ in range(dice.integer(0, MAX_CANDIDATES - 1 if dice.one_in(10) else 3)):
             if dice.one_in(2):
-                candidates.append(families.predictions_of(dice, truth))
+                candidates.append(drawing.predictions_of(dice, truth))
                 continue
             # The same errors mirrored tie exactly, and stretched a little they nearly do.
-            factor = dice.choice([1, -1, -1, *(1 + gap for gap in families.NEAR_TIES)])
+            factor = dice.choice([1, -1, -1, *(1 + gap for gap in drawing.NEAR_TIES)])
             pairs = zip(truth, dice.choice(candidates), strict=True)
             candidates.append(tuple(y + factor * (prediction - y) for y, prediction in pairs))
-        return families.moved(dice, Case((truth, *dice.shuffled(candidates))), precision)
+        return drawing.moved(dice, Case((truth, *dice.shuffled(candidates))), precision)
 
     def tables(self, case: Case) -> list[Any]:
         truth, *predictions = super().tables(case)
         return [truth, predictions]
 
-    def expect(self, case: Case, precision: Precision) -> Winners:
+    def expect(self, case: Case, precision: Precision) -> BestCandidates:
         truth, *predictions = case.exact_columns
         candidates = [dict(enumerate(column)) for column in predictions]
         selection = select(Joint.from_sample(range(case.size), truth), candidates, self.metric.loss)
@@ -143,7 +148,7 @@ class Selection(Contract):
             reason = scale.explain(f"on the excess risk: twice {self.metric.reason}")
             highest = risks[winners[0]] + tolerance
             accepted = [index for index, risk in enumerate(risks) if risk <= highest]
-        return Winners(
+        return BestCandidates(
             risks=risks, winners=winners, accepted=accepted, tolerance=tolerance, reason=reason
         )
 

@@ -11,13 +11,12 @@ from verifier.exact.digits import significant
 from verifier.exact.errors import Undefined, VerifierError
 from verifier.exact.reading import shown
 from verifier.probability import Distribution
-from verifier.testing import families
-from verifier.testing.cases import Case
+from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract, Scale
 from verifier.testing.dice import Dice
-from verifier.testing.expectations import Number
-from verifier.testing.precision import Precision
-from verifier.testing.scope import has_integer_weights
+from verifier.testing.expectations import OneNumber
+from verifier.testing.inputs import Case, Precision
+from verifier.testing.options import has_integer_weights
 
 
 def law_of(case: Case) -> Distribution:
@@ -37,9 +36,9 @@ def as_fraction(value: Any) -> Fraction:
 def draw_sample(
     dice: Dice, size: int, precision: Precision, *, weighted: bool, level: Fraction | None = None
 ) -> Case:
-    values = tuple(sorted(families.plain_values(dice, size)))
-    weights = families.draw_weights(dice, size, precision, level) if weighted else None
-    return families.reordered(dice, families.moved(dice, Case((values,), weights), precision))
+    values = tuple(sorted(drawing.plain_values(dice, size)))
+    weights = drawing.draw_weights(dice, size, precision, level) if weighted else None
+    return drawing.reordered(dice, drawing.moved(dice, Case((values,), weights), precision))
 
 
 class Statistic(Contract):
@@ -65,7 +64,7 @@ class Statistic(Contract):
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
         return draw_sample(dice, size, precision, weighted=weighted)
 
-    def expect(self, case: Case, precision: Precision) -> Number | None:
+    def expect(self, case: Case, precision: Precision) -> OneNumber | None:
         scale = Scale.of(case, precision)
         try:
             exact = as_fraction(self.exact(law_of(case)))
@@ -78,7 +77,7 @@ class Statistic(Contract):
                 f"({type(error).__name__}: {error}); it needs a function from a Distribution to "
                 "one exact number, and its tolerance a function from a Scale to a number"
             ) from error
-        return Number(exact=exact, tolerance=tolerance, reason=scale.explain(reason))
+        return OneNumber(exact=exact, tolerance=tolerance, reason=scale.explain(reason))
 
     def _allowance(self, scale: Scale, exact: Fraction) -> tuple[Fraction, str]:
         if self.tolerance is not None:
@@ -100,7 +99,7 @@ class Variance(Statistic):
         )
         self.ddof = ddof
 
-    def expect(self, case: Case, precision: Precision) -> Number | None:
+    def expect(self, case: Case, precision: Precision) -> OneNumber | None:
         if not self.ddof:
             return super().expect(case, precision)
         total = sum(case.exact_weights)
@@ -109,7 +108,7 @@ class Variance(Statistic):
         if (population := super().expect(case, precision)) is None:
             return None
         factor = total / (total - Fraction(self.ddof))
-        return Number(
+        return OneNumber(
             exact=factor * population.exact,
             tolerance=factor * population.tolerance,
             reason=f"{factor} times {population.reason}",

@@ -1,14 +1,13 @@
-"""Floats that are hard on purpose. Plain random ones find almost nothing."""
+"""Inputs that are hard on purpose. Plain random ones find almost nothing."""
 
 import math
 from bisect import bisect_right
+from collections.abc import Collection, Sequence
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from verifier.testing.cases import Case, Column
-from verifier.testing.counts import tied_counts
 from verifier.testing.dice import Dice
-from verifier.testing.precision import Precision
+from verifier.testing.inputs import Case, Floats, Precision
 
 # Near enough to expose single precision, and too far for `math.isclose` to call it a tie.
 NEAR_TIES = (2.0**-10, 2.0**-18, 2.0**-28)
@@ -29,7 +28,7 @@ def draw_level(dice: Dice) -> Fraction:
     return Fraction(dice.integer(1, denominator - 1), denominator)
 
 
-def plain_values(dice: Dice, size: int) -> Column:
+def plain_values(dice: Dice, size: int) -> Floats:
     """Values of moderate size: integers, a few repeated, decimals, full doubles, or skewed."""
     match dice.integer(0, 6):
         case 0 | 1:
@@ -67,7 +66,7 @@ def reordered(dice: Dice, case: Case) -> Case:
 
 def draw_weights(
     dice: Dice, size: int, precision: Precision, level: Fraction | None = None
-) -> Column:
+) -> Floats:
     """Weights for rows in increasing order. With a level, they often tie on it, or nearly."""
     positive = size - dice.integer(1, min(size - 1, 3)) if size > 1 and dice.one_in(3) else size
     if level is not None and dice.one_in(2):
@@ -109,7 +108,7 @@ def _free_weights(dice: Dice, size: int, widest: int) -> list[float]:
             return [2.0**-exponent for exponent in dice.integers(size, 0, widest)]
 
 
-def predictions_of(dice: Dice, truth: Column) -> Column:
+def predictions_of(dice: Dice, truth: Floats) -> Floats:
     """Unrelated, constant, or close to the truth and often equal to it."""
     match dice.integer(0, 3):
         case 0:
@@ -123,3 +122,69 @@ def predictions_of(dice: Dice, truth: Column) -> Column:
 
 def _uniform(dice: Dice) -> float:
     return dice.integer(0, 2**53) / 2**53
+
+
+def tied_counts(dice: Dice, size: int, level: Fraction) -> list[int]:
+    """Positive counts of which the first few are exactly `level` of the total, if any can be."""
+    if size < 2 or not 0 < level < 1:
+        return dice.integers(size, 1, 9)
+    below = dice.integer(1, size - 1)
+    share_below, share_above = level.numerator, level.denominator - level.numerator
+    least_unit = max(-(-below // share_below), -(-(size - below) // share_above))
+    if dice.one_in(2):
+        unit = least_unit + dice.integer(0, 9)
+    else:  # A power of two keeps the masses exact in floats even after normalising.
+        unit = 1 << (least_unit - 1).bit_length() + dice.integer(0, 2)
+    return _split(dice, unit * share_below, below) + _split(dice, unit * share_above, size - below)
+
+
+def _split(dice: Dice, total: int, parts: int) -> list[int]:
+    spare = total - parts
+    cuts = [0, *sorted(dice.integers(parts - 1, 0, spare)), spare]
+    return [1 + end - start for start, end in pairwise(cuts)]
+
+
+UNLIKE_SCALE = 2**24
+
+
+def regression_columns(
+    dice: Dice, table: Sequence[Sequence[int]], kinds: Collection[str]
+) -> list[list[float]]:
+    """The response, then each column of X, made from the columns of a table of small integers.
+
+    `kinds` may hold "collinear", "nearly-collinear" and "unlike-scales". Every entry is a short
+    binary fraction, so a column meant to be collinear is exactly so, even in float32.
+    """
+
+    def rolled(family: str) -> bool:
+        return family in kinds and dice.one_in(3)
+
+    response, *design = (list(map(float, column)) for column in zip(*table, strict=True))
+    columns = len(design)
+    if dice.one_in(2):
+        design[0] = [1.0] * len(table)
+    if columns > 1 and rolled("collinear"):
+        design[-1] = _combination(dice, design[:-1])
+        if columns > 2 and dice.one_in(4):
+            design[-2] = _combination(dice, design[:-2])
+    elif columns > 1 and rolled("nearly-collinear"):
+        gap, near = 2.0 ** -dice.integer(4, 20), dice.choice(design[:-1])
+        design[-1] = [a + gap * b for a, b in zip(near, design[-1], strict=True)]
+    # A small residual is what shows the squared condition number of the normal equations.
+    if dice.one_in(2):
+        response = _combination(dice, design)
+        response[-1] += dice.one_in(3)
+    if rolled("unlike-scales"):
+        scaled, factor = dice.integer(0, columns - 1), dice.choice([UNLIKE_SCALE, 1 / UNLIKE_SCALE])
+        design[scaled] = [factor * entry for entry in design[scaled]]
+    if dice.one_in(3):
+        design = dice.shuffled(design)
+    return [response, *design]
+
+
+def _combination(dice: Dice, columns: list[list[float]]) -> list[float]:
+    factors = [dice.choice([1, 0, -1, 2, 3]) for _ in columns]
+    return [
+        sum(factor * entry for factor, entry in zip(factors, row, strict=True))
+        for row in zip(*columns, strict=True)
+    ]
