@@ -37,7 +37,7 @@ if TYPE_CHECKING:
         squared,
         zero_one,
     )
-    from verifier.tables.reading import read_table
+    from verifier.tables.loading import read_table
     from verifier.testing import assert_conforms, audit
 
 _NAMES = {
@@ -50,7 +50,7 @@ _NAMES = {
     "notation.model": "Model solve",
     "probability": """ClosedInterval Distribution Joint Normal Uniform absolute bernoulli binomial
         discrete_uniform hypergeometric pinball squared zero_one""",
-    "tables.reading": "read_table",
+    "tables.loading": "read_table",
     "testing": "assert_conforms audit",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}

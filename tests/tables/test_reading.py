@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from verifier import Distribution, Joint, VerifierError, read_table
 from verifier.exact.errors import LimitExceeded
 from verifier.tables import grid
-from verifier.tables.reading import load_table
+from verifier.tables.loading import load_table
 from verifier.tables.table import Choices
 
 SAMPLE = Distribution.from_sample(["0.5", "0.5", 1, 3])

@@ -22,7 +22,7 @@ from verifier.exact.reading import shown
 from verifier.notation.model import Model, words_in
 from verifier.notation.modelling.answers import DEFAULT_DIGITS, Answer
 from verifier.notation.modelling.summary import summary_queries
-from verifier.tables.reading import load_table
+from verifier.tables.loading import load_table
 from verifier.tables.table import DECIMAL_MARKS, LAYOUTS, Choices
 
 _PATH = click.Path(path_type=Path)

@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpz
 from verifier.exact.errors import LimitExceeded
 from verifier.exact.limits import MAX_RESULT_TERMS
 
-Quotient = tuple[Any, Any]
+_Ratio = tuple[Any, Any]
 
 # Each prime cleared from under the roots of a denominator can double the length of the result.
 _MOST_CLEARED_PRIMES = 6
@@ -45,13 +45,13 @@ def _is_expanded(expression: sympy.Expr) -> bool:
     )
 
 
-def _expand(expression: sympy.Expr) -> Quotient:
+def _expand(expression: sympy.Expr) -> _Ratio:
     unknowns = sorted(set(_unknowns(expression)), key=sympy.default_sort_key)
     ring = fmpq_mpoly_ctx.get(("u", len(unknowns)))
     one = ring.constant(1)
     generators = dict(zip(unknowns, ring.gens(), strict=True))
 
-    def convert(node: sympy.Expr) -> Quotient:
+    def convert(node: sympy.Expr) -> _Ratio:
         if node in generators:
             return generators[node], one
         if node.is_Rational:
@@ -90,13 +90,13 @@ def _unknowns(node: sympy.Expr) -> Iterator[sympy.Expr]:
         yield node
 
 
-def _add(left: Quotient, right: Quotient) -> Quotient:
+def _add(left: _Ratio, right: _Ratio) -> _Ratio:
     if left[1] == right[1]:
         return left[0] + right[0], left[1]
     return left[0] * right[1] + right[0] * left[1], left[1] * right[1]
 
 
-def _multiply(left: Quotient, right: Quotient) -> Quotient:
+def _multiply(left: _Ratio, right: _Ratio) -> _Ratio:
     return left[0] * right[0], left[1] * right[1]
 
 

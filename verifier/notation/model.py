@@ -25,7 +25,7 @@ from verifier.notation.modelling.statements import as_matrix
 from verifier.notation.modelling.working import has_names
 from verifier.notation.modelling.writing import write, write_value
 from verifier.notation.tree import Logic, Name, Node, Relation
-from verifier.tables.reading import load_table
+from verifier.tables.loading import load_table
 from verifier.tables.table import Choices, Table
 
 

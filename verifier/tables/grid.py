@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.tables.cells import is_number
+from verifier.tables.cell_text import is_number
 
 Row = tuple[str, ...]
 
@@ -24,7 +24,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
-class Grid:
+class RawTable:
     """Rows that can be read more than once. Rows and columns are indexed from 0."""
 
     name: str
@@ -52,10 +52,10 @@ class Grid:
     def find(self, row: Row, start: int) -> int:
         return next(i for i, other in enumerate(self.rows()) if i >= start and other == row)
 
-    def turned(self, records: list[tuple[int, Row]]) -> "Grid":
+    def turned(self, records: list[tuple[int, Row]]) -> "RawTable":
         width = max(len(row) for _, row in records)
         columns = list(zip(*(padded(row, width) for _, row in records), strict=True))
-        return Grid(self.name, lambda: columns, self.separator, tuple(i for i, _ in records))
+        return RawTable(self.name, lambda: columns, self.separator, tuple(i for i, _ in records))
 
     def refuse(self, row: int, column: int, problem: str) -> VerifierError:
         if self.turned_from:
@@ -67,7 +67,7 @@ def padded(row: Row, width: int) -> Row:
     return row + ("",) * (width - len(row))
 
 
-def read_grid(path: Path, sheet: str | None = None) -> Grid:
+def read_grid(path: Path, sheet: str | None = None) -> RawTable:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -79,7 +79,7 @@ def read_grid(path: Path, sheet: str | None = None) -> Grid:
         from verifier.tables.workbook import read_sheet
 
         rows = read_sheet(data, str(path), sheet)
-        return Grid(str(path), lambda: rows)
+        return RawTable(str(path), lambda: rows)
     if sheet is not None:
         raise VerifierError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
     # Escaping bytes that do not decode keeps different labels different.
@@ -89,7 +89,7 @@ def read_grid(path: Path, sheet: str | None = None) -> Grid:
     separator = _separator(text)
     if '"' in text:
         _require_closed_quotes(text, separator, str(path))
-    return Grid(str(path), lambda: _split(text, separator, str(path)), separator)
+    return RawTable(str(path), lambda: _split(text, separator, str(path)), separator)
 
 
 def _split(text: str, separator: str, name: str) -> Iterator[Row]:

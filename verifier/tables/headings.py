@@ -2,7 +2,7 @@
 
 import re
 
-from verifier.tables.cells import is_missing, is_number
+from verifier.tables.cell_text import is_missing, is_number
 
 _RESPONSES = {"y", "response", "target", "outcome", "outcomes", "value", "values", "atom", "atoms"}
 _COUNTS = {"count", "counts", "freq", "frequency", "frequencies", "weights", "multiplicity"}

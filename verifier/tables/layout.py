@@ -6,8 +6,8 @@ from itertools import islice, pairwise
 
 from verifier.exact.errors import VerifierError
 from verifier.tables import headings
-from verifier.tables.cells import is_margin, is_number, quoted
-from verifier.tables.grid import HEAD_ROWS, Grid, Row, padded
+from verifier.tables.cell_text import is_margin, is_number, quoted
+from verifier.tables.grid import HEAD_ROWS, RawTable, Row, padded
 from verifier.tables.table import Choices
 
 Record = tuple[int, Row]
@@ -15,14 +15,14 @@ Record = tuple[int, Row]
 
 @dataclass(frozen=True)
 class Layout:
-    grid: Grid
+    grid: RawTable
     titles: list[Record]
     header: Row  # empty if the table has none
     start: int  # the first row below the header
     two_way: bool = False
 
 
-def find_layout(grid: Grid, choices: Choices) -> Layout:
+def find_layout(grid: RawTable, choices: Choices) -> Layout:
     head = list(islice(grid.filled_rows(), HEAD_ROWS))
     first = _first_with_numbers(head)
     if first is None:
@@ -139,7 +139,7 @@ def _heads_two_way(records: list[Record]) -> bool:
     )
 
 
-def _is_labelled_two_way(grid: Grid, header: Record, data: Row, choices: Choices) -> bool:
+def _is_labelled_two_way(grid: RawTable, header: Record, data: Row, choices: Choices) -> bool:
     """Whether headings that are words are values of Y, and not names of columns."""
     if choices.layout is not None:
         return choices.layout == "two-way"

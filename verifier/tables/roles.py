@@ -1,14 +1,23 @@
-"""Which column is the response, which are covariates, and which holds the weights."""
+"""A table with a variable in each column: which is the response, a covariate, or the weights."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import chain
+from operator import mul
+from typing import Any
 
+from verifier.exact.columns import as_column
 from verifier.exact.errors import VerifierError
 from verifier.tables import headings
-from verifier.tables.cells import is_number, quoted
-from verifier.tables.grid import Row
+from verifier.tables.cell_text import (
+    is_number,
+    quoted,
+)
+from verifier.tables.distinct_rows import DistinctRows
+from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
-from verifier.tables.table import Choices
+from verifier.tables.table import Choices, Table, check_total
 
 
 @dataclass(frozen=True)
@@ -18,15 +27,98 @@ class Roles:
     weights: int | None
 
 
-def assign_roles(
-    layout: Layout,
-    first_row: Row,
-    choices: Choices,
-    sums_to_one: Callable[[int], bool],
-    is_idle: Callable[[int], bool],
-) -> Roles:
-    """A column that `is_idle` has no role unless one is chosen for it."""
-    header = layout.header
+def read_columns(layout: Layout, choices: Choices) -> Table:
+    body = DistinctRows(layout, choices)
+    roles = _assign_roles(body, choices)
+    names = _names(layout, roles, choices)
+    columns: dict[str, Sequence[Fraction | str]] = {}
+    for column, aliases in names.items():
+        is_response = column == roles.response
+        values = body.read(
+            column, body.reader.numbers if is_response else body.reader.numbers_or_labels
+        )
+        columns |= dict.fromkeys(aliases, values)
+    weights = _weights(body, roles.weights, choices)
+    notes = _describe(body, roles, names)
+    if body.total_row:
+        body.check_total_row(body.total_row)
+        notes.append("the row of totals agrees with the rest")
+    covariates = tuple(names[column][0] for column in roles.covariates)
+    return Table(columns, weights, covariates, tuple(notes))
+
+
+def _names(layout: Layout, roles: Roles, choices: Choices) -> dict[int, list[str]]:
+    """The columns to read, each with its role, if it has one, and then its heading."""
+    several = len(roles.covariates) > 1
+    names = {
+        column: [f"X{place}" if several else "X"]
+        for place, column in enumerate(roles.covariates, start=1)
+    }
+    if roles.response is not None:
+        names[roles.response] = ["Y"]
+        if not roles.covariates and layout.header:
+            names[roles.response] += ["X"] * (headings.key(layout.header[roles.response]) == "x")
+    taken = {"", *chain.from_iterable(names.values())}
+    mentioned = {word.casefold() for word in choices.mentioned}
+    own = list(map(headings.identifier, layout.header))
+    for column, name in enumerate(own):
+        if name in taken or column == roles.weights:
+            continue
+        if own.count(name) == 1 and (column in names or name.casefold() in mentioned):
+            names.setdefault(column, []).append(name)
+        elif name in choices.mentioned and column != own.index(name):
+            problem = f"two columns go by the name {name}; give them different headings"
+            raise layout.grid.refuse(layout.start - 1, column, problem)
+    return names
+
+
+def _weights(body: DistinctRows, column: int | None, choices: Choices) -> Sequence[Any]:
+    if column is None:
+        return body.counts
+    numerators = as_column(body.read(column, body.reader.weights)).numerators
+    weights = list(map(mul, numerators, body.counts))
+    heading = _heading(body.layout, column)
+    named_mass = not choices.weights and headings.is_mass(body.layout.header[column])
+    if not (named_mass and body.sums_to_one(column)):
+        check_total(
+            body.total(column) if named_mass else int(any(weights)),
+            masses=named_mass,
+            source=f"{body.layout.grid.name}: the {'masses' if named_mass else 'weights'} "
+            f"in {heading}",
+            remedy=f"correct them, or pass --weights {heading} to normalise them",
+        )
+    return weights
+
+
+def _heading(layout: Layout, column: int) -> str:
+    named = layout.header and layout.header[column]
+    return quoted(named) if named else f"column {column + 1}"
+
+
+def _describe(body: DistinctRows, roles: Roles, names: dict[int, list[str]]) -> list[str]:
+    layout = body.layout
+    parts = [f"{names[column][0]} is {_heading(layout, column)}" for column in names]
+    if roles.weights is not None:
+        parts.append(f"weighted by {_heading(layout, roles.weights)}")
+    rows = sum(body.counts)
+    notes = [f"{rows:,} row{'s' * (rows != 1)}" + (": " if parts else "") + ", ".join(parts)]
+    unused = [
+        _heading(layout, column)
+        for column, cell in enumerate(body.first_row)
+        if (cell or padded(layout.header, column + 1)[column])
+        and column not in (*names, roles.weights)
+    ]
+    if unused:
+        notes.append(f"not used: {', '.join(unused)}")
+    if body.empty_rows and body.width == 1:
+        # In a single column, an empty row may be a missing observation.
+        notes.append(f"empty rows skipped: {body.empty_rows:,}")
+    return notes
+
+
+def _assign_roles(body: DistinctRows, choices: Choices) -> Roles:
+    """An idle column has no role unless one is chosen for it."""
+    layout, header, first_row = body.layout, body.layout.header, body.first_row
     response = _find(layout, choices.y, first_row) if choices.y else None
     covariates = [_find(layout, name, first_row) for name in choices.x]
     weights = _find(layout, choices.weights, first_row) if choices.weights else None
@@ -40,10 +132,10 @@ def assign_roles(
         column
         for column in free
         if headings.has_role(header[column])
-        or not (headings.is_aside(header[column]) or is_idle(column))
+        or not (headings.is_aside(header[column]) or body.is_idle(column))
     ] or free
     if choices.weights is None and len(free) + len(taken) > 1:
-        weights = _named_weights(layout, free, sums_to_one)
+        weights = _named_weights(body, free)
         free = [column for column in free if column != weights]
         if weights is not None:
             # A table of counts often repeats them as percentages.
@@ -93,19 +185,17 @@ def _unnamed_response(layout: Layout, free: list[int], chosen: int | None) -> in
     )
 
 
-def _named_weights(
-    layout: Layout, free: list[int], sums_to_one: Callable[[int], bool]
-) -> int | None:
-    header = layout.header
+def _named_weights(body: DistinctRows, free: list[int]) -> int | None:
+    layout, header = body.layout, body.layout.header
     sure = [column for column in free if headings.is_surely_weight(header[column])]
     found = sure or [column for column in free if headings.is_weight(header[column])]
     if found:
         column = _only(layout, found, "choose one with --weights")
         is_plain = any(headings.is_response(cell) or headings.is_covariate(cell) for cell in header)
-        if sure or is_plain or sums_to_one(column):
+        if sure or is_plain or body.sums_to_one(column):
             return column
     elif len(free) > 1 and headings.hints_at_weights(header[column := free[-1]]):
-        if sums_to_one(column):
+        if body.sums_to_one(column):
             return column
         if len(free) > 2:
             return None

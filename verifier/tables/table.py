@@ -10,7 +10,6 @@ from verifier.exact.errors import VerifierError
 from verifier.probability.distribution import Distribution
 from verifier.probability.joint import Joint
 from verifier.probability.weights import Weights
-from verifier.tables.cells import Cell
 
 LAYOUTS = ("columns", "two-way")
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -47,7 +46,7 @@ class Choices:
 class Table:
     """Weighted rows, kept as columns. A column may go by two names: its role and its heading."""
 
-    columns: dict[str, Sequence[Cell]]
+    columns: dict[str, Sequence[Fraction | str]]
     # Up to a common factor: integers, or else the library's fractions.
     weights: Sequence[Any]
     covariates: tuple[str, ...]

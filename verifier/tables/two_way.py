@@ -3,25 +3,24 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import chain
-from typing import TypeVar
+from typing import Any
 
 from verifier.exact.columns import as_column
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.tables import headings
-from verifier.tables.cells import BadCell, Cell, NumberReader, is_margin, is_number, quoted
-from verifier.tables.grid import MAX_ROWS, Grid, padded
+from verifier.tables.cell_text import BadCell, NumberReader, is_margin, is_number, quoted
+from verifier.tables.grid import MAX_ROWS, RawTable, padded
 from verifier.tables.layout import Layout
 from verifier.tables.table import Choices, Table, check_total
 
-T = TypeVar("T")
-Place = tuple[int, int]
+_Address = tuple[int, int]
 
 
 class _Cells:
     """The cells from the header down, by their row and column in the file."""
 
     def __init__(self, layout: Layout, choices: Choices):
-        self.grid: Grid = layout.grid
+        self.grid: RawTable = layout.grid
         records = dict(self.grid.filled_rows(layout.start - 1))
         self.width = max(i + 1 for row in records.values() for i, cell in enumerate(row) if cell)
         if self.width * len(records) > MAX_ROWS:
@@ -31,17 +30,19 @@ class _Cells:
             chain.from_iterable(records.values()), self.grid.separator, choices.decimal_mark
         )
 
-    def text(self, place: Place) -> str:
+    def text(self, place: _Address) -> str:
         return self.rows[place[0]][place[1]]
 
-    def read(self, places: list[Place], convert: Callable[[list[str]], T]) -> T:
+    def read(
+        self, places: list[_Address], convert: Callable[[list[str]], Sequence[Any]]
+    ) -> Sequence[Any]:
         texts = [headings.split_label(self.text(place))[1] for place in places]
         try:
             return convert(texts)
         except BadCell as error:
             raise self.grid.refuse(*places[texts.index(error.text)], str(error)) from None
 
-    def values(self, places: list[Place]) -> list[Cell]:
+    def values(self, places: list[_Address]) -> list[Fraction | str]:
         values = list(self.read(places, self.reader.numbers_or_labels))
         seen = set()
         for place, value in zip(places, values, strict=True):
@@ -54,11 +55,11 @@ class _Cells:
             seen.add(value)
         return values
 
-    def is_margin(self, place: Place) -> bool:
+    def is_margin(self, place: _Address) -> bool:
         text = self.text(place)
         return not text or is_margin(text) or headings.is_surely_weight(text)
 
-    def check_margin(self, place: Place, total: Fraction) -> None:
+    def check_margin(self, place: _Address, total: Fraction) -> None:
         if self.text(place) and self.read([place], self.reader.numbers)[0] != total:
             raise self.grid.refuse(
                 *place, f"the margin is {quoted(self.text(place))}, but its cells sum to {total}"
@@ -111,7 +112,7 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
         headings.split_label(cells.text((top, columns[0])))[0],
     )
     y_down = _y_runs_down(names, choices, isinstance(down[0], str), isinstance(across[0], str))
-    named: dict[str, Sequence[Cell]] = (
+    named: dict[str, Sequence[Fraction | str]] = (
         {"X": across, "Y": down} if y_down else {"X": down, "Y": across}
     )
     for name, values in zip(names, (down, across), strict=True):

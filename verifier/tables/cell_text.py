@@ -9,8 +9,6 @@ from verifier.exact.columns import as_column, over_one_denominator
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
 
-Cell = Fraction | str
-
 _MISSING = {"", "na", "n/a", "nan", "null", "nil", "inf", "-inf", "?", "-", "--", "—", "–", "."}
 _MARGINS = {"total", "totals", "sum", "all", "margin", "marginal", "overall", "grand total", "σ"}
 
@@ -117,7 +115,7 @@ class NumberReader:
                 shown.add(marks[0])
         return shown.pop() if len(shown) == 1 else None
 
-    def numbers_or_labels(self, texts: list[str]) -> Sequence[Cell]:
+    def numbers_or_labels(self, texts: list[str]) -> Sequence[Fraction | str]:
         """Labels if no cell is a number. In a mixture, the text is taken for a slip."""
         if is_number(texts[0]) or any(map(is_number, dict.fromkeys(texts))):
             return self.numbers(texts)

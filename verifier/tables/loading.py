@@ -10,10 +10,10 @@ from typing import Literal
 
 from verifier.probability.distribution import Distribution
 from verifier.probability.joint import Joint
-from verifier.tables.cells import quoted
-from verifier.tables.columns import read_columns
+from verifier.tables.cell_text import quoted
 from verifier.tables.grid import read_grid
 from verifier.tables.layout import find_layout
+from verifier.tables.roles import read_columns
 from verifier.tables.table import Choices, Table
 from verifier.tables.two_way import read_two_way
 
