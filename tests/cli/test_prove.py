@@ -123,6 +123,23 @@ def test_each_claim_of_a_file_is_settled_once(proof_file, text, expected):
     assert {entry["name"]: entry["status"] for entry in results(proof_file(text))} == expected
 
 
+@pytest.mark.parametrize(
+    ("value", "printed", "is_rounding"),
+    [
+        ("1/3", "0", False), ("3/2", "2", False), ("128/9", "14", True), ("1/3", "0.3", True),
+        ("1/3", "0.34", False), ("1/8", "0.12", True), ("1/8", "0.13", True),
+        ("-2/3", "-0.66", False),
+    ],
+)  # fmt: skip
+def test_a_worked_example_rounds_as_a_document_does(proof_file, value, printed, is_rounding):
+    path = proof_file(f"c = example(lambda: [Printed('x', {value!r}, {printed!r}, True)])")
+    assert results(path)[0]["status"] == ("reproduced" if is_rounding else "refuted")
+    (document := path.with_suffix(".md")).write_text(rf"${value} \approx {printed}$")
+    report = CliRunner().invoke(main, ["check", str(document), "--format", "json"]).stdout
+    (claim,) = json.loads(report)["claims"]
+    assert (claim["verdict"] == "rounded") == is_rounding
+
+
 def test_a_misspelt_name_gets_a_suggestion():
     outcome = run("gram_formla")
     assert (outcome.exit_code, "did you mean gram_formula" in outcome.stderr) == (2, True)

@@ -12,7 +12,7 @@ import pytest
 from tests.exercises.samples import AWKWARD, AWKWARD_MARKDOWN, MARKING
 from verifier.exact.digits import rounded
 from verifier.exercises import export
-from verifier.exercises.kind import BUILT_IN
+from verifier.exercises.recipes import BUILT_IN
 
 TINY = "<!-- exercise: ask 1/30000 -->Q<!-- exercise: mistake 1/31000 -->F"
 

@@ -4,7 +4,7 @@ import pytest
 
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
-from verifier.exercises.kind import BUILT_IN
+from verifier.exercises.recipes import BUILT_IN
 from verifier.notation.model import Model
 
 SMALL = """<!-- exercise:

@@ -9,7 +9,7 @@ from tests.exercises import brute_force
 from verifier.documents.checker import check_text
 from verifier.exact.digits import rounded
 from verifier.exercises import export, generate_exercises
-from verifier.exercises.kind import BUILT_IN
+from verifier.exercises.recipes import BUILT_IN
 from verifier.notation.model import Model
 
 

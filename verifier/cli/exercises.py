@@ -11,7 +11,7 @@ from verifier.cli.output import force_option, format_option, print_json, printab
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.exports import DEFAULT_TITLE
-from verifier.exercises.kind import BUILT_IN, BUILT_IN_FOLDER, path_of
+from verifier.exercises.recipes import BUILT_IN, BUILT_IN_FOLDER, path_of
 
 SUFFIXES = {
     "markdown": ".md",

@@ -1,16 +1,19 @@
 """The results of `verifier prove` as text, Markdown, LaTeX or JSON."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from verifier.cli.proof_markup import MARKUPS, Markup
-from verifier.logic import Claim, Ruling
+from verifier.logic import Claim, Settlement
 from verifier.logic.exposition import Exposition
 from verifier.logic.witnesses import Witness, lay_out
+from verifier.markup.pages import MARKUPS, TEXT, Markup
 
-Named = tuple[str, Ruling]
+Named = tuple[str, Settlement]
+# A report in LaTeX must compile with pdflatex, whatever script a title is in.
+_NO_GLYPH = re.compile("[^\n -~À-ÿ‘’…]")
 
 
 def render(results: Sequence[Named], errors: Sequence[str], form: str, *, in_full: bool) -> str:
@@ -25,10 +28,13 @@ def render(results: Sequence[Named], errors: Sequence[str], form: str, *, in_ful
     blocks += [block for named in detailed for block in _page(*named, markup)]
     if listed or len(results) > 1:
         blocks.append(_summary(results))
-    return markup.document(blocks)
+    document = markup.document(blocks)
+    return (
+        _NO_GLYPH.sub(lambda c: f"[U+{ord(c[0]):04X}]", document) if form == "latex" else document
+    )
 
 
-def _row(name: str, result: Ruling) -> str:
+def _row(name: str, result: Settlement) -> str:
     cites = "".join(f" (cites {cited})" for cited in sorted(result.cites))
     return f"{result.status:<11}{result.claim.kind:<9}{name}{cites}"
 
@@ -39,14 +45,14 @@ def _summary(results: Sequence[Named]) -> str:
     return ", ".join(parts) + "."
 
 
-def _witness(result: Ruling, markup: Markup) -> Witness | None:
+def _witness(result: Settlement, markup: Markup) -> Witness | None:
     if result.counterexample is None or not isinstance(result.claim, Claim):
         return None
-    return lay_out(result.claim, result.counterexample, markup.style.notation)
+    return lay_out(result.claim, result.counterexample, markup.typesets)
 
 
-def _entry(name: str, result: Ruling) -> dict[str, Any]:
-    text, witness = Exposition(result, MARKUPS["text"].style), _witness(result, MARKUPS["text"])
+def _entry(name: str, result: Settlement) -> dict[str, Any]:
+    text, witness = Exposition(result), _witness(result, TEXT)
     counterexample = witness._asdict() if witness else None
     if text.mismatches:
         counterexample = {"mismatches": text.mismatches}
@@ -65,11 +71,11 @@ def _entry(name: str, result: Ruling) -> dict[str, Any]:
     }
 
 
-def _page(name: str, result: Ruling, markup: Markup) -> Iterator[str]:
-    text, prose = Exposition(result, markup.style), markup.style.prose
-    yield markup.heading(prose(f"{name}: {result.claim.kind}, {result.status}"))
+def _page(name: str, result: Settlement, markup: Markup) -> Iterator[str]:
+    text = Exposition(result, markup)
+    yield markup.heading(text.prose(f"{name}: {result.claim.kind}, {result.status}"), 2)
     if result.claim.title:
-        yield prose(result.claim.title)
+        yield text.prose(result.claim.title)
     is_claim = isinstance(result.claim, Claim)
     sections = {
         "Given": text.declarations,
@@ -77,24 +83,24 @@ def _page(name: str, result: Ruling, markup: Markup) -> Iterator[str]:
         "Hypotheses": [f"(H{n}) {fact}" for n, fact in enumerate(text.hypotheses, 1)],
         "Statement" if is_claim else "Printed values": text.conclusions,
         "In fact": text.mismatches,
-        "Cited without proof": [prose(cited) for cited in sorted(result.cites)],
+        "Cited without proof": [text.prose(cited) for cited in sorted(result.cites)],
         "In the proof": text.proof_definitions,
     }
-    yield from (markup.section(title, lines) for title, lines in sections.items() if lines)
+    yield from (markup.bullets(title, lines) for title, lines in sections.items() if lines)
     if text.steps:
-        yield markup.proof(text.steps)
+        yield markup.numbered("Proof", text.steps)
     if witness := _witness(result, markup):
         yield from _counterexample(witness, text, markup)
     if text.remark:
-        yield markup.section(
+        yield markup.bullets(
             "Why not proved" if result.status == "unproved" else "Note", [text.remark]
         )
 
 
 def _counterexample(witness: Witness, text: Exposition, markup: Markup) -> Iterator[str]:
-    math, write = markup.style.math, markup.style.notation
-    constants = ", ".join(math(write("=", *pair)) for pair in witness.constants.items())
-    yield markup.section("Counterexample", [constants or "The outcomes below."])
+    math = markup.math
+    constants = ", ".join(math(" = ".join(pair)) for pair in witness.constants.items())
+    yield markup.bullets("Counterexample", [constants or "The outcomes below."])
     for label, rows in (("outcome", witness.outcomes), ("sample", witness.samples)):
         if rows and len(rows[0]) > 1:
             headings = [name if name == "counts" else math(name) for name in rows[0]]

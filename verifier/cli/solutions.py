@@ -5,14 +5,13 @@ from fractions import Fraction
 from typing import Any
 
 from verifier.exact.cases import Cases
+from verifier.markup.pages import MARKUPS
 from verifier.notation.modelling.answers import Answer
-from verifier.notation.modelling.steps import Step
 from verifier.notation.modelling.values import Lookup, numbers_in
 from verifier.notation.tree import Call
 
 # An exact value of more characters than this is left to --format json.
 _LONGEST_SHOWN = 400
-_COMMENTS = {"text": "{}", "markdown": "<!-- {} -->", "latex": "% {}"}
 
 
 def as_json(answer: Answer, digits: int, *, steps: bool) -> dict[str, Any]:
@@ -29,12 +28,13 @@ def as_json(answer: Answer, digits: int, *, steps: bool) -> dict[str, Any]:
 
 def directives(texts: Iterable[str], style: str) -> str:
     """Lines that `verifier check` reads, so that it checks what the formulas mean too."""
-    lines = (" ".join(text.split()).replace("-->", "-- >") for text in texts)
-    return "\n".join(_COMMENTS[style].format(f"verifier: {line}") for line in lines)
+    return "\n".join(
+        MARKUPS[style].comment(f"verifier: {' '.join(text.split())}") for text in texts
+    )
 
 
 def table_notes(notes: Sequence[str], style: str) -> str:
-    return Step(("Table: " + "; ".join(notes) + ".",)).render(style)
+    return MARKUPS[style].words(f"Table: {'; '.join(notes)}.")
 
 
 def worked(answer: Answer, digits: int, style: str) -> str:
@@ -46,30 +46,26 @@ def worked(answer: Answer, digits: int, style: str) -> str:
 
 
 def stated(answer: Answer, digits: int, style: str) -> str:
-    remarks = [Step((remark,)).render(style) for remark in answer.remarks(digits)]
+    remarks = list(map(MARKUPS[style].words, answer.remarks(digits)))
     if style == "text":
         return "\n    ".join([_statement(answer, digits, style), *remarks])
     return _statement(answer, digits, style) + (f"\n({'; '.join(remarks)})" if remarks else "")
 
 
 def _statement(answer: Answer, digits: int, style: str) -> str:
-    is_latex = style != "text"
-    query = answer.query_latex if is_latex else " ".join(answer.query.split())
-    provisos = answer.provisos(latex=is_latex)
+    page = MARKUPS[style]
+    query = answer.query_latex if page.typesets else " ".join(answer.query.split())
     if isinstance(answer.value, bool):
-        line = f"${query}$ is {answer.exact}." if is_latex else f"{query} is {answer.exact}"
-    elif is_latex:
-        formula = query + _values(answer, digits, is_latex)
-        line = f"$$\n{formula}\n$$" if style == "markdown" else f"\\[\n{formula}\n\\]"
+        line = f"{page.math(query)} is {answer.exact}{'.' * page.typesets}"
+    elif page.typesets:
+        line = page.display(query + _values(answer, digits, is_latex=True))
     elif isinstance(answer.value, Cases):
         line = f"{query} =\n    " + answer.exact.replace("; ", "\n    ")
     else:
-        line = query + _values(answer, digits, is_latex)
-    if not provisos:
-        return line
-    if is_latex:
-        return f"{line}\nprovided that {' and '.join(f'${proviso}$' for proviso in provisos)}."
-    return f"{line}, provided that {' and '.join(provisos)}"
+        line = query + _values(answer, digits, is_latex=False)
+    if provisos := " and ".join(map(page.math, answer.provisos(latex=page.typesets))):
+        line += f"\nprovided that {provisos}." if page.typesets else f", provided that {provisos}"
+    return line
 
 
 def _values(answer: Answer, digits: int, is_latex: bool) -> str:

@@ -12,9 +12,9 @@ from verifier.exact.real import Irrational
 from verifier.exercises.draws import Draw, rational_value
 from verifier.exercises.exercise import Exercise, Key, Mistake, Part, Wording
 from verifier.exercises.placeholders import Code, Filling, Placeholder, TextTemplate
-from verifier.exercises.prose.canonical import escaped
-from verifier.exercises.recipes import Ask, Let, Recipe, Requirement
+from verifier.exercises.recipes import Ask, Constraint, Let, Recipe
 from verifier.exercises.urn import Urn
+from verifier.markup.escaping import markdown_text
 from verifier.notation.model import Model
 from verifier.notation.modelling.answers import Answer
 from verifier.notation.modelling.values import Members, Span
@@ -32,7 +32,7 @@ class Draft:
         self._answers: dict[str, Answer] = {}
         self._steps_shown: set[str] = set()
 
-    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Requirement | None:
+    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Constraint | None:
         """The exercise, the line that rejects these values, or None if it reads like one seen."""
         try:
             return self._set_up(urn) or self._exercise(kind, seen)
@@ -42,7 +42,7 @@ class Draft:
             drawn = (f"{n} = {', '.join(v.typed for v in vs)}" for n, vs in self._values.items())
             raise VerifierError(f"{error} (drawn: {'; '.join(drawn)})") from error
 
-    def _set_up(self, urn: Urn) -> Draw | Requirement | None:
+    def _set_up(self, urn: Urn) -> Draw | Constraint | None:
         for line in self._recipe.setup:
             if isinstance(line, Draw):
                 drawn = line.values(urn, self._typed)
@@ -58,7 +58,7 @@ class Draft:
                 return line
         return None
 
-    def _holds(self, constraint: Requirement) -> bool:
+    def _holds(self, constraint: Constraint) -> bool:
         answer = self._answer(constraint)
         if not isinstance(answer.value, bool):
             raise VerifierError(
@@ -76,7 +76,7 @@ class Draft:
             return None
         return Exercise(
             kind=kind,
-            title=heading[1].rstrip() if heading else escaped(kind),
+            title=heading[1].rstrip() if heading else markdown_text(kind),
             level=self._recipe.level,
             statement=statement,
             declarations=tuple(self._declarations),

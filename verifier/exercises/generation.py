@@ -11,8 +11,7 @@ from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exercises.drafts import Draft
 from verifier.exercises.draws import Draw
 from verifier.exercises.exercise import Exercise, Wording
-from verifier.exercises.kind import BUILT_IN, Kind, path_of, read_kind
-from verifier.exercises.recipes import Requirement
+from verifier.exercises.recipes import BUILT_IN, Constraint, Kind, path_of, read_kind
 from verifier.exercises.urn import Urn
 
 KindName = str | PathLike[str]
@@ -58,7 +57,7 @@ class Stock:
         return self
 
     def _next(self) -> Exercise | None:
-        rejections: Counter[Draw | Requirement] = Counter()
+        rejections: Counter[Draw | Constraint] = Counter()
         for _ in range(MAX_ATTEMPTS):
             if self._urn.is_empty:
                 break
@@ -73,7 +72,7 @@ class Stock:
             raise self._impossible(rejections)
         return None
 
-    def _impossible(self, rejections: Counter[Draw | Requirement]) -> VerifierError:
+    def _impossible(self, rejections: Counter[Draw | Constraint]) -> VerifierError:
         # Every draw that got as far as the last obstacle was stopped by it.
         last = max(rejections, key=self._recipe.setup.index)
         total = rejections.total()
@@ -82,7 +81,7 @@ class Stock:
             draws += ", and there are no others"
         problem = (
             f"`require {last.source}` never held"
-            if isinstance(last, Requirement)
+            if isinstance(last, Constraint)
             else "this draw never had enough values to choose from"
         )
         earlier = total - rejections[last]

@@ -26,7 +26,6 @@ TRIMMINGS = (
     r"|(?:[\s$]|\\[)\]]|(?<!\.)\.(?![.0-9]))+$"
 )
 _FINE_PLACES = 100
-_ALL_NINES = 1 - Fraction(1, 10**_FINE_PLACES)
 
 FEEDBACK = {
     "exact": "Right.",
@@ -74,21 +73,19 @@ def grade(part: Part, answer: str) -> Mark:
 def _grade_inexact(part: Part, number: PrintedNumber | None, made: list[Mistake]) -> Mark:
     """`made` are the mistakes that the answer equals."""
     if number is not None and number.unit < 1:
-        low, high = _stands_for(number)
         if abs(number.value) >= number.unit * 10 ** (LEAST_DIGITS - 1):
-            made = made or [mistake for mistake in part.mistakes if mistake.key.meets(low, high)]
-            if part.key.meets(low, high):
+            made = made or [mistake for mistake in part.mistakes if _rounds(number, mistake.key)]
+            if _rounds(number, part.key):
                 return _TOO_ROUGH if made else Mark("rounded", FEEDBACK["rounded"])
-        elif part.key.meets(low, high) and not made:
+        elif _rounds(number, part.key) and not made:
             return _TOO_ROUGH
     return Mark("mistake", made[0].feedback) if made else Mark("wrong", FEEDBACK["wrong"])
 
 
-def _stands_for(number: PrintedNumber) -> tuple[Fraction, Fraction]:
-    """The numbers that round to this one, or that begin with its digits if dots follow them."""
-    size, unit = abs(number.value), number.unit
-    low, high = size - unit / 2, size + unit * (_ALL_NINES if number.dotted else Fraction(1, 2))
-    return (-high, -low) if number.value < 0 else (low, high)
+def _rounds(number: PrintedNumber, key: Key) -> bool:
+    """Whether it is a rounding of some point of the key. The nearest is an end, or itself."""
+    ends = (end for span in key.spans for end in span)
+    return key.meets(number.value, number.value) or "rounded" in map(number.grade, ends)
 
 
 def _read(answer: str) -> Node:

@@ -13,10 +13,10 @@ from verifier.exercises.prose.canonical import (
     MAX_NESTING,
     SLOT_END,
     SLOT_START,
-    escaped,
     put_formulas,
     take_formulas,
 )
+from verifier.markup.escaping import markdown_text
 
 NAME = r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*"
 _PLACEHOLDER = re.compile(rf"@(?:(?P<name>{NAME})|(?P<query>\{{)|@)?")
@@ -166,7 +166,7 @@ def _typed(before: str, typed: str, after: str) -> str:
 
 def _in_prose(value: Filling) -> str:
     if value.is_text:
-        return escaped(value.typed[1:-1])
+        return markdown_text(value.typed[1:-1])
     return value.typed if _UNSIGNED.fullmatch(value.typed) else f"${value.latex}$"
 
 

@@ -32,7 +32,7 @@ from verifier.logic.language import (
 from verifier.logic.printing import show
 from verifier.logic.proof import Proof
 from verifier.logic.propositions import Claim, Example, Printed, example, pitfall, theorem
-from verifier.logic.results import Ruling, settle
+from verifier.logic.results import Settlement, settle
 from verifier.logic.search.deduction import Lemma
 
 __all__ = [
@@ -49,7 +49,7 @@ __all__ = [
     "Printed",
     "Proof",
     "Refused",
-    "Ruling",
+    "Settlement",
     "Sum",
     "Term",
     "Var",

@@ -1,7 +1,7 @@
-"""A result in words and formulas: its statement, its numbered steps, its counterexample."""
+"""A result in words and formulas: its statement and its numbered steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,28 +12,22 @@ from verifier.logic.kernel.terms import (
     GENERAL,
     OF_X,
     Term,
+    equal,
     real,
     rebuilt,
     subterms,
 )
 from verifier.logic.language import COVARIATE, E, index, size
-from verifier.logic.notations import TEXT, Notation
-from verifier.logic.printing import Printer, number
+from verifier.logic.printing import Naming, number, typeset
 from verifier.logic.propositions import Claim, definitions_in, general_form
-from verifier.logic.results import Ruling
+from verifier.logic.results import Settlement
 from verifier.logic.search.deduction import Lemma, arbitrary_indices
+from verifier.markup.pages import TEXT, Markup
+from verifier.notation import tree as t
 
 _LONGEST_EXPANSION = 6
 _KINDS = {CONSTANT: "any real number", OF_X: "any function of X", GENERAL: "any random variable"}
 _MOMENTS = {1: "a finite mean", 2: "a finite variance"}
-
-
-class Style(NamedTuple):
-    """How formulas are spelled, and how a formula and a user's words are set in running text."""
-
-    notation: Notation = TEXT
-    math: Callable[[str], str] = str
-    prose: Callable[[str], str] = str
 
 
 class ProofLine(NamedTuple):
@@ -44,8 +38,8 @@ class ProofLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Exposition:
-    result: Ruling
-    style: Style = Style()  # noqa: RUF009
+    result: Settlement
+    page: Markup = TEXT
 
     @cached_property
     def _claim(self) -> Claim | None:
@@ -56,27 +50,28 @@ class Exposition:
         return self._claim.facts if self._claim else ()
 
     @cached_property
-    def _printer(self) -> Printer:
+    def _naming(self) -> Naming:
         """A name from the proof is used only where it cannot change how the statement reads."""
         labels = self._claim.labels if self._claim else []
         stated = {term for fact in self._facts for term in subterms(fact)}
         chosen = self.result.proof.names.items() if self.result.proof else ()
         names = {term: name for term, name in chosen if name not in labels and term not in stated}
         taken = frozenset([*names.values(), *labels])
-        return Printer(self.style.notation, names, taken)
+        return Naming(names, taken)
 
-    def _math(self, term: Term) -> str:
-        return self.style.math(self._printer(term))
+    def _math(self, formula: Term | t.Node) -> str:
+        tree = self._naming.tree(formula) if isinstance(formula, Term) else formula
+        return self.page.math(typeset(tree, self.page.typesets))
 
-    def _equation(self, left: str, right: str, form: str = "=") -> str:
-        return self.style.math(self.style.notation(form, left, right))
+    def prose(self, text: str) -> str:
+        return self.page.words(" ".join(text.split()))
 
     @property
     def conclusions(self) -> list[str]:
         if self._claim:
             return list(map(self._math, self._claim.conclusions))
         return [
-            self.style.prose(f"{each.label} {'≈' if each.is_rounded else '='} {each.printed}")
+            self.prose(f"{each.label} {'≈' if each.is_rounded else '='} {each.printed}")
             for each in self.result.numbers
         ]
 
@@ -97,14 +92,14 @@ class Exposition:
         return [f"{', '.join(names)}: {kind}" for kind, names in kinds.items()]
 
     def _size_kind(self, name: str) -> str:
-        terms = (t for fact in self._facts for t in subterms(fact))
+        terms = (term for fact in self._facts for term in subterms(fact))
         if any(term.op == "average" and term.data == (name,) for term in terms):
             return "any number of independent observations, over which the mean is taken"
         return "any whole number from 1 up"
 
     def _general(self, name: Term) -> Term:
         """A variable with letters for whatever subscripts it has."""
-        letters = self._printer.letters(name.args[0].range if name.args else "")
+        letters = self._naming.letters(name.args[0].range if name.args else "")
         return rebuilt(name, (index(next(letters), arg.range) for arg in name.args))
 
     def _kind(self, name: Term) -> str:
@@ -117,7 +112,7 @@ class Exposition:
         return kind + "".join(f", for {self._up_to(at)}" for at in name.args)
 
     def _up_to(self, at: Term) -> str:
-        return self._equation(self._printer(at), self._printer(size(at.range)), "<=")
+        return self._math(t.Relation(("≤",), (self._naming.tree(at), t.Name(at.range))))
 
     @property
     def definitions(self) -> list[str]:
@@ -126,23 +121,22 @@ class Exposition:
     @property
     def proof_definitions(self) -> list[str]:
         """The names that the proof adds to those of the statement."""
-        names = self._printer.names
+        names = self._naming.names
         facts = [step.fact for step in self._shown_steps]
         used = {term for fact in facts for term in subterms(fact)}
         stated = {general_form(named) for fact in self._facts for named in definitions_in(fact)}
         lines = self._definitions(facts, stated)
         for term in filter(used.__contains__, names):
             others = {other: name for other, name in names.items() if other != term}
-            spelled = Printer(self.style.notation, others, self._printer.taken)(term)
-            lines.append(self._equation(self._printer(term), spelled))
+            spelled = Naming(others, self._naming.taken).tree(term)
+            lines.append(self._math(t.equation(t.Name(names[term]), spelled)))
         return lines
 
     def _definitions(self, facts: Sequence[Term], skipped: Container[object] = ()) -> list[str]:
-        printer = self._printer
         lines: dict[Term, str] = {}
-        for named in (t for fact in facts for t in definitions_in(fact, printer.opened)):
+        for named in (one for fact in facts for one in definitions_in(fact, self._naming.opened)):
             if (form := general_form(named)) not in skipped:
-                lines.setdefault(form, self._equation(printer(named), printer(named.args[0])))
+                lines.setdefault(form, self._math(equal(named, named.args[0])))
         return list(dict.fromkeys(lines.values()))
 
     @cached_property
@@ -181,7 +175,7 @@ class Exposition:
             fact = self._math(step.fact)
             if indices := arbitrary_indices(step.theorem):
                 fact += f" for every {', '.join(map(self._math, indices))}"
-            reason = self.style.prose(step.reason) if step.reason else self._algebra(step)
+            reason = self.prose(step.reason) if step.reason else self._algebra(step)
             parts = [reason, f"From {sources}." if sources else ""]
             if step.cases:
                 parts.append(f"Check each sign of {', '.join(map(self._math, step.cases))}.")
@@ -202,16 +196,13 @@ class Exposition:
     @property
     def remark(self) -> str:
         stuck = self.result.stuck_at
-        return self.style.prose(self.result.remark) + (
-            "" if stuck is None else f" {self._math(stuck)}"
-        )
+        return self.prose(self.result.remark) + ("" if stuck is None else f" {self._math(stuck)}")
 
     @property
     def mismatches(self) -> list[str]:
-        prose = self.style.prose
         return [
-            f"{prose(each.label)} is {self.style.math(number(each.value, self.style.notation))}, "
-            f"not {prose(each.printed)}"
+            f"{self.prose(each.label)} is {self._math(number(each.value))}, "
+            f"not {self.prose(each.printed)}"
             for each in self.result.numbers
             if not each.agrees
         ]

@@ -18,6 +18,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from verifier.exact import functions
 from verifier.exact.conversion import from_sympy, to_sympy
+from verifier.exact.elementary import FUNCTIONS
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.real import Real, reciprocal
 from verifier.exact.signs import compare
@@ -33,11 +34,8 @@ _order = cmp_to_key(compare)
 _POINTWISE: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values, Fraction(0)),
     "mul": lambda *values: prod(values, start=Fraction(1)),
-    "abs": functions.absolute,
     "reciprocal": reciprocal,
-    "sqrt": functions.sqrt,
-    "exp": functions.exp,
-    "log": functions.log,
+    **{name: FUNCTIONS[name].compute for name in ("abs", "sqrt", "exp", "log")},
     "indicator": Fraction,
 }
 _OVER_A_FAMILY: dict[str, Callable[..., Any]] = {

@@ -1,74 +1,97 @@
-"""Terms as a textbook would print them."""
+"""Terms as the trees of the formulas that a textbook would print for them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import reduce
 from itertools import chain, count
 
 from verifier.exact.digits import significant
 from verifier.exact.real import Real
 from verifier.logic.kernel.terms import COMPARISONS, Term, entry, real, subterms
-from verifier.logic.language import Cov, Var, X, index, positive_part
-from verifier.logic.notations import LATEX, TEXT, Notation
+from verifier.logic.language import COVARIATE, Cov, Var, X, index, positive_part
+from verifier.notation import tree as t
+from verifier.notation.printer import ATOM, BookPrinter, Piece
 
-# How tightly printed text holds together. A sum sign reaches to the end of its product.
-_SUM, _OPEN, _PRODUCT, _POWER, _ATOM = range(5)
 _MINUS_ONE, _DIGITS = real(-1), 8
-Text = tuple[str, int]  # with how tightly it holds together
+_SIGNS = {"<=": "≤", ">=": "≥"}
+# What the notation has no node for, in text and in LaTeX, with %s for each part.
+_IDIOMS = {
+    "about": ("≈ %s", r"\approx %s"),
+    "beside": ("%s%s", "%s %s"),
+    "subscript": ("%s_%s", "{%s}_{%s}"),
+    "positive": ("(%s)₊", r"\left(%s\right)_+"),
+    "indicator": ("1{%s}", r"\mathbf{1}\{%s\}"),
+    "average": ("mean_%s(%s)", r"\operatorname{mean}_{%s}\left(%s\right)"),
+    "at": ("[%s]_(%s)", r"\left[%s\right]_{%s}"),
+    "solve": ("(%s⁻¹%s)_%s", r"\left({%s}^{-1}%s\right)_{%s}"),
+    "forall": ("%s for every %s", r"%s \text{ for every } %s"),
+    "independent": ("the %s are linearly independent", r"%s \text{ linearly independent}"),
+    "invertible": ("%s is invertible", r"%s \text{ is invertible}"),
+}
 
 
 @dataclass(frozen=True)
-class Printer:
-    notation: Notation = TEXT
+class Idiom(t.Typeset):
+    form: str
+    parts: tuple[t.Node | str, ...]
+
+    def piece(self, latex: bool) -> Piece:
+        parts = (part if isinstance(part, str) else typeset(part, latex) for part in self.parts)
+        return _IDIOMS[self.form][latex] % tuple(parts), ATOM
+
+
+@dataclass(frozen=True)
+class Naming:
+    """The letters with which terms become trees."""
+
     names: Mapping[Term, str] = field(default_factory=dict)  # indices that print under a name
     taken: frozenset[str] = frozenset()  # letters that a bound index must not take
 
-    def __call__(self, term: Term) -> str:
-        return self._print(term)[0]
-
-    def _within(self, term: Term, tightness: int) -> str:
-        text, own = self._print(term)
-        return text if own >= tightness else self.notation("group", text)
-
-    def _print(self, term: Term) -> Text:
-        write, op, args = self.notation, term.op, term.args
+    def tree(self, term: Term) -> t.Node:
+        op, args = term.op, term.args
         if term in self.names:
-            return write.name(self.names[term]), _ATOM
+            return t.Name(self.names[term])
         if op in COMPARISONS:
-            return write(op, *map(self, args)), _SUM
+            return t.Relation((_SIGNS.get(op, op),), self._trees(args))
         match op:
-            case "number":
-                return self._product(term.data[0], [], [])
             case "variable" | "named":
-                return self._labelled(term), _ATOM
+                return self._labelled(term)
             case "index":
                 name = term.data[1]
-                return write.name("ℓ" + "'" * int(name[1:]) if name[0] == "_" else name), _ATOM
+                return t.Name("ℓ" + "'" * int(name[1:]) if name[0] == "_" else name)
             case "size":
-                return write.name(term.data[0]), _ATOM
+                return t.Name(term.data[0])
             case "add":
-                return self._sum(term)
-            case "mul" | "reciprocal":
-                return self._factored(term)
+                terms = list(map(self._summand, args))
+                return t.summed(sorted(terms, key=_is_signed) if _is_normal(term) else terms)
+            case "mul" if _is_positive_part(term):
+                return Idiom("positive", (self.tree(args[0].args[0]),))
+            case "mul" if _is_minimum(term):
+                return self._binder("max", _negated(term).args[0], negated=True)
+            case "number" | "mul" | "reciprocal":
+                return self._quotient(term)
             case "power":
-                return self._power(args[0], term.data[0])
+                return _power(self.tree(args[0]), term.data[0])
             case "E" | "E|X":
-                return self._expectation(term), _ATOM
+                return self._expectation(term)
             case "average":
-                return write(op, write.name(term.data[0]), self(args[0])), _ATOM
+                return Idiom(op, (t.Name(term.data[0]), self.tree(args[0])))
+            case "indicator":
+                return Idiom(op, self._trees(args))
             case "sum" | "max" | "argmax":
                 return self._binder(op, args[0])
             case "pick":
                 return self._pick(*args)
             case "solve":
-                product = write(op, self._whole(args[0]), self._whole(args[1]))
-                return write("subscript", write("group", product), self(args[2])), _ATOM
+                return Idiom(op, (*map(self._whole, args[:2]), _grouped(self.tree(args[2]))))
             case "forall" | "independent":
                 at, member = self.opened(args[0])
-                return write(op, *map(self, (member, at) if op == "forall" else (member,))), _SUM
+                return Idiom(op, self._trees((member, at) if op == "forall" else (member,)))
             case "invertible":
-                return write(op, self._whole(args[0])), _SUM
-        return write(op, self(args[0])), _ATOM
+                return Idiom(op, (self._whole(args[0]),))
+        return t.Operation(op, self._trees(args))
 
     def opened(self, members: Term) -> tuple[Term, Term]:
         """A family's member, at an index whose letter nothing else there has."""
@@ -80,35 +103,27 @@ class Printer:
         letters = chain("ijkl" if over == "n" else "jkil", (f"j{n}" for n in count(1)))
         return (letter for letter in letters if letter not in self.taken)
 
-    def _labelled(self, term: Term) -> str:
-        write, shown = self.notation, term.args[1:] if term.op == "named" else term.args
-        text = write.name(term.data[0])
-        if subscripts := [self._within(arg, _ATOM) for arg in shown if arg.sort == "i"]:
-            text = write("subscript", text, "".join(subscripts))
-        if arguments := [self(arg) for arg in shown if arg.sort == "r"]:
-            text += write("group", ", ".join(arguments))
-        return text
+    def _trees(self, terms: Sequence[Term]) -> tuple[t.Node, ...]:
+        return tuple(map(self.tree, terms))
 
-    def _sum(self, term: Term) -> Text:
-        if not term.args:
-            return "0", _ATOM
-        if len(term.args) == 1:
-            return self._print(term.args[0])
-        first, *rest = sorted(term.args, key=_is_negative) if _is_normal(term) else term.args
-        text = self(first)
-        for summand in rest:
-            if _is_negative(summand):
-                opposite = _negated(summand) if _is_negation(summand) else -summand
-                text = self.notation("difference", text, self._within(opposite, _OPEN))
-            else:
-                text = f"{text} + {self._within(summand, _OPEN)}"
-        return text, _SUM
+    def _summand(self, term: Term) -> t.Node:
+        """A difference is printed as it was written, though its signs might cancel."""
+        is_subtracted = _is_negation(term) and not _is_minimum(term)
+        return t.Signed("-", self.tree(_negated(term))) if is_subtracted else self.tree(term)
 
-    def _factored(self, term: Term) -> Text:
-        if _is_positive_part(term):
-            return self.notation("positive", self(term.args[0].args[0])), _ATOM
-        if _is_minimum(term):
-            return self._binder("max", _negated(term).args[0], negated=True)
+    def _labelled(self, term: Term) -> t.Node:
+        shown = term.args[1:] if term.op == "named" else term.args
+        name = self._subscripted(t.Name(term.data[0]), [arg for arg in shown if arg.sort == "i"])
+        arguments = self._trees([arg for arg in shown if arg.sort == "r"])
+        return Idiom("beside", (name, t.Bracket("()", arguments))) if arguments else name
+
+    def _subscripted(self, base: t.Node, indices: Sequence[Term]) -> t.Node:
+        if not indices:
+            return base
+        run = reduce(lambda *pair: Idiom("beside", pair), map(_grouped, self._trees(indices)))
+        return Idiom("subscript", (base, run))
+
+    def _quotient(self, term: Term) -> t.Node:
         scale = Fraction(1)
         above, below = [], []
         for factor in _factors(term):
@@ -118,42 +133,19 @@ class Printer:
                 below.append(factor.args[0])
             else:
                 above.append(factor)
-        return self._product(scale, above, below)
+        size = self._product(abs(scale.numerator), above)
+        if scale.denominator != 1 or below:
+            size = t.Quotient(size, self._product(scale.denominator, below), barred=True)
+        return t.Signed("-", size) if scale < 0 else size
 
-    def _product(self, scale: Fraction, above: list[Term], below: list[Term]) -> Text:
-        write = self.notation
-        if scale < 0:
-            text, tightness = self._product(-scale, above, below)
-            return write("minus", text if tightness > _SUM else write("group", text)), _SUM
-        top = self._run(scale.numerator, above)
-        if scale.denominator == 1 and not below:
-            return top
-        bottom = self._run(scale.denominator, below)
-        if write is LATEX:
-            return write("quotient", top[0], bottom[0]), _PRODUCT
-        sides = zip((top, bottom), (_PRODUCT, _POWER), strict=True)
-        return write("quotient", *(t if own >= n else f"({t})" for (t, own), n in sides)), _OPEN
-
-    def _run(self, whole: int, factors: list[Term]) -> Text:
+    def _product(self, whole: int, factors: list[Term]) -> t.Node:
         """A whole number and then factors, with repeats as powers."""
-        parts = [self._power(factor, factors.count(factor)) for factor in dict.fromkeys(factors)]
+        parts = [_power(self.tree(factor), times) for factor, times in Counter(factors).items()]
         if whole != 1 or not parts:
-            parts.insert(0, (str(whole), _ATOM))
-        text, tightness = parts[0]
-        for following, own in parts[1:]:
-            left = text if tightness >= _PRODUCT else self.notation("group", text)
-            right = following if own >= _OPEN else self.notation("group", following)
-            text = self.notation("dot" if right[0].isdigit() else "times", left, right)
-            tightness = _OPEN if own == _OPEN else _PRODUCT
-        return text, tightness
+            parts.insert(0, t.whole(whole))
+        return t.Product(tuple(parts)) if parts[1:] else parts[0]
 
-    def _power(self, base: Term, exponent: int) -> Text:
-        if exponent == 1:
-            return self._print(base)
-        text, write = self._within(base, _ATOM), self.notation
-        return write("square", text) if exponent == 2 else write("power", text, exponent), _POWER
-
-    def _expectation(self, term: Term) -> str:
+    def _expectation(self, term: Term) -> t.Node:
         (inner,), given = term.args, X if term.op == "E|X" else None
         factors = list(_factors(inner))
         centred = [part.args[0] for part in inner.args if part.op == "add" and part.args]
@@ -169,26 +161,26 @@ class Printer:
             form, parts = "Cov", centred
         else:
             form, parts = "E", [inner]
-        text = ", ".join(map(self, parts))
-        return self.notation(form, text if given is None else self.notation("given", text))
+        condition = () if given is None else (t.Name(COVARIATE),)
+        fences = "[]" if form == "E" else "()"
+        return t.Call(t.Name(form), t.Bracket(fences, self._trees(parts), condition))
 
-    def _binder(self, op: str, members: Term, *, negated: bool = False) -> Text:
+    def _binder(self, op: str, members: Term, *, negated: bool = False) -> t.Node:
         at, member = self.opened(members)
         if negated or (op == "argmax" and _is_negation(member)):
             op, member = op.replace("max", "min"), _negated(member)
-        inside = Printer(self.notation, self.names, self.taken | {at.data[1]})
-        return self.notation(op, self(at), inside._within(member, _OPEN)), _OPEN
+        inside = replace(self, taken=self.taken | {at.data[1]})
+        return t.Indexed(op, self.tree(at), None, inside.tree(member))
 
-    def _pick(self, members: Term, chosen: Term) -> Text:
+    def _pick(self, members: Term, chosen: Term) -> t.Node:
         at, member = self.opened(members)
         # E[L_j] at a random j is not the expectation of L at that j, so it is not printed so.
         if _under_expectation(member, at) or not (chosen in self.names or chosen.op == "index"):
-            return self.notation("at", self(member), self(at), self(chosen)), _ATOM
+            return Idiom("at", (self.tree(member), t.equation(*self._trees((at, chosen)))))
         name = self.names.get(chosen) or chosen.data[1]
-        inside = Printer(self.notation, {**self.names, at: name}, self.taken | {at.data[1], name})
-        return inside._print(member)
+        return Naming({**self.names, at: name}, self.taken | {at.data[1], name}).tree(member)
 
-    def _whole(self, members: Term) -> str:
+    def _whole(self, members: Term) -> t.Node:
         """A matrix or vector: its name, or its general entry in brackets."""
         indices, member = [], members
         while member.op == "family":
@@ -196,21 +188,32 @@ class Printer:
             indices.append(at)
         shown = member.args[1:] if member.op == "named" else member.args
         if member.op in ("named", "variable") and list(shown) == indices:
-            return self.notation.name(member.data[0])
-        entries = self.notation("group", self(member))
-        return self.notation("subscript", entries, "".join(map(self, indices)))
+            return t.Name(member.data[0])
+        return self._subscripted(t.Bracket("()", (self.tree(member),)), indices)
+
+
+def typeset(tree: t.Node, latex: bool = False) -> str:
+    return BookPrinter(latex).piece(tree)[0]
 
 
 def show(term: Term) -> str:
     """A term or a fact in plain text."""
-    return Printer()(term)
+    return typeset(Naming().tree(term))
 
 
-def number(value: Real | int, notation: Notation) -> str:
+def number(value: Real | int) -> t.Node:
     """A rational number exactly, and any other by its certified digits."""
     if isinstance(value, Fraction | int):
-        return Printer(notation)(real(value))
-    return notation("approx", "", significant(value, _DIGITS)).strip()
+        return Naming().tree(real(value))
+    return Idiom("about", (significant(value, _DIGITS),))
+
+
+def _power(base: t.Node, exponent: int) -> t.Node:
+    return base if exponent == 1 else t.Power(base, t.whole(exponent))
+
+
+def _grouped(subscript: t.Node) -> t.Node:
+    return subscript if isinstance(subscript, t.Name) else t.Bracket("()", (subscript,))
 
 
 def _factors(term: Term) -> Iterator[Term]:
@@ -239,9 +242,8 @@ def _is_minimum(term: Term) -> bool:
     return _is_negation(_negated(term).args[0].args[0])
 
 
-def _is_negative(term: Term) -> bool:
-    first = next(_factors(term), term)
-    return first.op == "number" and first.data[0] < 0
+def _is_signed(tree: t.Node) -> bool:
+    return isinstance(tree, t.Signed)
 
 
 def _is_normal(term: Term) -> bool:

@@ -14,9 +14,9 @@ import sympy
 
 from verifier.exact.conversion import from_sympy
 from verifier.exact.errors import VerifierError
-from verifier.exact.functions import absolute
 from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import Real
+from verifier.exact.rounding import grade_rounding
 from verifier.exact.signs import compare
 from verifier.logic.instances import Instance
 from verifier.logic.kernel.terms import (
@@ -141,10 +141,7 @@ def pitfall(
 
 
 class Printed(NamedTuple):
-    """A computed number beside its printed form, which is exact unless `is_rounded`.
-
-    A value halfway between two decimals may be rounded to either.
-    """
+    """A computed number beside its printed form, which is exact unless `is_rounded`."""
 
     label: str
     computed: Any
@@ -164,7 +161,8 @@ class Printed(NamedTuple):
         if not (isinstance(self.printed, str) and re.fullmatch(r"[-+−]?[0-9.]+", self.printed)):
             raise VerifierError(f'{shown(self.printed)} is not a decimal in quotes, as "0.419" is')
         places = len(self.printed.partition(".")[2])
-        return compare(absolute(self.value - printed), Fraction(1, 2 * 10**places)) <= 0
+        unit = Fraction(1, 10**places)
+        return grade_rounding(self.value, printed, unit, is_whole=not places) == "rounded"
 
 
 @dataclass(frozen=True)

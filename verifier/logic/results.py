@@ -16,7 +16,7 @@ _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Settlement:
     claim: Claim | Example
     status: str  # proved, refuted, reproduced or unproved
     cites: frozenset[str] = frozenset()
@@ -37,7 +37,7 @@ class Ruling:
         return self.as_expected and not self.remark
 
 
-def settle(claim: Claim | Example) -> Ruling:
+def settle(claim: Claim | Example) -> Settlement:
     """Prove, refute or reproduce a claim.
 
     >>> from verifier.logic import Var, constant, equal, random_variable, theorem
@@ -53,7 +53,7 @@ def settle(claim: Claim | Example) -> Ruling:
     return attempt if attempt.status == "proved" else _refute(claim) or attempt
 
 
-def prove(claim: Claim) -> Ruling:
+def prove(claim: Claim) -> Settlement:
     """Run the claim's proof, finish what is routine, and put the whole before the kernel."""
     proof = Proof(claim.hypotheses)
     try:
@@ -65,12 +65,12 @@ def prove(claim: Claim) -> Ruling:
         theorems = [step.theorem for step in steps + defined]
         cites = rules.establish(claim.hypotheses, claim.conclusions, theorems)
     except NotFound as error:
-        return Ruling(claim, "unproved", remark=str(error), stuck_at=error.fact)
+        return Settlement(claim, "unproved", remark=str(error), stuck_at=error.fact)
     except VerifierError as error:
-        return Ruling(claim, "unproved", remark=str(error))
+        return Settlement(claim, "unproved", remark=str(error))
     vacuous = deduce(ZERO > 0, proof.hypotheses, None) is not None
     remark = "the hypotheses contradict each other, so this says nothing" if vacuous else ""
-    return Ruling(claim, "proved", cites, proof, tuple(steps), remark=remark)
+    return Settlement(claim, "proved", cites, proof, tuple(steps), remark=remark)
 
 
 def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Lemma:
@@ -91,17 +91,17 @@ def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Lemma:
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
 
 
-def _refute(claim: Claim) -> Ruling | None:
+def _refute(claim: Claim) -> Settlement | None:
     found = find_counterexample(claim)
-    return Ruling(claim, "refuted", counterexample=found) if found else None
+    return Settlement(claim, "refuted", counterexample=found) if found else None
 
 
-def _reproduce(example: Example) -> Ruling:
+def _reproduce(example: Example) -> Settlement:
     try:
         numbers = tuple(example.compute())
         agrees = all(number.agrees for number in numbers)
     except VerifierError as error:
-        return Ruling(example, "unproved", remark=str(error))
+        return Settlement(example, "unproved", remark=str(error))
     if not numbers:
-        return Ruling(example, "unproved", remark="the example returns no numbers")
-    return Ruling(example, "reproduced" if agrees else "refuted", numbers=numbers)
+        return Settlement(example, "unproved", remark="the example returns no numbers")
+    return Settlement(example, "reproduced" if agrees else "refuted", numbers=numbers)

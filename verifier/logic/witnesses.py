@@ -4,13 +4,14 @@ from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
+from verifier.exact.real import Real
 from verifier.logic.counterexamples import Counterexample
 from verifier.logic.finite_models import Reals
 from verifier.logic.kernel.terms import COMPARISONS, CONSTANT, OF_X, Term, subterms
 from verifier.logic.language import COVARIATE
-from verifier.logic.notations import Notation
-from verifier.logic.printing import number
+from verifier.logic.printing import Idiom, number, typeset
 from verifier.logic.propositions import Claim, label_of
+from verifier.notation.tree import Name
 
 
 class Witness(NamedTuple):
@@ -25,21 +26,23 @@ class Witness(NamedTuple):
     right: str | None
 
 
-def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
+def lay_out(claim: Claim, found: Counterexample, latex: bool) -> Witness:
     model, count = found.model, len(found.model.outcomes)
 
-    def shown(name: Term, value: Reals) -> list[str]:
-        return [number(entry + 1 if name.sort == "i" else entry, write) for entry in value]
+    def written(value: Real | int) -> str:
+        return typeset(number(value), latex)
 
-    constants = {write.name(name): str(model.size(name)) for name in claim.ranges}
-    columns = {"P": [number(outcome.mass, write) for outcome in model.outcomes]}
+    def shown(name: Term, value: Reals) -> list[str]:
+        return [written(entry + 1 if name.sort == "i" else entry) for entry in value]
+
+    constants = {typeset(Name(name), latex): str(model.size(name)) for name in claim.ranges}
+    columns = {"P": [written(outcome.mass) for outcome in model.outcomes]}
     if any(t.op == "E|X" or t.level == OF_X for fact in claim.facts for t in subterms(fact)):
-        columns[COVARIATE] = [number(outcome.x, write) for outcome in model.outcomes]
+        columns[COVARIATE] = [written(outcome.x) for outcome in model.outcomes]
     by_sample: dict[str, list[str]] = {}
     for name, subscripts, value in found.meanings:
-        label = write.name(label_of(name))
-        if subscripts:
-            label = write("subscript", label, ",".join(str(at + 1) for at in subscripts))
+        stem, below = Name(label_of(name)), ",".join(str(at + 1) for at in subscripts)
+        label = typeset(Idiom("subscript", (stem, below)) if below else stem, latex)
         if name.level == CONSTANT:
             constants[label] = shown(name, value)[0]
         elif name.sort == "i" and model.sampled:
@@ -50,7 +53,7 @@ def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
     counts = [", ".join(str(tally[at]) for at in range(count)) for tally in tallies]
     if by_sample:
         chances: list[Fraction] = list(model.samples.values())
-        by_sample = {"counts": counts, "P": [number(p, write) for p in chances], **by_sample}
+        by_sample = {"counts": counts, "P": [written(p) for p in chances], **by_sample}
 
     length = len(model.value(found.broken, found.place))
     where = {f"index {n}": str(at + 1) for n, at in enumerate(reversed(found.place), 1)}
@@ -61,7 +64,7 @@ def lay_out(claim: Claim, found: Counterexample, write: Notation) -> Witness:
     sides: list[str | None] = [None, None]
     if found.broken.op in COMPARISONS:
         values = (model.value(side, found.place) for side in found.broken.args)
-        sides = [number(value[found.position % len(value)], write) for value in values]
+        sides = [written(value[found.position % len(value)]) for value in values]
     return Witness(constants, _rows(columns), _rows(by_sample), where, found.conclusion + 1, *sides)
 
 

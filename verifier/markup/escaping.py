@@ -25,6 +25,11 @@ _SIGNS = LATEX_LETTERS | {
 _RESERVED_TABLE = str.maketrans(_RESERVED)
 _SIGN_TABLE = {ord(sign): rf"\ensuremath{{{name}}}" for sign, name in _SIGNS.items()}
 
+# A bracket is left alone, and what would make it a link is escaped.
+_MARKDOWN_SIGN = re.compile(r"[\\`*_<|$&#~]|^>|(?<=\])[(:]")
+# Where a backslash would open a formula, as in \( and \\[, or where some readers ignore one.
+_ENTITIES = {"\\": "&#92;", "(": "&#40;", "<": "&lt;"}
+
 
 def latex_text(text: str) -> str:
     """LaTeX in which nothing of the text is a command."""
@@ -38,4 +43,4 @@ def spell_signs(latex: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Markdown in which nothing of the text is markup."""
-    return re.sub(r"[\\`*_\[\]<>|$&#~!]", r"\\\g<0>", text)
+    return _MARKDOWN_SIGN.sub(lambda sign: _ENTITIES.get(sign[0], "\\" + sign[0]), text)

@@ -1,6 +1,7 @@
-"""The one printer: a tree in plain text or LaTeX, so that the grammar reads it back."""
+"""The one printer: a tree in plain text or LaTeX, for the grammar to read back or for a reader."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
@@ -8,12 +9,13 @@ from functools import lru_cache
 from verifier.exact.digits import fixed
 from verifier.exact.elementary import FUNCTIONS
 from verifier.markup.escaping import latex_text
-from verifier.markup.greek import GREEK_COMMANDS
+from verifier.markup.greek import GREEK_COMMANDS, LATEX_LETTERS
 from verifier.notation import tree as t
 from verifier.notation.symbols import ACCENTS, ALPHABETS
 
 # How tightly a piece holds together. One that is looser than its place needs gets brackets.
-STATEMENT, SUM, SIGNED, PRODUCT, POWER, ATOM = range(6)
+# An OPEN piece, such as a sum sign with its body, would take in a factor that followed it.
+STATEMENT, SUM, SIGNED, OPEN, PRODUCT, POWER, ATOM = range(7)
 Piece = tuple[str, int]
 
 _SIGNS = {
@@ -37,6 +39,9 @@ _LATEX_FENCES = {
 }
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
+_ACCENTED = re.compile("(.+?)([\u0302\u0304]?)([0-9]*)([*']*)")
+_ACCENT_NAMES = {"\u0302": "hat", "\u0304": "bar"}
+_LETTER_COMMANDS = {ord(letter): f"{command} " for letter, command in LATEX_LETTERS.items()}
 
 
 @lru_cache(maxsize=1024)
@@ -137,9 +142,8 @@ class Printer:
             case t.Label(label):
                 return self.words(f'"{label}"'), ATOM
             case t.Signed(sign, operand):
-                return self.sign(sign) + " " * (sign not in "+-") + self.at(
-                    PRODUCT, operand
-                ), SIGNED
+                gap = " " * (sign not in "+-")
+                return self.sign(sign) + gap + self.at(OPEN, operand), SIGNED
             case t.Sum((first, *rest)):
                 return " ".join([self.at(SUM, first), *map(self.term, rest)]), SUM
             case t.Product():
@@ -155,10 +159,10 @@ class Printer:
                 below = self.at(POWER, t.Bracket("()", (bottom,)) if is_grouped else bottom)
                 return f"{above}/{below}", PRODUCT
             case t.Power(base, exponent) if self.latex:
-                return (
-                    f"{self.at(ATOM, base)}^{{{self.at(STATEMENT, t.unwrapped(exponent))}}}",
-                    POWER,
-                )
+                below = self.at(ATOM, base)
+                if isinstance(base.written(), t.Spelled) and re.search(r"\^|'_", below):
+                    below = f"({below})"  # TeX refuses a second superscript
+                return f"{below}^{{{self.at(STATEMENT, t.unwrapped(exponent))}}}", POWER
             case t.Power(base, exponent):
                 return f"{self.at(ATOM, base)}^{self.at(ATOM, exponent)}", POWER
             case t.Percent(operand):
@@ -188,8 +192,8 @@ class Printer:
     def term(self, node: t.Node) -> str:
         """A term after the first, with its sign."""
         if isinstance(node, t.Signed):
-            return f"{self.sign(node.sign)} {self.at(PRODUCT, t.unwrapped(node.operand))}"
-        return f"+ {self.at(PRODUCT, t.unwrapped(node))}"
+            return f"{self.sign(node.sign)} {self.at(OPEN, t.unwrapped(node.operand))}"
+        return f"+ {self.at(OPEN, t.unwrapped(node))}"
 
     def _dots(self, number: t.Number) -> str:
         return (r"\ldots" if self.latex else "...") if number.dotted else ""
@@ -245,7 +249,7 @@ class Printer:
                 return f"{self.at(SUM, key)}: {self.at(SUM, value)}"
             case t.Indexed(operator, below, above, body):
                 head = operator.replace("arg", "arg\\")
-                return f"\\{head}{self._limits(below, above)} {self.at(PRODUCT, body)}"
+                return f"\\{head}{self._limits(below, above)} {self.at(OPEN, body)}"
             case t.Integral(variable, below, above, body):
                 inside = f"{self.at(SUM, body)} d{self.at(ATOM, variable)}"
                 return rf"\int{self._limits(below, above)} {inside}"
@@ -262,3 +266,46 @@ class Printer:
     def _limits(self, below: t.Node | None, above: t.Node | None) -> str:
         scripts = (("_", below), ("^", above))
         return "".join(f"{mark}{{{self.at(STATEMENT, limit)}}}" for mark, limit in scripts if limit)
+
+
+class BookPrinter(Printer):
+    """As a textbook sets a formula, 2 a² − √(b) ≤ Σ_j β*_j, with names as they look on the page."""
+
+    def sign(self, sign: str) -> str:
+        return super().sign(sign) if self.latex else sign.replace("-", "−")
+
+    def _piece(self, node: t.Node) -> Piece:
+        match node:
+            case t.Name(name):
+                return _latex_of_shown_name(name) if self.latex else name, ATOM
+            case t.Product((first, *middle, last)):
+                text = self.at(PRODUCT, first)
+                for following in (*(self.at(PRODUCT, one) for one in middle), self.at(OPEN, last)):
+                    dot, space = (r" \cdot ", r"\,") if self.latex else "· "
+                    # Side by side, 5 and 2/5 would read as one number.
+                    text += (dot if re.match(r"[0-9]|\\frac", following) else space) + following
+                return text, OPEN if self.piece(last)[1] == OPEN else PRODUCT
+            case t.Indexed(operator, t.Node() as below, None, body) if not self.latex:
+                head = f"{'Σ' if operator == 'sum' else operator}_{self.at(ATOM, below)}"
+                return f"{head} {self.at(OPEN, body)}", OPEN
+            case t.Indexed():
+                return self._statement(node), OPEN
+            case t.Quotient(top, bottom) if not self.latex:
+                return f"{self.at(PRODUCT, top)}/{self.at(POWER, bottom)}", OPEN
+            case t.Power(base, t.Number(2)) if not self.latex:
+                return f"{self.at(ATOM, base)}²", POWER
+            case t.Operation("sqrt", operands) if not self.latex:
+                return f"√({self._list(operands)})", ATOM
+        return super()._piece(node)
+
+
+def _latex_of_shown_name(name: str) -> str:
+    """Of a name such as R̂, β* or t2."""
+    parts = _ACCENTED.fullmatch(unicodedata.normalize("NFD", name))
+    letters, accent, digits, marks = parts.groups() if parts else (name, "", "", "")
+    stem = unicodedata.normalize("NFC", letters)
+    stem = rf"\{_ACCENT_NAMES[accent]}{{{stem}}}" if accent else stem
+    scripts = marks.replace("*", "^{*}") + (digits and f"_{{{digits}}}")
+    # TeX drops the braces around a lone accent, and its scripts would then meet the next ones.
+    ending = "{}" if accent and scripts else ""
+    return latex_name(stem).translate(_LETTER_COMMANDS).rstrip() + scripts + ending

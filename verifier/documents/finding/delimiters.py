@@ -88,6 +88,8 @@ class Delimiters:
         default_factory=lambda: {"\\begin{verbatim}": _end_of("verbatim")}
     )
     wrappers: dict[str, int] = field(default_factory=lambda: {"\\ensuremath": 1})
+    # Whether `$ x $` is a formula outside LaTeX. To Pandoc it is money.
+    padded_dollars: bool = True
 
     @cached_property
     def opener(self) -> str:
@@ -170,7 +172,9 @@ def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegio
         sign, formula = opener[0], None
         if sign == "$":
             if end := _inline_end(text, position, syntax):
-                formula = MathRegion(position, end - 1, opening, end)
+                is_padded = text[position].isspace() or text[end - 2].isspace()
+                if syntax == "latex" or own.padded_dollars or not is_padded:
+                    formula = MathRegion(position, end - 1, opening, end)
         elif sign in own.verbatim:
             if closer := finder.next(own.verbatim[sign], position):
                 position = closer.end()

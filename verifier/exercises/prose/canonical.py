@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from latex2mathml.walker import walk
 
+from verifier.documents.finding.delimiters import Delimiters, find_formulas
+from verifier.documents.finding.sources import Syntax
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 
@@ -25,23 +27,11 @@ _SLOT = re.compile(f"{SLOT_START}[0-9]+{SLOT_END}")
 # A fenced block, or a span within one line.
 CODE = r"(?m:^```[^`\n]*\n[^`]*^```$)|(?<!`)(?P<ticks>`++)[^`\n]+(?P=ticks)(?!`)"
 
-_BRACKETED = r"""
-      \$\$ (?P<dollars> (?:\\.|[^$\\])+ ) \$\$
-    | \\\[ (?P<brackets> (?:\\[^][]|[^\\])+ ) \\\]
-    | \\\( (?P<inline> (?:\\[^()]|[^\\])+ ) \\\)
-    | \\begin\{ (?P<environment> equation|align|gather|displaymath ) \*?\}
-        (?P<rows> (?: (?!\\begin\{(?P=environment)\*?\}) . )+? ) \\end\{ (?P=environment) \*?\}
-"""
-# As in Pandoc, a dollar sign next to a space on its inner side, or before a digit, is money.
-MARKDOWN = re.compile(
-    rf"{_BRACKETED} | \$ (?!\s) (?P<dollar> (?:\\.|[^$\\])+ ) (?<!\s) \$ (?!\d)"
-    rf"| \\. | {CODE}",
-    re.VERBOSE | re.DOTALL,
+_CODE_OR_ESCAPE = re.compile(rf"\\.|{CODE}")
+_DELIMITERS = Delimiters(verbatim={}, wrappers={}, padded_dollars=False)
+_NUMBERED = re.compile(
+    r"\\begin\{(equation|align|gather|displaymath)\*?\}(.*)\\end\{.*\}", re.DOTALL
 )
-LATEX = re.compile(
-    rf"{_BRACKETED} | \$ (?P<dollar> (?:\\.|[^$\\])+ ) \$ | \\.", re.VERBOSE | re.DOTALL
-)
-
 _ROWS = {"align": "aligned", "gather": "gathered"}
 _ENVIRONMENTS = "aligned gathered array cases matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix"
 # Commands of MathJax and of other packages, in the terms of amsmath.
@@ -64,21 +54,32 @@ class TexFormula(NamedTuple):
         return f"$${self.latex}$$" if self.is_display else f"${self.latex}$"
 
 
-def take_formulas(text: str, syntax: re.Pattern[str] = MARKDOWN) -> tuple[str, list[TexFormula]]:
-    """The text with a `HOLE` for each formula, and the formulas."""
+def take_formulas(text: str, syntax: Syntax | None = None) -> tuple[str, list[TexFormula]]:
+    """The text with a `HOLE` for each formula, and the formulas.
+
+    `syntax` is that of an author's text. Once it is `assembled`, no bare dollar is money.
+    """
+    visible = text if syntax == "latex" else _CODE_OR_ESCAPE.sub(_without_code, text)
+    pieces: list[str] = []
     formulas: list[TexFormula] = []
+    position = 0
+    for found in find_formulas(visible, syntax or "latex", _DELIMITERS):
+        latex = text[found.start : found.end]
+        if found.start == found.opening and (numbered := _NUMBERED.fullmatch(latex)):
+            rows = _ROWS.get(numbered[1])
+            latex = rf"\begin{{{rows}}}{numbered[2]}\end{{{rows}}}" if rows else numbered[2]
+        if latex.strip():
+            is_inline = (
+                text[found.opening : found.start].endswith("(") or found.closing - found.end == 1
+            )
+            pieces += text[position : found.opening], chr(_FIRST_HOLE + len(formulas))
+            formulas.append(TexFormula(" ".join(latex.split()), not is_inline))
+            position = found.closing
+    return "".join(pieces) + text[position:], formulas
 
-    def take(match: re.Match[str]) -> str:
-        inline = match["inline"] or match["dollar"]
-        latex = inline or match["dollars"] or match["brackets"] or match["rows"]
-        if not latex or latex.isspace():
-            return match[0]
-        if rows := _ROWS.get(match["environment"]):
-            latex = rf"\begin{{{rows}}}{latex}\end{{{rows}}}"
-        formulas.append(TexFormula(" ".join(latex.split()), not inline))
-        return chr(_FIRST_HOLE + len(formulas) - 1)
 
-    return syntax.sub(take, text), formulas
+def _without_code(match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith("\\") else "`" * len(match[0])
 
 
 def put_formulas(text: str, formulas: list[TexFormula], write: Callable[[TexFormula], str]) -> str:
@@ -89,7 +90,7 @@ def put_formulas(text: str, formulas: list[TexFormula], write: Callable[[TexForm
 def guarded(formula: TexFormula) -> TexFormula:
     """An author's formula, unable to reach outside itself in TeX, a browser or Markdown."""
     latex = _NUMBERING.sub("", formula.latex).strip()
-    quoted = shown(_SLOT.sub("@…", latex))
+    quoted = _quoted(latex)
     opened: list[str] = []
 
     def guard(match: re.Match[str]) -> str:
@@ -122,7 +123,11 @@ def guarded(formula: TexFormula) -> TexFormula:
         walk(_SLOT.sub("{1}", latex))
     except Exception as error:  # its errors share no base class
         raise incomplete(quoted) from error
-    return formula._replace(latex=latex)
+    return formula._replace(latex=" ".join(latex.split()))
+
+
+def _quoted(latex: str) -> str:
+    return shown(_SLOT.sub("@…", latex))
 
 
 def incomplete(quoted: str) -> VerifierError:
@@ -141,21 +146,14 @@ def _known_commands() -> frozenset[str]:
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_MARKUP = re.compile(r"[`*_|#]|&(?=#?\w+;)")
 # Code and escapes, which are left alone; then what others take for a tag, a link or a formula.
 _ACTIVE = re.compile(rf"{CODE}|\\.|(?P<sign><(?=[A-Za-z/!?])|\$|(?<=\])\(|(?<={HOLE})[0-9])")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w ].*\n)+)---\n")
 _TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
 
-def escaped(text: str) -> str:
-    """Markdown that shows exactly this text."""
-    text = _MARKUP.sub(r"\\\g<0>", text.replace("\\", "\\\\"))
-    return text.replace("$", r"\$").replace("<", "&lt;").replace("](", "]&#40;")
-
-
 def from_markdown(source: str) -> str:
-    return assembled(*take_formulas(_FRONT_MATTER.sub(_heading, source)))
+    return assembled(*take_formulas(_FRONT_MATTER.sub(_heading, source), "markdown"))
 
 
 def _heading(front_matter: re.Match[str]) -> str:
@@ -165,8 +163,12 @@ def _heading(front_matter: re.Match[str]) -> str:
 
 def assembled(text: str, formulas: list[TexFormula]) -> str:
     """An author's Markdown and its formulas, in the form that every exporter expects."""
-    text = _ACTIVE.sub(_defused, text)
-    return put_formulas(text, formulas, lambda formula: str(guarded(formula))).strip()
+    formulas = list(map(guarded, formulas))
+    text = put_formulas(_ACTIVE.sub(_defused, text), formulas, str).strip()
+    # A stray dollar would make an exporter take prose, which is not guarded, for a formula.
+    for stray in (found for found in take_formulas(text)[1] if found not in formulas):
+        raise VerifierError(f"a $ or a ` is out of place near {_quoted(stray.latex)}; remove it")
+    return text
 
 
 def _defused(match: re.Match[str]) -> str:

@@ -4,7 +4,9 @@ import re
 import unicodedata
 
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.exercises.prose.canonical import LATEX, MAX_NESTING, assembled, escaped, take_formulas
+from verifier.exercises.prose.canonical import MAX_NESTING, assembled, take_formulas
+from verifier.markup.escaping import markdown_text
+from verifier.markup.pages import MARKDOWN
 
 _TOKEN = re.compile(
     r"""\\begin\{tabular\} \s* \{ (?: [^{}] | \{[^{}]*\} )* \} | \\(?:begin|end) \{[A-Za-z*]+\}
@@ -19,7 +21,7 @@ _SILENT = r"""\noindent \centering \hline \toprule \midrule \bottomrule \maketit
     \medskip \bigskip \label \vspace \hspace \/ \-"""
 _SPELLINGS = {
     **dict.fromkeys(_SILENT.split(), ""),
-    **{"\\" + sign: escaped(sign) for sign in "#$%&_{} "},
+    **{"\\" + sign: markdown_text(sign) for sign in "#$%&_{} "},
     "~": "\u00a0",
     "--": "–",
     "---": "—",
@@ -33,9 +35,9 @@ _SPELLINGS = {
     r"\qquad": " ",
     r"\par": "\n\n",
     r"\newline": _LINE_BREAK,
-    r"\textbackslash": "\\\\",
-    r"\textless": "&lt;",
-    r"\textgreater": ">",
+    r"\textbackslash": markdown_text("\\"),
+    r"\textless": markdown_text("<"),
+    r"\textgreater": markdown_text(">"),
 }
 _ACCENTS = {"'": "\u0301", "`": "\u0300", "^": "\u0302", '"': "\u0308", "~": "\u0303"}
 _STYLES = {
@@ -50,7 +52,7 @@ _CELL, _ITEM = "\x00", "\x01"
 
 
 def from_latex(source: str) -> str:
-    text, formulas = take_formulas(source, LATEX)
+    text, formulas = take_formulas(source, "latex")
     tokens = _TOKEN.findall(text)[::-1]
     markdown = _read_until(None, tokens, 0)
     if _ITEM in markdown:
@@ -83,7 +85,7 @@ def _read_one(tokens: list[str], depth: int) -> str:
     if token in _SPELLINGS:
         return _SPELLINGS[token]
     if len(token) == 1:
-        return escaped(token)
+        return markdown_text(token)
     if token.startswith("\\\\"):
         return _LINE_BREAK
     if len(token) > 2 and token[1] in _ACCENTS:
@@ -122,7 +124,6 @@ def _laid_out(environment: str, body: str) -> str:
             " ".join(row.split()).split(_CELL) for row in body.split(_LINE_BREAK) if row.strip()
         ]
         width = max(map(len, rows), default=1)
-        rows = [row + [""] * (width - len(row)) for row in rows]
-        rows.insert(1, [":-:"] * width)
-        return "\n".join(f"| {' | '.join(cell.strip() for cell in row)} |" for row in rows)
+        rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+        return MARKDOWN.table(rows) if rows else ""
     return body.strip()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from verifier.markup.escaping import latex_text, markdown_text
+from verifier.markup.pages import MARKUPS, Markup
 from verifier.notation.printer import SUM, Printer, write
 from verifier.notation.tree import Node, Relation, Sum
 
@@ -20,24 +20,19 @@ class Step:
 
     def render(self, style: str) -> str:
         """`style` is "text", "markdown" or "latex"."""
-        lines = ["".join(_inline(part, style) for part in self.sentence)]
-        if style == "text":
-            lines += [f"    {write(formula)}" for formula in self.formulas]
+        page = MARKUPS[style]
+        lines = ["".join(_inline(part, page) for part in self.sentence)]
+        if not page.typesets:
+            lines += [page.display(write(formula)) for formula in self.formulas]
         elif self.formulas:
-            rows = [row for formula in self.formulas for row in _rows(formula)]
-            body = rows[0].replace("&=", "=").removeprefix("&")
-            if rows[1:]:
-                body = "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
-            lines.append(f"\n$$\n{body}\n$$" if style == "markdown" else f"\\[\n{body}\n\\]")
+            lines.append(page.aligned([row for formula in self.formulas for row in _rows(formula)]))
         return "\n".join(lines).strip("\n")
 
 
-def _inline(part: str | Node, style: str) -> str:
-    if isinstance(part, Node):
-        return write(part) if style == "text" else f"${write(part, latex=True)}$"
-    if style == "markdown":
-        return markdown_text(part)
-    return latex_text(part) if style == "latex" else part
+def _inline(part: str | Node, page: Markup) -> str:
+    return (
+        page.words(part) if isinstance(part, str) else page.math(write(part, latex=page.typesets))
+    )
 
 
 def _rows(formula: Node) -> Iterator[str]:
