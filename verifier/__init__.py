@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from verifier.deciding.statement import statement
     from verifier.documents.checker import check_paths, check_text
     from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
     from verifier.exact.scalar import decimal
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
         select,
         selection_law,
     )
-    from verifier.notation.model import Model, solve
     from verifier.probability import (
         ClosedInterval,
         Distribution,
@@ -37,17 +37,19 @@ if TYPE_CHECKING:
         squared,
         zero_one,
     )
+    from verifier.solving.model import Model, solve
     from verifier.tables.loading import read_table
     from verifier.testing import assert_conforms, audit
 
 _NAMES = {
+    "deciding.statement": "statement",
     "documents.checker": "check_paths check_text",
     "exact.errors": "LimitExceeded Undecided Undefined VerifierError",
     "exact.scalar": "decimal",
     "exercises": "generate_exercises grade",
     "learning": """loss_range oracle_penalty project project_nested sample_size_for_penalty select
         selection_law""",
-    "notation.model": "Model solve",
+    "solving.model": "Model solve",
     "probability": """ClosedInterval Distribution Joint Normal Uniform absolute bernoulli binomial
         discrete_uniform hypergeometric pinball squared zero_one""",
     "tables.loading": "read_table",

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.notation.modelling.test_queries import ANSWERS, JOINT, Y
+from tests.solving.test_queries import ANSWERS, JOINT, Y
 from verifier import solve
 from verifier.cli.main import main
-from verifier.notation.modelling.figures import figure_of
+from verifier.solving.figures import figure_of
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 SUFFIXES = {"text": ".txt", "markdown": ".md", "latex": ".tex"}
@@ -140,7 +140,7 @@ def test_sample_chapters_follow_their_models(tmp_path, name, old, new, depends, 
 
 def figure(declarations, query):
     (answer,) = solve(declarations, query)
-    return figure_of(answer.scope, [answer.tree])
+    return figure_of(answer.scope, [answer.resolved])
 
 
 def test_what_the_plots_show():

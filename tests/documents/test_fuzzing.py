@@ -12,8 +12,8 @@ from verifier.cli.diagnostics import annotations, text_report
 from verifier.documents.checker import check_text
 from verifier.documents.claims import VERDICTS
 from verifier.exact.errors import VerifierError
+from verifier.meaning.evaluation import value_of
 from verifier.notation import symbols
-from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse
 
 LINES = Path(__file__).with_name("forms.jsonl").read_text(encoding="utf-8").splitlines()
@@ -50,7 +50,7 @@ def exercise(seed):
     assert list(text_report(report, VERDICTS)) and list(annotations(report, VERDICTS))
     for side in text.strip("$").split("="):
         with suppress(VerifierError):
-            Evaluator().evaluate(parse(side))
+            value_of(parse(side))
 
 
 def test_the_quick_path_changes_no_verdict(monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.recipes import BUILT_IN
-from verifier.notation.model import Model
+from verifier.solving.model import Model
 
 SMALL = """<!-- exercise:
 level 1

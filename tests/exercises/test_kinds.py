@@ -10,7 +10,7 @@ from verifier.documents.checker import check_text
 from verifier.exact.digits import rounded
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.recipes import BUILT_IN
-from verifier.notation.model import Model
+from verifier.solving.model import Model
 
 
 @pytest.fixture(scope="module", params=BUILT_IN)

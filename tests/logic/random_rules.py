@@ -17,7 +17,7 @@ from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Summand, denials
 from verifier.logic.kernel.terms import Term, entry, family, real, subterms
-from verifier.logic.search.refutation import Budget, Search
+from verifier.logic.search.refutation import Effort, Search
 
 j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
 a, b, Y = L.constant("a"), L.constant("b"), L.random_variable("Y", moments=8)
@@ -66,7 +66,7 @@ class Fuzzer:
             for _ in range(2)
         )
         found = [
-            Search(budget=Budget(600)).refute([*known, normal(d)]) or guess for d in denials(aim)
+            Search(budget=Effort(600)).refute([*known, normal(d)]) or guess for d in denials(aim)
         ]
         return rules.combine(goal, premises, (found * 2)[: len(denials(goal))])
 

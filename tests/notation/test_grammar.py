@@ -3,13 +3,13 @@ from fractions import Fraction
 import pytest
 
 from verifier.exact.errors import LimitExceeded, Undefined, VerifierError
-from verifier.notation.evaluation import Evaluator
+from verifier.meaning.evaluation import value_of
 from verifier.notation.grammar import parse
 from verifier.notation.tree import Bracket, Call, Logic, Name, Operation, Relation, span_of
 
 
 def value(text, typed=True):
-    return Evaluator({"p": Fraction(1, 4)}).evaluate(parse(text, typed=typed))
+    return value_of(parse(text, typed=typed))
 
 
 @pytest.mark.parametrize(
@@ -24,9 +24,6 @@ def value(text, typed=True):
         ("max(1,200)", 200),
         ("2^sqrt(4)", 4),
         ("log_2(8) + log10(100)", 5),
-        ("p(1-p)", "3/16"),
-        ("p(1-p)^2", "9/64"),
-        ("p(4)!", 6),
         ("1/2 ÷ 1/4", 2),
         ("||2-7|-9|", 4),
         (r"\frac12 + \sqrt[3]{8}", "5/2"),

@@ -22,7 +22,7 @@ from verifier.documents.checker import Progress, check_paths
 from verifier.documents.claims import VERDICTS
 from verifier.documents.settings import find_settings
 from verifier.exact.errors import VerifierError
-from verifier.notation.evaluation import LOG_BASES
+from verifier.meaning.scope import LOG_BASES
 
 _SECONDS_BEFORE_PROGRESS = 1
 

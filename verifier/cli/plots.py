@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.exact.errors import VerifierError, import_extra
-from verifier.notation.modelling.figures import Figure, NestedFits, RiskCurves, SelectionChances
+from verifier.solving.figures import Figure, NestedFits, RiskCurves, SelectionChances
 
 _FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -6,9 +6,10 @@ from typing import Any
 
 from verifier.exact.cases import Cases
 from verifier.markup.pages import MARKUPS
-from verifier.notation.modelling.answers import Answer
-from verifier.notation.modelling.values import Lookup, numbers_in
+from verifier.meaning.symbolic import numbers_in
+from verifier.meaning.values import Lookup
 from verifier.notation.tree import Call
+from verifier.solving.answers import Answer
 
 # An exact value of more characters than this is left to --format json.
 _LONGEST_SHOWN = 400

@@ -19,9 +19,9 @@ from verifier.cli.output import (
 from verifier.exact.errors import VerifierError
 from verifier.exact.limits import MAX_PRINTED_DIGITS
 from verifier.exact.reading import shown
-from verifier.notation.model import Model, words_in
-from verifier.notation.modelling.answers import DEFAULT_DIGITS, Answer
-from verifier.notation.modelling.summary import summary_queries
+from verifier.solving.answers import DEFAULT_DIGITS, Answer
+from verifier.solving.model import Model, words_in
+from verifier.solving.summary import summary_queries
 from verifier.tables.loading import load_table
 from verifier.tables.table import DECIMAL_MARKS, LAYOUTS, Choices
 
@@ -147,11 +147,11 @@ def _summary(model: Model) -> list[Answer]:
 def _draw(model: Model, answers: list[Answer], path: Path, force: bool) -> list[dict[str, str]]:
     """A plot that cannot be made does not cost the answers."""
     from verifier.cli.plots import draw, image_format
-    from verifier.notation.modelling.figures import figure_of
+    from verifier.solving.figures import figure_of
 
     try:
         file_format = image_format(path)
-        figure = figure_of(model.scope, [answer.tree for answer in answers])
+        figure = figure_of(model.scope, [answer.resolved for answer in answers])
         save({path: draw(figure, file_format)}, force=force)
     except VerifierError as error:
         return [{"message": str(error)}]

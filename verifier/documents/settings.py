@@ -6,7 +6,7 @@ from pathlib import Path
 
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
-from verifier.notation.evaluation import LOG_BASES
+from verifier.meaning.scope import LOG_BASES
 
 
 @dataclass(frozen=True)

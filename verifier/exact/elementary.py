@@ -59,11 +59,6 @@ def _counts(_: Any, count: Any) -> list[Requirement]:
     return [(count, "whole"), (count, "nonnegative")]
 
 
-def _binomial_formula(S: Any, top: Any, count: Any) -> Any:
-    is_short = count.is_Integer and count <= 30
-    return S.expand_func(S.binomial(top, count)) if is_short else S.binomial(top, count)
-
-
 def _within_one(_: Any, a: Any) -> list[Requirement]:
     return [(1 - a**2, "nonnegative")]
 
@@ -102,9 +97,8 @@ _RECORDS = [
     Function("det", lambda a: a, lambda S, a: a, r"\det"),
     Function("factorial", real.factorial, "factorial", "factorial", domain=_counts),
     Function("double_factorial", real.double_factorial, "factorial2", domain=_counts),
-    Function("binom", real.binomial, _binomial_formula, "binom choose", arity=_TWO,
+    Function("binom", real.binomial, "binomial", "binom choose", arity=_TWO,
              domain=lambda S, top, count: _counts(S, count)),
-    Function("binomial", real.binomial, "binomial", arity=_TWO),
     Function("multinomial", real.multinomial, arity=(3, 50)),
     Function("gamma", real.gamma, "gamma", letter="Gamma", domain=lambda S, a: [(a, "positive")]),
     Function("normal_cdf", real.normal_cdf, lambda S, a: (1 + S.erf(a / S.sqrt(2))) / 2,

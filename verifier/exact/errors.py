@@ -16,6 +16,13 @@ class Undecided(VerifierError):
     """The question has an answer, but it could not be certified."""
 
 
+class Ambiguous(Undecided):
+    """The input has two ordinary meanings, and the message gives a spelling for each."""
+
+    def __init__(self, written: str, first: str, second: str) -> None:
+        super().__init__(f"{written} has two readings; write {first} or {second}")
+
+
 class LimitExceeded(VerifierError):
     """The job is past a stated limit, and was refused before it started."""
 

@@ -28,7 +28,7 @@ def sign(value: Real | int) -> int:
     if bits is not None and bits < MAX_ALGEBRAIC_PRECISION // 2:
         return _sign_of_ball(value, MAX_ALGEBRAIC_PRECISION, zero_within_bits=bits)
 
-    from verifier.exact.identities import simplifies_to_zero  # needs sympy, which is slow to load
+    from verifier.exact.zeros import simplifies_to_zero  # needs sympy, which is slow to load
 
     return 0 if simplifies_to_zero(value) else _sign_of_ball(value, MAX_PRECISION)
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import dropwhile
 from string import ascii_lowercase
+from typing import Any
 
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.real import Irrational
@@ -15,9 +16,9 @@ from verifier.exercises.placeholders import Code, Filling, Placeholder, TextTemp
 from verifier.exercises.recipes import Ask, Constraint, Let, Recipe
 from verifier.exercises.urn import Urn
 from verifier.markup.escaping import markdown_text
-from verifier.notation.model import Model
-from verifier.notation.modelling.answers import Answer
-from verifier.notation.modelling.values import Members, Span
+from verifier.meaning.values import Members, Span
+from verifier.solving.answers import Answer
+from verifier.solving.model import Model
 
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _TITLE = re.compile(r"#+ +(.+)")
@@ -159,7 +160,7 @@ def _are_apart(right: Key, wrong: Key) -> bool:
 
 def _key(answer: Answer, query: Code) -> Key:
     members = answer.value.items if isinstance(answer.value, Members) else (answer.value,)
-    spans = tuple((m.low, m.high) if isinstance(m, Span) else (m, m) for m in members)
+    spans: Any = tuple((m.low, m.high) if isinstance(m, Span) else (m, m) for m in members)
     if not spans or not all(isinstance(end, Fraction | Irrational) for s in spans for end in s):
         raise VerifierError(
             f"{query.place}: {answer.query} is {answer.exact}, which is not a number or a finite "

@@ -13,7 +13,7 @@ from verifier.exercises.kind_files import RecipeLine
 from verifier.exercises.placeholders import NAME, Code, Filling, LookUp
 from verifier.exercises.tolerances import numeral
 from verifier.exercises.urn import Urn
-from verifier.notation.evaluation import Evaluator
+from verifier.meaning.evaluation import value_of
 from verifier.notation.grammar import parse
 
 MAX_DRAWN = 100  # values in one `draw`
@@ -128,7 +128,7 @@ def _option(typed: str) -> Filling:
 
 
 def _rational(text: str) -> Fraction:
-    value = Evaluator().evaluate(parse(text))
+    value = value_of(parse(text))
     if not isinstance(value, Fraction):
         raise VerifierError(f"{shown(text)} is not rational; list such values in braces")
     return value

@@ -12,7 +12,7 @@ from verifier.exact.reading import shown
 from verifier.exact.real import Irrational, Real
 from verifier.exact.signs import compare
 from verifier.exercises.exercise import Key, Mistake, Part
-from verifier.notation.evaluation import Evaluator
+from verifier.meaning.evaluation import value_of
 from verifier.notation.grammar import parse
 from verifier.notation.tree import Bracket, Node
 
@@ -110,7 +110,7 @@ def _spans(tree: Node) -> list[tuple[Real, Real]]:
 
 
 def _number(tree: Node) -> Real:
-    value = Evaluator().evaluate(tree)
+    value = value_of(tree)
     if not isinstance(value, Fraction | Irrational):
         raise Undecided("it is not one number")
     return value

@@ -1,5 +1,6 @@
 """From the parser's output to the tree."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -11,14 +12,16 @@ from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import readings
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
-from verifier.notation.runs import POSTFIXES, Run, Unapplied, product_of, side_by_side
+from verifier.notation.runs import NO_BODY, POSTFIXES, Run, Unapplied, product_of, side_by_side
 from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
+    Derivative,
     Grid,
     Indexed,
     Integral,
     Label,
+    Limit,
     Logic,
     Name,
     Node,
@@ -27,9 +30,13 @@ from verifier.notation.tree import (
     Pair,
     Percent,
     Power,
+    Primed,
+    Product,
     Quotient,
     Relation,
     Signed,
+    Spelled,
+    Subscript,
     Sum,
     children,
 )
@@ -38,8 +45,9 @@ _FIXED_BASES = {"log2": 2, "log10": 10}
 Limits = tuple[Node | None, Node | None]
 
 
-def build(parsed: lark.Tree, reading: Reading) -> Node:
-    builder = _Builder(reading)
+def build(parsed: lark.Tree, reading: Reading, index_of: Callable[[str], Node]) -> Node:
+    """`index_of` gives the tree of a subscript."""
+    builder = _Builder(reading, index_of)
     branches = [parsed]
     for branch in branches:
         branches += [part for part in branch.children if type(part) is lark.Tree]
@@ -57,8 +65,8 @@ def build(parsed: lark.Tree, reading: Reading) -> Node:
 class _Builder:
     """One method for each rule of the grammar."""
 
-    def __init__(self, reading: Reading) -> None:
-        self.reading = reading
+    def __init__(self, reading: Reading, index_of: Callable[[str], Node]) -> None:
+        self.reading, self.index_of = reading, index_of
 
     def start(self, items: tuple[Node, ...], given: tuple[Node, ...] | None) -> Node:
         return items[0] if len(items) == 1 and not given else Bracket("", items, given or ())
@@ -104,7 +112,7 @@ class _Builder:
         for sign, operand in zip(parts[1::2], parts[2::2], strict=True):
             following = _as_run(operand)
             if sign.kind == "TIMES":
-                factors += following
+                factors += [_as_factor(following[0]), *following[1:]]
             elif sign.kind == "MOD":
                 factors = Run([Operation("mod", (product_of(factors), product_of(following)))])
             else:
@@ -131,6 +139,9 @@ class _Builder:
         return side_by_side(factors, self.reading)
 
     def indexed(self, operator: Token, limits: Limits, body: Node) -> Node:
+        match operator.text, limits[0]:
+            case "lim", Relation(("→",), (Spelled() as variable, point)):
+                return Limit(variable, point, body, span=_span(operator))
         return Indexed(operator.text, *limits, body, span=_span(operator))
 
     def integral(self, sign: Token, limits: Limits, body: Node | None, variable: Token) -> Node:
@@ -156,8 +167,15 @@ class _Builder:
     def number(self, token: Token) -> Node:
         return read_numeral(token.text, self.reading, _span(token))
 
-    def name(self, token: Token) -> Name:
-        return Name(token.text, span=_span(token))
+    def name(self, token: Token) -> Spelled:
+        text, span = token.text, _span(token)
+        stem, _, subscript = text.partition("_")
+        if stem.endswith("'"):
+            base = self.name(replace(token, text=text.replace("'", "", 1)))
+            return Primed(text, base, span=span)
+        if subscript:
+            return Subscript(text, Name(stem), self.index_of(token.script or subscript), span=span)
+        return Name(text, span=span)
 
     def label(self, token: Token) -> Node:
         return Label(token.text, span=_span(token))
@@ -168,6 +186,13 @@ class _Builder:
         return Unapplied(token.text, base, span=_span(token))
 
     def fraction(self, token: Token, top: Node, bottom: Node) -> Node:
+        match token.text, top, bottom:
+            case "frac", Name("d" | "∂"), Product((mark, Spelled() as variable)) if mark == top:
+                return Derivative(variable, NO_BODY, span=_span(token))
+            case "frac", Product((Name("d" | "∂") as mark, *body)), Product(
+                (again, Spelled() as variable)
+            ) if mark == again:
+                return Derivative(variable, product_of(body), span=_span(token))
         if token.text == "frac":
             return Quotient(top, bottom, barred=True, span=_span(token))
         if isinstance(bottom, Bracket) and not bottom.fences:
@@ -210,6 +235,12 @@ def _may_count(size: Node, chosen: Node) -> bool:
     if isinstance(size, Number) and isinstance(chosen, Number):
         return size.places == chosen.places == 0 and size.value >= chosen.value
     return not isinstance(size, Signed) and not isinstance(chosen, Signed)
+
+
+def _as_factor(node: Node) -> Node:
+    if isinstance(node, Power):
+        return Power(_as_factor(node.base), node.exponent)
+    return replace(node, is_factor=True) if isinstance(node, Bracket) else node
 
 
 def _as_run(operand: Node | Run) -> Run:

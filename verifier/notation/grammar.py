@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import terminals
 from verifier.notation.tokens import tokenize
-from verifier.notation.tree import Node
+from verifier.notation.tree import Label, Node
 
 # Conflicts are settled by shifting, so a sum's body and an exponent reach as far as they can.
 GRAMMAR = """
@@ -52,6 +52,7 @@ cells: sum (_COLUMN sum)*
 %declare DIVIDE MOD POSTFIX OPEN CLOSE LEFT RIGHT BELOW ABOVE _LBRACE _RBRACE _CARET _COMMA _COLON
 %declare _GIVEN _OR _AND _NOT _DIFFERENTIAL _ROW _COLUMN _ENDMATRIX BRACED
 """
+_LONGEST_INDEX = 100
 _PUNCTUATION = {word[1:]: word for word in GRAMMAR.split() if word[0] == "_" and word.isupper()}
 
 
@@ -91,12 +92,21 @@ def parse_tokens(tokens: Sequence[Token], reading: Reading) -> Node:
         return read_numeral(tokens[0].text, reading, (tokens[0].start, tokens[0].end))
     stream: Any = terminals(tokens, reading)
     try:
-        return build(_parser().parse(stream), reading)
+        return build(_parser().parse(stream), reading, _index)
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             raise Unreadable("it ends too soon; look for an open bracket or a last sign") from None
         token = error.token.value
         raise Unreadable(f"{shown(token.text)} is not expected there", token) from None
+
+
+@lru_cache(maxsize=4096)
+def _index(subscript: str) -> Node:
+    """A subscript is read as TeX reads it, letter by letter."""
+    with suppress(VerifierError):
+        if len(subscript) <= _LONGEST_INDEX:
+            return parse_tokens(tokenize(subscript.replace(",", ", ")), Reading())
+    return Label(subscript)
 
 
 class _Feeder(lark.lexer.Lexer):

@@ -12,6 +12,7 @@ from verifier.notation.readings import Reading
 from verifier.notation.tree import (
     Bracket,
     Call,
+    Derivative,
     Name,
     Node,
     Number,
@@ -21,11 +22,14 @@ from verifier.notation.tree import (
     Product,
     Quotient,
     Signed,
+    Spelled,
     Sum,
     unwrapped,
 )
 
 POSTFIXES = {"!": "factorial", "!!": "double_factorial", "°": "degrees"}
+# Stands in d/dx until the factors after it are known.
+NO_BODY = Name("d")
 _MINUS_ONE = Signed("-", Number(Fraction(1)))
 
 
@@ -52,7 +56,9 @@ def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
     for factor in reversed(factors):
         following = done[-1] if done else None
         core = _core(following) if following else None
-        if isinstance(_core(factor), Unapplied) and following:
+        if isinstance(factor, Derivative) and factor.body is NO_BODY and following:
+            done[:], free = [replace(factor, body=product_of(done[::-1]))], 1
+        elif isinstance(_core(factor), Unapplied) and following:
             if isinstance(core, Bracket):
                 done[-1] = _call(factor, following, core, reading)
             else:
@@ -144,7 +150,7 @@ def _inverse(name: str) -> str:
 
 def _named(factor: Node, bracket: Bracket) -> Node | None:
     """The call that a factor makes of the bracket after it, if it makes one."""
-    if isinstance(factor, Name):
+    if isinstance(factor, Spelled):
         return Call(factor, bracket)
     if (
         _is_inverse(factor)

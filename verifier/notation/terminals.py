@@ -36,6 +36,8 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
             token = replace(token, kind="COMMA")
         elif token.text == "≔" and kind == "ARROW":
             token = replace(token, kind="RELATION", text="=")
+        elif token.text == "→" and kind == "ARROW":
+            token = replace(token, kind="RELATION")
         elif kind == "WORDS":
             word = token.text.strip()
             token = Token(*KEYWORDS.get(word, ("NAME", word)), token.start, token.end)

@@ -145,7 +145,7 @@ class Bracket(Node):
 class Call(Node):
     """A name before a bracket. It is a product if the name turns out to be a number."""
 
-    name: Name
+    name: Spelled
     bracket: Bracket
 
 

@@ -2,14 +2,13 @@
 
 import re
 
+from verifier.deciding.rational import are_identical
 from verifier.documents.splitting.sides import Expression
 from verifier.exact.errors import VerifierError
 from verifier.markup.greek import GREEK
-from verifier.notation import polynomials
-from verifier.notation.evaluation import Evaluator
 from verifier.notation.grammar import parse_tokens
 from verifier.notation.readings import Reading
-from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, walk
+from verifier.notation.tree import Bracket, Call, Node, Power, Product, Spelled, walk
 
 _ALGEBRA = frozenset(
     ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "OPEN", "CLOSE", "LBRACE", "RBRACE")
@@ -34,12 +33,8 @@ def is_identity(left: Expression, right: Expression) -> bool:
         return False
     reading = Reading()
     try:
-        trees = [parse_tokens(side.tokens, reading) for side in (left, right)]
-        if not _are_numbers(trees):
-            return False
-        variables = {name: polynomials.variable(i) for i, name in enumerate(sorted(letters))}
-        evaluator = Evaluator(variables, reading=reading)
-        return polynomials.are_identical(*map(evaluator.evaluate, trees))
+        first, second = (parse_tokens(side.tokens, reading) for side in (left, right))
+        return _are_numbers([first, second]) and are_identical(first, second, letters)
     except VerifierError:
         return False
 
@@ -67,6 +62,6 @@ def _are_numbers(trees: list[Node]) -> bool:
 
 def _may_be_applied(factor: Node, following: Node) -> bool:
     """Whether a power of a letter may be an inverse or iterated function of the next bracket."""
-    if not isinstance(factor, Power) or not isinstance(factor.base, Name):
+    if not isinstance(factor, Power) or not isinstance(factor.base, Spelled):
         return False
     return isinstance(following, Bracket) and factor.base not in walk(following)

@@ -16,7 +16,7 @@ from verifier.exact.functions import absolute, integer
 from verifier.exact.real import Irrational, Real
 from verifier.exact.rounding import is_far
 from verifier.exact.signs import compare
-from verifier.notation.matrices import Matrix
+from verifier.meaning.matrices import Matrix
 from verifier.notation.tree import (
     Bracket,
     Call,

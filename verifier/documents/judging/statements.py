@@ -11,7 +11,7 @@ from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize
 
 if TYPE_CHECKING:
-    from verifier.notation.model import Model
+    from verifier.solving.model import Model
 
 
 def declare(text: str, context: Context) -> None:
@@ -19,7 +19,7 @@ def declare(text: str, context: Context) -> None:
     first, *rest = [token.text for token in tokenize(text, typed=True)] or [""]
     names = {first, *takewhile(lambda word: word not in ("=", "~", "(", "|"), rest)}
     # If it is refused, nothing may be called wrong by the meaning that it was to replace.
-    context.stale |= names & model.scope.definitions.keys()
+    context.stale |= names & model.scope.declarations.keys()
     model.declare(text)
     context.stale -= names
 
@@ -32,8 +32,10 @@ def judge_statement(text: str, context: Context) -> Ruling:
     as_link = _as_one_link(text, context)
     if as_link and as_link.verdict in ("rounded", "loose"):
         return as_link
+    from verifier.deciding.assertions import decide  # needs sympy, as the model does
+
     try:
-        holds, explanation = model.decide(text)
+        holds, explanation = decide(model, text)
     except (Undecided, LimitExceeded) as error:
         return as_link or Ruling("unchecked", str(error))
     true_value = as_link.true_value if as_link else None
@@ -49,7 +51,7 @@ def judge_statement(text: str, context: Context) -> Ruling:
 
 def _model(context: Context) -> "Model":
     if context.model is None:
-        from verifier.notation.model import Model  # needs sympy, which is slow to load
+        from verifier.solving.model import Model  # needs sympy, which is slow to load
 
         context.model = Model(log_base=context.log_base or "e")
     return context.model

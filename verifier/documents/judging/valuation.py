@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.documents.claims import Ruling, withheld
@@ -13,13 +13,15 @@ from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.splitting.lookalikes import doubt_about_constants
 from verifier.documents.splitting.sides import SCALES, Expression
 from verifier.exact.errors import VerifierError
-from verifier.notation.evaluation import Evaluator, UnknownName
+from verifier.meaning.context import Undeclared
+from verifier.meaning.environment import Budget
+from verifier.meaning.evaluation import value_of
+from verifier.meaning.scope import Scope, names_in
 from verifier.notation.grammar import Unreadable, parse_tokens
 from verifier.notation.readings import Question, Reading
 from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
-    Name,
     Node,
     Number,
     Percent,
@@ -28,11 +30,10 @@ from verifier.notation.tree import (
     Quotient,
     Signed,
     rewrite,
-    walk,
 )
 
 if TYPE_CHECKING:
-    from verifier.notation.model import Model
+    from verifier.solving.model import Model
 
 Evaluate = Callable[[Node], Any]
 
@@ -81,6 +82,7 @@ class Valuation:
             for side in expressions
         ]
         self._sides: dict[int, ValuedSide | Ruling] = {}
+        self._memory: dict[Any, Any] = {}
 
     def __getitem__(self, place: int) -> ValuedSide | Ruling:
         if place not in self._sides:
@@ -91,22 +93,22 @@ class Valuation:
 
     def afresh(self) -> Evaluate:
         """The means to evaluate, with the whole budget of one side or link."""
-        self.evaluator.work = 0
-        return self._evaluate
+        return partial(self._evaluate, Budget(memory=self._memory))
 
-    @cached_property
-    def evaluator(self) -> Evaluator:
-        return Evaluator(log_base=self.log_base, reading=self.reading)
-
-    def _evaluate(self, tree: Node) -> Any:
-        if self.model and any(isinstance(node, Name) for node in walk(tree)):
-            self.evaluator.spend(_MODEL_STEPS)
-            return self.model.value(tree)
-        self.evaluator.terms = 0
+    def _evaluate(self, budget: Budget, tree: Node) -> Any:
+        budget.terms = 0
+        if self.model and names_in(tree):
+            budget.spend(_MODEL_STEPS)
+            return value_of(tree, self.model.scope, self.reading)
         try:
-            return self.evaluator.evaluate(tree)
-        except UnknownName:
+            return value_of(tree, _bare_scope(self.log_base), self.reading, budget)
+        except Undeclared:
             raise Withheld(Doubt.SYMBOLS) from None
+
+
+@cache
+def _bare_scope(log_base: str | None) -> Scope:
+    return Scope(log_base=log_base)
 
 
 def _valued(expression: Expression, reading: Reading, evaluate: Evaluate) -> ValuedSide | Ruling:

@@ -10,7 +10,8 @@ from verifier.documents.doubts import Doubt
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
 from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms, without_dots
-from verifier.notation.evaluation import CONSTANTS, NAMED_FUNCTIONS
+from verifier.exact.elementary import BY_LETTER
+from verifier.meaning.naming import CONSTANTS
 from verifier.notation.scanner import Token
 
 _MULTIPLES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
@@ -25,7 +26,7 @@ SCALES = {
 
 _SCALE_WORD = re.compile(rf"[\s~\\,;]*({'|'.join(SCALES)})s?\b(.*)", re.DOTALL | re.IGNORECASE)
 _GROUPING = re.compile(r"(?<=[0-9])(?:\{,\}|\\,|[ ~])(?=000)")
-_KNOWN_NAMES = frozenset((*CONSTANTS, *NAMED_FUNCTIONS, "⊤"))
+_KNOWN_NAMES = frozenset((*CONSTANTS, *BY_LETTER, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _POWER_OF_UNIT = ["NUMBER", "WORDS", "CARET", "LBRACE", "NUMBER", "RBRACE"]
 _ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")

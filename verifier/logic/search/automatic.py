@@ -17,15 +17,15 @@ from verifier.logic.kernel.terms import (
 )
 from verifier.logic.search import standard
 from verifier.logic.search.deduction import Lemma, deduce
-from verifier.logic.search.refutation import Budget
+from verifier.logic.search.refutation import Effort
 from verifier.logic.search.standard import ADDED, AVERAGED, POINTWISE
 
 
 def prove(
-    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Budget | None = None
+    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Effort | None = None
 ) -> Lemma | None:
     """Try algebra alone; then with standard facts about the goal's parts; then under E or Σ."""
-    budget = budget or Budget()
+    budget = budget or Effort()
     step = deduce(goal, known, reason, budget=budget)
     if step or budget.left < 0 or goal.op not in (*COMPARISONS, "forall"):
         return step
@@ -51,14 +51,14 @@ def prove(
 
 
 def _by_cauchy_schwarz(
-    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Budget
+    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Effort
 ) -> Lemma | None:
     parts = dict.fromkeys(standard.parts_of(goal))
     steps = list(filter(None, map(standard.cauchy_schwarz, parts)))
     return deduce(goal, [*known, *steps], reason, budget=budget) if steps else None
 
 
-def _under_expectation(goal: Term, known: Sequence[Lemma], budget: Budget) -> Lemma | None:
+def _under_expectation(goal: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
     """Prove E[a] ≤ E[b] from a ≤ b, and likewise given X."""
     for inner, given_x in _insides(goal):
         if step := prove(inner, known, POINTWISE, budget):
@@ -82,7 +82,7 @@ def _insides(goal: Term) -> Iterator[tuple[Term, bool]]:
                 yield rebuilt(inner, sides), False
 
 
-def _term_by_term(goal: Term, known: Sequence[Lemma], budget: Budget) -> Lemma | None:
+def _term_by_term(goal: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
     left, right = goal.args
     if not (left.op == right.op == "sum" and left.args[0].range == right.args[0].range):
         return None

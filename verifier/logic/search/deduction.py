@@ -8,7 +8,7 @@ from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.rules import Theorem
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, is_fixed, opened, subterms
-from verifier.logic.search.refutation import Budget, Search, products_of, splits_of, without
+from verifier.logic.search.refutation import Effort, Search, products_of, splits_of, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def deduce(
     cases: Sequence[Term] = (),
     squares: Sequence[Term] = (),
     at: Sequence[Term] = (),
-    budget: Budget | None = None,
+    budget: Effort | None = None,
 ) -> Lemma | None:
     """The goal from the premises, outcome by outcome; the step cites those that it needed."""
     if goal.op == "forall":
@@ -58,7 +58,7 @@ def deduce(
             pool.setdefault(normal(theorem.fact), (theorem, step))
     if not cases and goal.op == ">" and goal.args[0].op == "power" and goal.args[1] == ZERO:
         cases = goal.args[0].args  # how it is said that a denominator is not zero
-    search, certificates = Search(cases, [*squares, *_roots(goal)], budget or Budget()), []
+    search, certificates = Search(cases, [*squares, *_roots(goal)], budget or Effort()), []
     for denial in denials(goal):
         if (certificate := search.refute([*pool, normal(denial)])) is None:
             return None

@@ -37,7 +37,7 @@ class _Column(NamedTuple):
 
 
 @dataclass
-class Budget:
+class Effort:
     """Work is counted, not timed, so that a search gives up at the same point on any machine."""
 
     left: int = MAX_WORK
@@ -49,7 +49,7 @@ class Search:
 
     splits: Sequence[Term] = ()
     squares: Sequence[Term] = ()
-    budget: Budget = field(default_factory=Budget)
+    budget: Effort = field(default_factory=Effort)
 
     def refute(self, known: list[Term]) -> Certificate | None:
         """`known` holds normal comparisons, and the denial of the goal comes last."""

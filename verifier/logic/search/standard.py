@@ -24,7 +24,7 @@ from verifier.logic.kernel.terms import (
 )
 from verifier.logic.language import E
 from verifier.logic.search.deduction import Lemma, deduce
-from verifier.logic.search.refutation import Budget
+from verifier.logic.search.refutation import Effort
 
 POINTWISE, AVERAGED, ADDED = "This holds at every outcome.", "Take expectations.", "Add up."
 _MOST_PAIRS = 10
@@ -72,7 +72,7 @@ def _square(root: Term) -> Lemma:
     return Lemma(rules.combine(root**2 >= 0, [], [certificate]), reason="A square is not negative.")
 
 
-def definitions(term: Term, known: Sequence[Lemma], budget: Budget | None = None) -> list[Lemma]:
+def definitions(term: Term, known: Sequence[Lemma], budget: Effort | None = None) -> list[Lemma]:
     """What defines a size, a maximum or a function, if `known` shows that it is defined."""
     if term.op == "size":
         return _at_least_one(term)
@@ -101,7 +101,7 @@ def _at_least_one(size: Term) -> list[Lemma]:
     return [step] if step else []
 
 
-def bounds(term: Term, known: Sequence[Lemma], budget: Budget) -> list[Lemma]:
+def bounds(term: Term, known: Sequence[Lemma], budget: Effort) -> list[Lemma]:
     """What can be said of a sum or an expectation from what can be said of its inside."""
     if budget.left < 0 or term.op not in ("sum", "E", "E|X"):
         return []
@@ -114,7 +114,7 @@ def _sign_facts(inner: Term) -> list[Term]:
     return [inner >= 0, inner >= inner.args[0], inner >= -inner.args[0]]
 
 
-def _of_a_sum(term: Term, known: Sequence[Lemma], budget: Budget) -> Iterator[Lemma]:
+def _of_a_sum(term: Term, known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
     index, member = opened(term.args[0], *(step.fact for step in known))
     inside = [step for part in parts_of(member) for step in bounds(part, known, budget)]
     for fact in _sign_facts(member):
@@ -125,7 +125,7 @@ def _of_a_sum(term: Term, known: Sequence[Lemma], budget: Budget) -> Iterator[Le
                 yield Lemma(each, (step,), "No term is above the sum.")
 
 
-def _of_a_mean(term: Term, known: Sequence[Lemma], budget: Budget) -> Iterator[Lemma]:
+def _of_a_mean(term: Term, known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
     """Its sign, P ≤ 1, |E Z| ≤ E|Z|, and that a variance is not negative."""
     (inner,), given_x = term.args, term.op == "E|X"
     facts = _sign_facts(inner) + ([inner <= 1] if inner.growth == 0 else [])
@@ -167,7 +167,7 @@ def cauchy_schwarz(term: Term) -> Lemma | None:
     return deduce(term**2 <= uu * vv, squares, reason)
 
 
-def products(known: Sequence[Lemma], budget: Budget) -> Iterator[Lemma]:
+def products(known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
     """Such as (Y − a)(b − Y) ≥ 0, whose expectation bounds a variance."""
     random = [s for s in known if s.fact.op in ("<", "<=", ">", ">=") and s.fact.level > CONSTANT]
     for pair in islice(combinations(random, 2), _MOST_PAIRS):
@@ -191,7 +191,7 @@ def totals(premise: Lemma, parts: Sequence[Term]) -> Iterator[Lemma]:
             yield take_expectations(premise, given_x=True)
 
 
-def exponentials(parts: Sequence[Term], known: Sequence[Lemma], budget: Budget) -> Iterator[Lemma]:
+def exponentials(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
     """exp turns sums into products, and is increasing."""
     exponents = [part.args[0] for part in parts if part.op == "exp"]
     for u, v in islice(combinations(exponents, 2), _MOST_PAIRS):

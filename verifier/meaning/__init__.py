@@ -1,0 +1,1 @@
+"""What a tree means: scopes, the resolver, and the one evaluator. See docs/architecture.md."""

@@ -1,0 +1,150 @@
+"""The forms of a declaration, and the scope that each leaves."""
+
+from dataclasses import replace
+from itertools import combinations, product
+
+from verifier.exact.errors import VerifierError
+from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, Scope, names_in
+from verifier.meaning.vocabulary import spelling
+from verifier.notation.printer import write
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Logic,
+    Name,
+    Node,
+    Number,
+    Operation,
+    Power,
+    Relation,
+    Spelled,
+)
+
+# Letters that are queries only until they are declared.
+WEAK_WORDS = ("V", "I")
+_RESERVED = ("true", "false", "∞")
+_FORMS = (
+    "write one such as Y ~ {0: 1/4, 3: 3/4}, Y given X = 0 ~ Bernoulli(1/2), c = 3 or f(x) = x^2"
+)
+
+
+def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
+    """The scope after a declaration, and the names that it defines."""
+    match tree:
+        case Call(Name("independent" | "Independent" | "indep"), Bracket(_, items, ())):
+            return _with_independence(scope, items), ()
+        case Relation(("~",), (Bracket("()", (Spelled() as target,), (_, *_) as given), law)):
+            return _with_branch(scope, target.text, given, law), (target.text,)
+        case Relation(("~",), (left, law)):
+            return _with_law(scope, _names(left), law)
+        case Bracket("", (*first, Relation(("~",), (last, law))), ()):
+            return _with_law(scope, _names(Bracket("()", (*first, last))), law)
+        case Bracket("", (Relation(("~",), (left, first)), *rest), ()):
+            return _with_law(scope, _names(left), Bracket("[]", (first, *rest)))
+        case Bracket("", (Spelled() as target,), (*given, Relation(signs, sides))) if (
+            signs[-1] == "~"
+        ):
+            last = Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0]
+            return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
+    head, body = _split_definition(tree)
+    name, definition = _definition(head, body)
+    _require_unreserved(scope, head, name, definition.arguments)
+    return scope.declaring({name: definition}), (name,)
+
+
+def _require_unreserved(scope: Scope, head: Node, name: str, arguments: tuple[str, ...]) -> None:
+    """A query's name may name a value, since only a bracket after it makes it the query."""
+    words = (*_RESERVED, *scope.vocabulary.loss_words)
+    is_own = name in WEAK_WORDS and all(argument.islower() for argument in arguments)
+    if arguments and scope.vocabulary.query(name) and not is_own:
+        raise VerifierError(
+            f"{name} is a reserved word, so {write(head)} cannot be declared; give a law with ~, "
+            "or a function another name"
+        )
+    if spelling(name) in map(spelling, words):
+        raise VerifierError(f"{name} is a reserved word; choose another name")
+
+
+def _split_definition(tree: Node) -> tuple[Node, Node]:
+    """The two sides of the first `=`, which binds more loosely than the grammar has it."""
+    match tree:
+        case Relation(("=", *signs), (head, *sides)):
+            return head, Relation(tuple(signs), tuple(sides)) if signs else sides[0]
+        case Logic("and" | "or", (first, *rest)):
+            head, body = _split_definition(first)
+            return head, Logic(tree.connective, (body, *rest))
+        case Bracket("", (first, *rest), ()) if not any(isinstance(i, Relation) for i in rest):
+            head, body = _split_definition(first)
+            return head, Bracket("[]", (body, *rest))
+    raise VerifierError(f"this is not one declaration; {_FORMS}")
+
+
+def _definition(head: Node, body: Node) -> tuple[str, Definition]:
+    arguments: tuple[str, ...] = ()
+    match head:
+        case Spelled():
+            name = head
+        case Power(Spelled() as name, Number(value)) if value == 2:
+            body = Operation("sqrt", (body,))
+        case Call(name, Bracket("()", (_, *_), ()) as bracket):
+            arguments = _names(bracket)
+        case _:
+            raise VerifierError(f"the left side is not a name or a function; {_FORMS}")
+    index = name.subscript
+    is_family = len(index) == 1 and index.islower() and index in names_in(body) - set(arguments)
+    return name.text, Definition(body, arguments, index if is_family else None)
+
+
+def _names(target: Node) -> tuple[str, ...]:
+    items = target.items if isinstance(target, Bracket) else (target,)
+    names = tuple(item.text for item in items if isinstance(item, Spelled))
+    if not items or len(set(names)) != len(items):
+        raise VerifierError(f"different names are needed on the left, as in (X, Y); {_FORMS}")
+    return names
+
+
+def _with_law(scope: Scope, names: tuple[str, ...], law: Node) -> tuple[Scope, tuple[str, ...]]:
+    for name in names:
+        _require_unreserved(scope, law, name, ())
+    return scope.declaring(dict.fromkeys(names, JointLaw(names, law))), names
+
+
+def _with_branch(scope: Scope, name: str, given: tuple[Node, ...], law: Node) -> Scope:
+    point: dict[str, Node | None] = {}
+    for item in given:
+        match item:
+            case Spelled(parent) if parent != name:
+                point[parent] = None
+            case Relation(("=",), (Spelled(parent), value)) if parent != name:
+                point[parent] = value
+            case _:
+                raise VerifierError(f"a condition here is another variable or its value; {_FORMS}")
+    point = {scope.canonical(parent): value for parent, value in point.items()}
+    parents = tuple(sorted(point))
+    earlier = scope.declarations.get(name)
+    branches: tuple[Branch, ...] = ()
+    if isinstance(earlier, ConditionalLaw) and earlier.parents == parents:
+        branches = earlier.branches
+    branch = Branch(tuple(point[parent] for parent in parents), law)
+    return scope.declaring({name: ConditionalLaw(parents, (branch, *branches))})
+
+
+def _with_independence(scope: Scope, items: tuple[Node, ...]) -> Scope:
+    groups = tuple(frozenset(_names(item)) for item in items)
+    names = sorted(name for group in groups for name in group)
+    if len(groups) < 2 or len(set(names)) < len(names):
+        raise VerifierError("name two or more different variables, as in independent(X, Z)")
+    for name in names:
+        if name not in scope.laws:
+            raise VerifierError(f"{name} has no law of its own; declare it with ~ first")
+    groups = tuple(frozenset(map(scope.canonical, group)) for group in groups)
+    for first, second in combinations(groups, 2):
+        for pair in product(sorted(first), sorted(second)):
+            laws = [scope.laws[name] for name in pair]
+            parents = (law.parents for law in laws if isinstance(law, ConditionalLaw))
+            if laws[0] is laws[1] or any(set(pair) & set(names) for names in parents):
+                raise VerifierError(
+                    f"the joint law of {' and '.join(pair)} is declared already; "
+                    "independent(...) is for variables that are declared apart"
+                )
+    return replace(scope, independences=(groups, *scope.independences))

@@ -1,0 +1,228 @@
+"""What the right side of `~` says, and which words are labels of a variable."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from verifier.exact.errors import Ambiguous, VerifierError
+from verifier.meaning.context import Context
+from verifier.meaning.resolved import Index, Variable, free_in, unfolded
+from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, is_letter
+from verifier.meaning.vocabulary import Signature, matched, spelling
+from verifier.notation.printer import write
+from verifier.notation.tree import Bracket, Call, Label, Node, Pair, Relation, Spelled, unwrapped
+
+_EXAMPLES = "write masses {0: 1/4, 3: 3/4}, weights({0: 1, 3: 3}), sample(0, 3, 3), or a family"
+_MOST_NAMED_LABELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """Outcomes, by variable. Without `weights` they are equally likely."""
+
+    columns: dict[str, tuple[Node, ...]]
+    weights: tuple[Node, ...] | None = None
+    are_masses: bool = False
+    is_sample: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class NamedLaw:
+    name: str
+    family: Signature
+    arguments: tuple[Node, ...]
+    keywords: frozenset[str]
+
+
+def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing | NamedLaw:
+    """The law of a variable and those declared with it, or one of its conditional laws."""
+    memory = context.scope.memory
+    if (id(law), "resolved") not in memory:
+        own = context.scope.laws[name]
+        parents = own.parents if isinstance(own, ConditionalLaw) else ()
+        points = law.point if isinstance(law, Branch) else ()
+        letters = (p.lower() for p, at in zip(parents, points, strict=True) if names_value(p, at))
+        inside = replace(context, covariates=()).inside(name, letters)
+        names, tree = ((name,), law.law) if isinstance(law, Branch) else (law.names, law.trees[0])
+        resolved = _law(inside, names, tree)
+        for other in sorted(set(_variables_in(resolved)) - set(parents)):
+            raise VerifierError(
+                f"the law of {name} holds {other}; write {name} given {other} ~ ..."
+            )
+        memory[id(law), "resolved"] = resolved
+    return memory[id(law), "resolved"]
+
+
+def names_value(parent: str, point: Node | None) -> bool:
+    """Whether a condition is `X = x`, which holds at every value of X."""
+    return isinstance(point, Spelled) and point.text == parent.lower()
+
+
+def _variables_in(law: Listing | NamedLaw) -> Iterator[str]:
+    parts = [law.arguments] if isinstance(law, NamedLaw) else [*law.columns.values(), law.weights]
+    return (name for trees in parts for tree in trees or () for name in free_in(tree).variables)
+
+
+def _written_out(context: Context, tree: Node) -> Node:
+    """A law or its list may have been given a name."""
+    for _ in context.scope.declarations:
+        found = context.scope.declarations.get(tree.text) if isinstance(tree, Spelled) else None
+        if not isinstance(found, Definition) or found.arguments or found.index:
+            break
+        tree = found.body
+    return tree
+
+
+def _law(context: Context, names: Sequence[str], tree: Node) -> Listing | NamedLaw:
+    match _written_out(context, tree):
+        case Bracket(_, (Pair(), *_) as items, ()):
+            return _weighted(context, names, items, are_masses=True)
+        case Bracket(fences, items, ()):
+            return Listing(_columns(context, names, items), is_sample=fences != "{}")
+        case Call(head, Bracket(fences, items, ())):
+            return _named_law(context, names, head.text, fences, items)
+    raise VerifierError(f"{write(tree)} is not a law; {_examples(context)}")
+
+
+def _examples(context: Context) -> str:
+    *others, last = sorted({family.name for family in context.scope.vocabulary.families.values()})
+    return f"{_EXAMPLES}: {', '.join(others)} or {last}"
+
+
+def _named_law(
+    context: Context, names: Sequence[str], text: str, fences: str, items: tuple[Node, ...]
+) -> Listing | NamedLaw:
+    inner = _written_out(context, items[0]) if len(items) == 1 else None
+    listed = inner.items if isinstance(inner, Bracket) and inner.fences != "()" else None
+    word = spelling(text)
+    family = context.scope.vocabulary.families.get(word)
+    if word in ("weights", "weighted"):
+        return _weighted(context, names, listed or items, are_masses=False)
+    is_uniform = family is not None and family.name.endswith("Uniform")
+    match items:
+        case (Bracket("[]", (low, high)),) if is_uniform:
+            ends = f"{write(low)}, {write(high)}"
+            raise VerifierError(
+                f"[{ends}] may be a range or two values; write Uniform({ends}), "
+                f"DiscreteUniform({ends}) or Uniform({{{ends}}})"
+            )
+    if word in ("sample", "empirical") or (is_uniform and (listed or fences == "{}")):
+        columns = _columns(context, names, items if listed is None else listed)
+        return Listing(columns, is_sample=not is_uniform)
+    if family is None:
+        raise VerifierError(f"{text!r} is not a known law; {_examples(context)}")
+    if len(names) > 1:
+        raise VerifierError(f"{text} is the law of one variable; declare each on its own")
+    found = matched(text, items, family.slots, range(len(family.slots)))
+    arguments = context.resolve_all(found[place][1] for place in range(len(family.slots)))
+    return NamedLaw(names[0], family, arguments, frozenset(word for word, _ in found.values()))
+
+
+def _weighted(
+    context: Context, names: Sequence[str], items: Sequence[Node], *, are_masses: bool
+) -> Listing:
+    pairs = [item for item in items if isinstance(item, Pair)]
+    if len(pairs) < len(items):
+        raise VerifierError("each entry is a value, a colon and a mass, as in {0: 1/4, 3: 3/4}")
+    columns = _columns(context, names, [pair.key for pair in pairs])
+    return Listing(columns, context.resolve_all(pair.value for pair in pairs), are_masses)
+
+
+def _columns(
+    context: Context, names: Sequence[str], outcomes: Sequence[Node]
+) -> dict[str, tuple[Node, ...]]:
+    if not outcomes:
+        raise VerifierError("the sample is empty; give at least one observation")
+    rows = [o.items if isinstance(o, Bracket) and o.items[1:] else (o,) for o in outcomes]
+    for outcome, row in zip(outcomes, rows, strict=True):
+        if len(row) != len(names):
+            raise VerifierError(
+                f"{write(outcome)} does not give one value for each of {', '.join(names)}; "
+                "declare pairs as (X, Y) ~ {(0, 1): 1/2, (1, 3): 1/2}"
+            )
+    columns = zip(*rows, strict=True)
+    return {name: _cells(context, trees) for name, trees in zip(names, columns, strict=True)}
+
+
+def _cells(context: Context, trees: Sequence[Node]) -> tuple[Node, ...]:
+    words = [tree.text for tree in trees if _is_word(context, tree) and isinstance(tree, Spelled)]
+    quoted = sum(isinstance(tree, Label) for tree in trees)
+    # `male`, or `H` beside `T`, is a label; `a` beside `b` is a parameter.
+    if len(words) + quoted == len(trees) and (
+        quoted or not all(map(is_letter, words)) or all(map(str.isupper, words))
+    ):
+        return tuple(Label(tree.text) for tree in trees if isinstance(tree, Spelled | Label))
+    return context.resolve_all(trees)
+
+
+def _is_word(context: Context, tree: Node) -> bool:
+    return isinstance(tree, Spelled) and not context.knows(tree.text)
+
+
+def labels_of(context: Context, name: str) -> dict[str, None]:
+    """The labels that a variable takes, in order. One without a law has those of conditions."""
+    memory, scope = context.scope.memory, context.scope
+    if ("labels", name) not in memory:
+        law = scope.laws.get(name)
+        labels: Sequence[str] = []
+        if isinstance(law, JointLaw) and law.table:
+            cells: Sequence = law.table.columns[name]
+            labels = cells if isinstance(cells[0], str) else []
+        elif law:
+            parts = law.branches if isinstance(law, ConditionalLaw) else [law]
+            resolved = (resolve_law(context, name, part) for part in parts)
+            trees = (c for r in resolved if isinstance(r, Listing) for c in r.columns[name])
+            labels = [tree.text for tree in map(unfolded, trees) if isinstance(tree, Label)]
+        else:
+            points = (p for p in _points_of(context, name) if not names_value(name, p))
+            named = (p for p in points if isinstance(p, Label) or _is_word(context, p))
+            labels = [point.text for point in named if isinstance(point, Spelled | Label)]
+        memory["labels", name] = dict.fromkeys(labels)
+    return memory["labels", name]
+
+
+def _points_of(context: Context, parent: str) -> Iterator[Node]:
+    for law in context.scope.laws.values():
+        if isinstance(law, ConditionalLaw) and parent in law.parents:
+            yield from filter(None, (b.point[law.parents.index(parent)] for b in law.branches))
+
+
+def all_labels(context: Context) -> set[str]:
+    names = {*context.scope.laws, *context.scope.parents}.difference(context.opened)
+    return {label for name in names for label in labels_of(context, name)}
+
+
+def beside(context: Context, tree: Node, other: Node) -> Node:
+    """One side of a comparison. Beside a variable with labels, it must be one of them."""
+    match unwrapped(tree), unfolded(other):
+        case Bracket(fences, (_, _, *_) as items, ()), Bracket(_, parts) if fences != "{}" and len(
+            items
+        ) == len(parts):
+            return Bracket(fences, tuple(map(beside, [context] * len(items), items, parts)))
+        case Bracket(fences, items, ()), Variable() | Bracket() if fences == "{}" or items[1:]:
+            if not any(isinstance(item, Pair | Relation) for item in items):
+                return Bracket(fences, tuple(beside(context, item, other) for item in items))
+        case (Spelled(text) | Label(text)) as word, Variable(name=name) as variable:
+            if name not in context.opened and (labels := labels_of(context, name)):
+                return _label(context, word, text, variable, labels)
+    return context.resolve(tree)
+
+
+def _label(
+    context: Context, word: Node, text: str, variable: Variable, labels: dict[str, None]
+) -> Node:
+    if isinstance(word, Spelled) and context.knows(text):
+        meaning = unfolded(resolved := context.resolve(word))
+        is_labelled = isinstance(meaning, Variable) and labels_of(context, meaning.name)
+        if text in labels and is_labelled:
+            raise Ambiguous(text, f'"{text}" for the label', "another name for the variable")
+        if isinstance(meaning, Index) or not (text in labels or isinstance(meaning, Label)):
+            return resolved
+        if isinstance(meaning, Label):
+            text = meaning.text
+    if text not in labels:
+        shown = ", ".join(f'"{label}"' for label in list(labels)[:_MOST_NAMED_LABELS])
+        more = ", ..." * (len(labels) > _MOST_NAMED_LABELS)
+        raise VerifierError(
+            f"{text} is not a value of {variable.text}; those are {{{shown}{more}}}"
+        )
+    return Label(text)

@@ -1,0 +1,314 @@
+"""The one evaluator: the value of a resolved tree in an environment.
+
+Whatever needs sympy is imported where it is first needed, so that plain arithmetic starts fast.
+"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from operator import not_
+from typing import Any
+
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
+from verifier.exact.functions import integer
+from verifier.exact.limits import MAX_TERMS
+from verifier.exact.real import E, Irrational
+from verifier.meaning.context import Dialect, Undeclared
+from verifier.meaning.environment import Budget, Environment, Ledger, as_number, bounded_depth
+from verifier.meaning.matrices import Matrix, as_matrix, entry_of
+from verifier.meaning.resolved import (
+    Binder,
+    Constant,
+    Element,
+    Entry,
+    Index,
+    OfCovariates,
+    Parameter,
+    Query,
+    Response,
+    Use,
+    Variable,
+    unfolded,
+    variable,
+)
+from verifier.meaning.resolver import resolve
+from verifier.meaning.scope import Definition, Scope
+from verifier.meaning.showing import Known
+from verifier.meaning.values import (
+    NUMBER,
+    Datum,
+    Lookup,
+    Members,
+    Numeric,
+    Random,
+    Span,
+    for_each,
+    joined,
+    once_for_each,
+    one_of,
+)
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.readings import Reading
+from verifier.notation.tree import Node
+
+_CONNECTIVES: dict[str, Callable[..., bool]] = {
+    "and": lambda *truths: all(truths),
+    "or": lambda *truths: any(truths),
+    "not": not_,
+}
+
+
+class Unobserved(VerifierError):
+    """A variable was used where no outcome gives it a value."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is random here; ask for a number, such as E[{name}]")
+        self.name = name
+
+
+def evaluate(node: Node, env: Environment) -> Datum:
+    operate = env.ledger.operate
+    match node:
+        case t.Number() | Known() | Constant():
+            return node.value
+        case t.Sum():
+            return env.ledger.fold("add", (evaluate(term, env) for term in node.terms))
+        case t.Product():
+            return env.ledger.fold("multiply", (evaluate(factor, env) for factor in node.factors))
+        case t.Quotient():
+            return operate("divide", evaluate(node.numerator, env), evaluate(node.denominator, env))
+        case t.Signed("+", operand) | t.Bracket("()" | "[]", (operand,)) | t.Grid(_, (operand,)):
+            return evaluate(operand, env)
+        case t.Signed("-", operand):
+            return operate("negate", evaluate(operand, env))
+        case t.Percent():
+            return operate("divide", evaluate(node.operand, env), Fraction(100))
+        case t.Power():
+            base, exponent = evaluate(node.base, env), evaluate(node.exponent, env)
+            return operate("exp", exponent) if base is E else operate("power", base, exponent)
+        case t.Operation():
+            return _operation(node.function, _each(node.operands, env), env)
+        case t.Bracket("()" | "[]" | "", (_, _, *_)):
+            return _each(node.items, env)
+        case t.Grid(width, entries):
+            rows = (entries[start : start + width] for start in range(0, len(entries), width))
+            return tuple(_each(row, env) for row in rows)
+        case Binder():
+            return _binder(node, env)
+        case t.Label() | t.Relation() | t.Logic() | t.Bracket("{}"):
+            return _statement(node, env)
+    return _named(node, env)
+
+
+def value_of(
+    tree: Node,
+    scope: Scope | None = None,
+    reading: Reading | None = None,
+    budget: Budget | None = None,
+) -> Any:
+    """The number or `Matrix` that a formula on a page stands for. It may hold no parameter.
+
+    >>> from verifier.notation.grammar import parse
+    >>> value_of(parse(r"\\sum_{k=1}^{3} k(k + 1)"))
+    Fraction(20, 1)
+    """
+    env = Environment(scope or Scope(), Ledger(budget or Budget()))
+    with bounded_depth():
+        value = as_matrix(evaluate(resolve(tree, env.scope, Dialect.PAGE, reading), env))
+    if env.ledger.parameters:
+        raise Undeclared(min(map(str, env.ledger.parameters)))
+    entries = value.entries if isinstance(value, Matrix) else [value]
+    if not all(isinstance(entry, Fraction | Irrational) for entry in entries):
+        raise Undecided(f"{write(tree)} is not one number")
+    return value
+
+
+def number(node: Node, env: Environment) -> Numeric:
+    value = evaluate(node, env)
+    if isinstance(value, Random):
+        raise VerifierError(f"{write(node)} is random, but one number is needed here")
+    return value if isinstance(value, NUMBER) else as_number(value, f"{write(node)} = ")
+
+
+def _each(nodes: Sequence[Node], env: Environment) -> tuple[Datum, ...]:
+    return tuple([evaluate(node, env) for node in nodes])
+
+
+def _operation(function: str, values: tuple[Datum, ...], env: Environment) -> Datum:
+    match function, values:
+        case "min" | "max", (Members(items) | tuple(items),):
+            values = items
+    return env.ledger.operate(function, *values)
+
+
+def _named(node: Node, env: Environment) -> Datum:
+    match node:
+        case Parameter(text) | Index(text):
+            return _letter(text, env)
+        case Variable():
+            if node.name not in env.outcome:
+                return _unobserved(node.name, env)
+            return env.outcome[node.name]
+        case Use():
+            env.ledger.budget.spend(1)
+            values = dict(zip(node.letters, _each(node.arguments, env), strict=True))
+            return evaluate(node.body.tree, env.binding(values))
+        case Entry():
+            return evaluate(chosen(node, env), env)
+        case Element():
+            whole = evaluate(node.whole, env)
+            return item_of(whole, _each(node.positions, env), write(node.whole))
+        case Query():
+            record = env.scope.vocabulary.query(node.target)
+            assert record is not None
+            return record.answer(node, env)
+        case OfCovariates():
+            points = _each([variable(name) for name in node.covariates], env)
+            return evaluate(node.body, env.binding(dict(zip(node.letters, points, strict=True))))
+        case Response():
+            return evaluate(node.body, env)
+    raise Undecided(f"{write(node)} has no value; ask for one such as E[Y] or P(Y <= 4)")
+
+
+def _unobserved(name: str, env: Environment) -> Datum:
+    """A covariate may be defined from other variables."""
+    if not isinstance(env.scope.declarations.get(name), Definition):
+        raise Unobserved(name)
+    return evaluate(resolve(t.Name(name), env.scope), env)
+
+
+def _letter(text: str, env: Environment) -> Datum:
+    if text in env.values:
+        return env.values[text]
+    from verifier.meaning.symbolic import symbol
+
+    env.ledger.parameters.add(parameter := symbol(text))
+    return parameter
+
+
+def chosen(entry: Entry, env: Environment) -> Node:
+    """What a name with a computed subscript is, at the present values of its indices."""
+    indices = _each(entry.indices, env)
+    is_whole = all(isinstance(index, Fraction) and index.denominator == 1 for index in indices)
+    key = entry.separator.join(map(str, indices))
+    if is_whole and key in entry.keys:
+        return entry.members[entry.keys.index(key)]
+    if entry.otherwise and (is_whole or not entry.keys):
+        return entry.otherwise
+    if not is_whole:
+        raise Undecided(f"the subscript of {write(entry)} is not a whole number; give it a value")
+    if entry.stem is None:
+        raise Undeclared(f"{t.Name(entry.text).stem}_{key}", f"{write(entry)} needs it")
+    is_run_together = not entry.separator and len(key) > len(indices) > 1
+    return Parameter(f"{entry.stem}_{','.join(map(str, indices)) if is_run_together else key}")
+
+
+def item_of(whole: Datum, positions: Sequence[Datum], name: str) -> Datum:
+    if not isinstance(whole, Lookup):
+        return once_for_each(lambda *places: entry_of(whole, places), positions)
+    from verifier.meaning.comparison import look_up
+
+    return once_for_each(lambda *key: look_up(whole, key, name), positions)
+
+
+def _statement(node: Node, env: Environment) -> Datum:
+    match node:
+        case t.Label():
+            return node.text
+        case t.Relation():
+            links = zip(node.signs, node.sides, node.sides[1:], strict=False)
+            return _connected("and", [_link(*link, env) for link in links])
+        case t.Logic():
+            return _logic(node, env)
+    items = t.children(node)
+    pairs = [item for item in items if isinstance(item, t.Pair)]
+    if 0 < len(pairs) < len(items):
+        raise VerifierError("each entry of a table is a key, a colon and a value")
+    if pairs:
+        return Lookup(tuple((evaluate(p.key, env), evaluate(p.value, env)) for p in pairs))
+    return for_each(lambda *members: Members(members), _each(items, env))
+
+
+def _logic(node: t.Logic, env: Environment) -> Datum:
+    truths = []
+    for operand in node.operands:
+        truth = evaluate(operand, env)
+        if set(map(type, truth.cells if isinstance(truth, Random) else [truth])) != {bool}:
+            raise VerifierError(f"{write(operand)} is not an event; write one such as Y <= 4")
+        if node.connective != "not" and truth is (node.connective == "or"):
+            return truth
+        truths.append(truth)
+    return _connected(node.connective, truths)
+
+
+def _connected(connective: str, truths: Sequence[Datum]) -> Datum:
+    if len(truths) == 1 and connective != "not":
+        return truths[0]
+    return for_each(_CONNECTIVES[connective], truths)
+
+
+def _link(sign: str, left: Node, right: Node, env: Environment) -> Datum:
+    from verifier.meaning.rows import relate_rows
+
+    first = joined(evaluate(left, env))
+    match unfolded(right):
+        case t.Bracket("[]" | "()" | "(]" | "[)" as fences, (low, high)) if sign in ("∈", "∉"):
+            ends = _each((low, high), env)
+            if not any(isinstance(end, str | tuple) for end in ends):
+                if fences == "[]":  # it may hold a whole interval of medians
+                    return relate_rows(sign, first, for_each(Span, ends))
+                signs = ["<" if fence in "()" else "≤" for fence in fences]
+                truths = [
+                    relate_rows(signs[0], ends[0], first),
+                    relate_rows(signs[1], first, ends[1]),
+                ]
+                inside = _connected("and", truths)
+                return inside if sign == "∈" else _connected("not", [inside])
+    return relate_rows(sign, first, joined(evaluate(right, env)))
+
+
+def _binder(node: Binder, env: Environment) -> Datum:
+    if node.over == "point":
+        raise Undecided(f"a {node.operator} is not worked out")
+    if node.over == "reals":
+        from verifier.meaning.calculus import extremum, integral
+
+        def height(place: Datum, apart: Environment) -> Numeric:
+            return number(node.body, apart.binding({node.letter: place}))
+
+        if node.operator == "integral":
+            return integral(node, height, [number(end, env) for end in node.limits], env)
+        return extremum(node, height, env)
+    places = _places(node, env)
+    environments = (env.binding({node.letter: place}) for place in places)
+    if node.operator in ("sum", "prod"):
+        values = [evaluate(node.body, one) for one in environments]
+        is_sum = node.operator == "sum"
+        return env.ledger.fold("add" if is_sum else "multiply", values or [Fraction(not is_sum)])
+    if not places:
+        raise Undecided(f"the range of {write(node)} is empty")
+    from verifier.meaning.comparison import least
+
+    heights = [number(node.body, one) for one in environments]
+    best = least(heights, greatest=node.operator.endswith("max"))
+    is_place = node.operator.startswith("arg")
+    return one_of([places[index] for index in best]) if is_place else heights[best[0]]
+
+
+def _places(node: Binder, env: Environment) -> Sequence[Any]:
+    """The values of an index."""
+    if node.over == "set":
+        members = evaluate(node.limits[0], env)
+        if not isinstance(members, Members):
+            raise Undecided(f"{write(node.limits[0])} is not a set such as {{4, 5}}")
+        from verifier.meaning.comparison import distinct
+
+        return distinct(members.items)
+    start, stop = (integer(evaluate(end, env), "each limit of a sum") for end in node.limits)
+    if stop < start - 1:
+        raise Undefined("the upper limit of a sum or product is below the lower")
+    budget = env.ledger.budget
+    budget.terms += stop - start + 1
+    if budget.terms > MAX_TERMS:
+        raise LimitExceeded(f"the sum or product is past the limit of {MAX_TERMS:,} terms")
+    return list(map(Fraction, range(start, stop + 1)))

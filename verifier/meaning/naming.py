@@ -1,0 +1,280 @@
+"""What a name stands for, alone or with arguments. Only this package looks at spellings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.real import PI, E
+from verifier.meaning.context import Context, Dialect, Undeclared
+from verifier.meaning.declaring import WEAK_WORDS
+from verifier.meaning.resolved import (
+    Body,
+    Constant,
+    Element,
+    Entry,
+    Index,
+    Parameter,
+    Sort,
+    Use,
+    Variable,
+    sort_of,
+    variable,
+)
+from verifier.meaning.scope import Definition, is_covariate_letter, is_letter, names_in
+from verifier.meaning.vocabulary import spelling
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Node, Spelled
+
+MAX_DEPTH = 25
+CONSTANTS = {"e": E, "pi": PI}
+_TRUTHS = {"true": True, "false": False}
+# In a subscript, three letters or more are a word, as in x_{obs}, unless they are all counters.
+_WORD = re.compile(r"(?!(?:[i-n]+)$)[A-Za-z]{3,}")
+
+
+def meaning_of(context: Context, name: Spelled, arguments: Sequence[Node] = ()) -> Node:
+    """`arguments` are syntax, and are given only where `is_function` holds."""
+    text = name.text
+    if text in context.disputed:
+        raise context.disputed[text]()
+    if text in context.bound:
+        return Index(text)
+    if letter := context.covariate_letter(text):
+        return Index(letter)
+    if isinstance(name, t.Subscript) and _is_computed(context, name):
+        return _entry(context, name, arguments)
+    if declared := context.scope.declared_as(text):
+        return _declared(context, text, declared, arguments)
+    if isinstance(name, t.Primed) and (primed := _primed(context, name, arguments)):
+        return primed
+    return _undeclared(context, name)
+
+
+def is_function(context: Context, name: Spelled) -> bool:
+    """Whether a bracket after the name holds arguments."""
+    if name.text in context.bound or context.covariate_letter(name.text):
+        return False
+    names = [context.scope.declared_as(name.text)]
+    if isinstance(name, t.Subscript) and _is_computed(context, name):
+        names += [*_members(context, name.base.text).values(), _family(context, name)]
+    elif isinstance(name, t.Primed) and names == [None]:
+        return is_function(context, name.base) and _is_declared_function(context, name.base)
+    return any(text and _takes_arguments(context, text) for text in names)
+
+
+def _takes_arguments(context: Context, text: str) -> bool:
+    definition = context.scope.declarations.get(text)
+    if not isinstance(definition, Definition):
+        return False
+    if definition.arguments:
+        return True
+    body = body_of(context, text, definition)
+    return body.sort in (Sort.LIST, Sort.TABLE) or bool(_implied_letters(body))
+
+
+def _is_declared_function(context: Context, name: Spelled) -> bool:
+    definition = context.scope.declarations.get(name.text)
+    return isinstance(definition, Definition) and bool(definition.arguments)
+
+
+def _implied_letters(body: Body) -> tuple[str, ...]:
+    """`g = x^2` declares a function of x."""
+    letters = filter(is_covariate_letter, () if body.free.variables else body.free.letters)
+    return tuple(sorted(letters))
+
+
+def body_of(context: Context, name: str, definition: Definition) -> Body:
+    key = definition, context.covariates
+    if key not in context.scope.memory:
+        if name in context.opened:
+            raise VerifierError(f"{name} is defined by itself; give the new one another name")
+        if len(context.opened) >= MAX_DEPTH:
+            raise LimitExceeded(f"definitions are nested past the limit of {MAX_DEPTH}")
+        letters = filter(None, (*definition.arguments, definition.index))
+        context.scope.memory[key] = Body(context.inside(name, letters).resolve(definition.body))
+    return context.scope.memory[key]
+
+
+def _declared(context: Context, text: str, name: str, arguments: Sequence[Node]) -> Node:
+    definition = context.scope.declarations.get(name)
+    is_covariate = name in context.covariates and name not in context.opened
+    if is_covariate or not isinstance(definition, Definition):
+        if arguments:
+            raise VerifierError(f"{text} is a random variable, and takes no arguments")
+        return Variable(text, context.scope.canonical(name))
+    body = body_of(context, name, definition)
+    letters = definition.arguments
+    if not arguments:
+        return Use(text, body, letters, _implied_arguments(context, text, letters))
+    if not letters and body.sort in (Sort.LIST, Sort.TABLE):
+        return Element(text, Use(text, body), context.resolve_all(arguments), len(arguments))
+    letters = letters or _implied_letters(body)
+    if len(arguments) != len(letters):
+        call = t.Call(t.Name(text), t.Bracket("()", tuple(arguments)))
+        expected = f"{name}({', '.join(letters)})" if letters else f"{name}, which is no function"
+        raise VerifierError(f"{write(call)} does not fit the declaration of {expected}")
+    values = tuple(_argument(context, body, *pair) for pair in zip(letters, arguments, strict=True))
+    return Use(text, body, letters, values, len(values))
+
+
+def _implied_arguments(context: Context, text: str, letters: tuple[str, ...]) -> tuple[Node, ...]:
+    """A function alone is taken at the covariates in a predictor, and else at its own letters."""
+    if len(letters) == len(context.covariates):
+        return tuple(map(variable, context.covariates))
+    if context.dialect is Dialect.PAGE and letters:
+        raise Undecided(f"{text} is a function; give its argument in brackets")
+    if any(
+        letter in context.scope.declarations and letter not in context.bound for letter in letters
+    ):
+        raise Undecided(f"{text} is a function; give its argument in brackets")
+    return tuple(Index(one) if one in context.bound else Parameter(one) for one in letters)
+
+
+def _argument(context: Context, body: Body, letter: str, tree: Node) -> Node:
+    """A constant function has a value at X even where X has no law."""
+    is_unused = letter not in body.free.letters and letter not in context.scope.parameters
+    if is_unused and isinstance(tree, Spelled) and tree.stem.isupper():
+        return Constant(tree.text, None)
+    return context.resolve(tree)
+
+
+def _primed(context: Context, name: t.Primed, arguments: Sequence[Node]) -> Node | None:
+    if not context.scope.declared_as(name.base.text):
+        return None
+    if _is_declared_function(context, name.base):
+        raise Undecided(f"{name.text} is a derivative, and those are not worked out; declare it")
+    base = meaning_of(context, name.base)
+    match sort_of(base):
+        case Sort.LIST:
+            return t.Operation("transpose", (base,))
+        case Sort.EVENT:
+            return t.Logic("not", (base,))
+    return None
+
+
+def _undeclared(context: Context, name: Spelled) -> Node:
+    text, scope = name.text, context.scope
+    if text in CONSTANTS:
+        return Constant(text, CONSTANTS[text])
+    if text in _TRUTHS:
+        return Constant(text, _TRUTHS[text], Sort.EVENT)
+    if text == "∞" and scope.vocabulary.words:
+        from verifier.meaning.symbolic import INFINITY
+
+        return Constant(text, INFINITY)
+    if (loss := scope.vocabulary.losses.get(spelling(text))) is not None:
+        return Constant(text, loss, Sort.LOSS)
+    if scope.vocabulary.query(text) and text not in (*WEAK_WORDS, *scope.parameters):
+        if text == "noise":
+            return context.resolve(t.Call(name, t.Bracket("()", ())))
+        raise Undeclared(text, f"the query of that name needs brackets: {text}(...)")
+    if not is_letter(text):
+        raise context.unknown(text)
+    return variable(text) if _is_free_variable(context, name) else Parameter(text)
+
+
+def _is_free_variable(context: Context, name: Spelled) -> bool:
+    """Whether an undeclared letter is a random variable. One that only looks so is refused."""
+    if context.dialect is Dialect.CLAIM:
+        return name.stem.isupper()
+    if name.text in context.scope.parameters:
+        return False
+    if name.stem in ("X", "Y") or (context.is_averaged and name.stem.isupper()):
+        raise Undeclared(name.text, f"declare its law, as in {name.text} ~ {{0: 1/4, 3: 3/4}}")
+    if context.dialect is Dialect.PAGE:
+        raise Undeclared(name.text)
+    return False
+
+
+def _is_computed(context: Context, name: t.Subscript) -> bool:
+    """Whether a subscript is an index. Otherwise it is a part of the name, as in `mu_X`."""
+    letters = names_in(name.index)
+    if isinstance(name.index, t.Label):
+        letters = set(re.findall("(?<![A-Za-z])[a-z](?![A-Za-z])", name.subscript))
+    if _WORD.fullmatch(name.subscript) and not letters <= context.bound:
+        return False
+    if not letters.isdisjoint({*context.bound, *context.disputed}):
+        return True
+    if context.scope.declared_as(name.text):
+        return False
+    stem = name.base.text
+    if _family(context, name) or _list_named(context, stem):
+        return not isinstance(name.index, t.Label)
+    is_counted = any(map(context.knows, letters)) or not letters.isdisjoint("ijk")
+    is_variable = not letters.isdisjoint(context.scope.laws)
+    return is_counted and not is_variable and bool(_members(context, stem))
+
+
+def _members(context: Context, stem: str) -> dict[str, str]:
+    """The names that are the stem with digits, by those digits."""
+    names = (*context.scope.declarations, *context.bound, *context.covariate_letters)
+    matches = (re.fullmatch(rf"{re.escape(stem)}_?([0-9,]+)", name) for name in names)
+    return {match[1]: match[0] for match in matches if match}
+
+
+def _family(context: Context, name: t.Subscript) -> str | None:
+    """The last definition of the stem with any index, such as R_j."""
+    for text, one in reversed(list(context.scope.declarations.items())):
+        if isinstance(one, Definition) and text == f"{name.base.text}_{one.index}":
+            return text
+    return None
+
+
+def _list_named(context: Context, stem: str) -> Node | None:
+    if stem in context.bound:
+        return None
+    definition = context.scope.declarations.get(stem)
+    if (
+        isinstance(definition, Definition)
+        and not definition.arguments
+        and stem not in context.opened
+    ):
+        body = body_of(context, stem, definition)
+        return Use(stem, body) if body.sort is Sort.LIST else None
+    return None
+
+
+def _indices(context: Context, name: t.Subscript) -> tuple[tuple[Node, ...], str]:
+    """The one index or several, and what stands between them in a name."""
+    match name.index:
+        case t.Bracket("", items, ()):
+            return context.resolve_all(items), ","
+        case t.Product(factors) if all(isinstance(factor, Spelled) for factor in factors):
+            return context.resolve_all(factors), ""
+        case t.Label() | t.Bracket() | t.Relation():
+            raise Undecided(f"the subscript of {write(name)} is not an index such as i + 1")
+    return (context.resolve(name.index),), ""
+
+
+def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> Node:
+    stem = name.base.text
+    indices, separator = _indices(replace(context, is_averaged=False), name)
+    otherwise: Node | None = None
+    if (family := _family(context, name)) and len(indices) == 1:
+        otherwise = _declared(context, name.text, family, arguments)
+        letter = family.rpartition("_")[2]
+        if not isinstance(otherwise, Use):
+            raise Undecided(f"{family} is a list; take its items with entry({name.text}, 1)")
+        letters, values = (*otherwise.letters, letter), otherwise.arguments + indices
+        otherwise = replace(otherwise, letters=letters, arguments=values)
+    elif declared := context.scope.declared_as(name.text):
+        otherwise = _declared(context, name.text, declared, arguments)
+    elif whole := _list_named(context, stem):
+        otherwise = Element(name.text, whole, indices)
+    if otherwise and isinstance(name.index, t.Number):
+        return otherwise
+    named = _members(context, stem)
+    members = tuple(meaning_of(context, t.Name(text), arguments) for text in named.values())
+    is_free = not (otherwise or arguments) and is_letter(stem)
+    is_free = is_free and all(sort_of(member) is Sort.NUMBER for member in members)
+    if is_free and not members:
+        _is_free_variable(context, name)
+    shown = context.resolve_all(arguments) if is_free or not members else _shown(members[0])
+    free = stem if is_free else None
+    return Entry(name.text, indices, separator, tuple(named), members, otherwise, free, shown)
+
+
+def _shown(member: Node) -> tuple[Node, ...]:
+    return member.arguments[: member.shown] if isinstance(member, Use) else ()

@@ -1,0 +1,302 @@
+"""The resolved tree: every name has a sort, every index a binder, and every call a target.
+
+Arithmetic, relations and lists keep the nodes of `notation.tree`. The nodes here take the place
+of its names, calls and big operators, and each can give back the syntax that it stands for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from verifier.notation import tree as t
+from verifier.notation.tree import Node
+
+
+class Sort(Enum):
+    NUMBER = "a number"
+    INDEX = "an index"
+    VARIABLE = "a random variable"
+    EVENT = "an event"
+    FUNCTION = "a function"
+    LIST = "a vector or a matrix"
+    TABLE = "a table"
+    LABEL = "a label"
+    LOSS = "a loss"
+
+
+@dataclass(frozen=True)
+class Resolved(Node):
+    text: str
+
+    def written(self) -> Node:
+        return t.Name(self.text)
+
+
+@dataclass(frozen=True)
+class Constant(Resolved):
+    """A name with a value of its own, such as pi."""
+
+    value: Any
+    sort: Sort = Sort.NUMBER
+
+
+@dataclass(frozen=True)
+class Parameter(Resolved):
+    """Any real number, until a function's argument or an index of that name gives it a value."""
+
+
+@dataclass(frozen=True)
+class Index(Resolved):
+    """A letter that a binder or a function around it gives a value."""
+
+
+@dataclass(frozen=True)
+class Variable(Resolved):
+    """A random variable. Two spellings of one variable have the same `name`."""
+
+    text: str = field(compare=False)
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The resolved right side of a definition, which all its uses share."""
+
+    tree: Node
+
+    @cached_property
+    def free(self) -> Free:
+        return free_in(self.tree)
+
+    @cached_property
+    def sort(self) -> Sort:
+        return sort_of(self.tree)
+
+
+@dataclass(frozen=True)
+class Use(Resolved):
+    """A declared name. Its body is evaluated with `arguments` for `letters`."""
+
+    body: Body
+    letters: tuple[str, ...] = ()
+    arguments: tuple[Node, ...] = ()
+    # How many of the arguments stand in brackets. The rest are implied, or a subscript.
+    shown: int = 0
+
+    def written(self) -> Node:
+        return _called(self.text, self.arguments[: self.shown])
+
+
+@dataclass(frozen=True)
+class Entry(Resolved):
+    """A name whose subscript is computed, as in `R_j` under a sum over j.
+
+    It is the member with that key, or else `otherwise`, or else, if `stem` is set, a parameter.
+    """
+
+    indices: tuple[Node, ...]
+    separator: str
+    keys: tuple[str, ...]
+    members: tuple[Node, ...]
+    otherwise: Node | None
+    stem: str | None
+    arguments: tuple[Node, ...] = ()
+
+    def written(self) -> Node:
+        return _called(self.text, self.arguments)
+
+
+@dataclass(frozen=True)
+class Element(Resolved):
+    """An item of a list or a table: `b_2`, which has no `shown` positions, or `m(X)`."""
+
+    whole: Node
+    positions: tuple[Node, ...]
+    shown: int = 0
+
+    def written(self) -> Node:
+        return _called(self.text, self.positions[: self.shown])
+
+
+@dataclass(frozen=True)
+class Binder(Node):
+    """A sum, prod, min, max, argmin, argmax, integral, derivative or limit.
+
+    `limits` are the ends of a range of integers or reals, the members of a set, or a point.
+    """
+
+    operator: str
+    letter: str
+    over: Literal["integers", "reals", "set", "point"]
+    limits: tuple[Node, ...]
+    body: Node
+
+    def written(self) -> Node:
+        letter = t.Name(self.letter)
+        match self.operator, self.over, self.limits:
+            case "integral", _, (low, high):
+                return t.Integral(letter, low, high, self.body)
+            case "derivative", _, _:
+                return t.Derivative(letter, self.body)
+            case "limit", _, (point,):
+                return t.Limit(letter, point, self.body)
+            case _, "integers", (first, last):
+                return t.Indexed(self.operator, t.equation(letter, first), last, self.body)
+        below = t.Relation(("∈",), (letter, *self.limits)) if self.limits else letter
+        return t.Indexed(self.operator, below, None, self.body)
+
+
+@dataclass(frozen=True)
+class Query(Resolved):
+    """A call of the record named `target`, with one argument for each of its slots.
+
+    Its condition is `events`, and the random variables in `keys`, as X is in E[Y | X].
+    """
+
+    text: str = field(compare=False)
+    target: str
+    arguments: tuple[Node, ...]
+    events: tuple[Node, ...] = ()
+    keys: tuple[Node, ...] = ()
+    sort: Sort = Sort.NUMBER
+    # Whether it takes its arguments one outcome at a time, and so is random if they are.
+    is_pointwise: bool = False
+    # The place and the keyword of each argument that was written, if others are implied.
+    stated: tuple[tuple[int, str], ...] | None = field(default=None, compare=False)
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        return _together(t.children(self)).letters
+
+    def written(self) -> Node:
+        items = self.arguments
+        if self.stated is not None:
+            pairs = ((keyword, self.arguments[place]) for place, keyword in self.stated)
+            items = tuple(t.equation(t.Name(word), item) if word else item for word, item in pairs)
+        fences = "[]" if self.text == "E" else "()"
+        return t.Call(t.Name(self.text), t.Bracket(fences, items, self.keys + self.events))
+
+
+@dataclass(frozen=True)
+class OfCovariates(Node):
+    """A formula in which each of `letters` is one of `covariates`: a predictor, or a response."""
+
+    body: Node
+    letters: tuple[str, ...]
+    covariates: tuple[str, ...]
+
+    def written(self) -> Node:
+        return self.body.written()
+
+
+@dataclass(frozen=True)
+class Response(Node):
+    """What is predicted, and the variables that are known when it is."""
+
+    body: Node
+    covariates: tuple[str, ...]
+    # What a predictor is a function of. It may be written in x where there is no covariate.
+    arguments: tuple[str, ...]
+
+    def written(self) -> Node:
+        return self.body.written()
+
+
+def _called(text: str, arguments: tuple[Node, ...]) -> Node:
+    return t.Call(t.Name(text), t.Bracket("()", arguments)) if arguments else t.Name(text)
+
+
+def variable(name: str) -> Variable:
+    return Variable(name, name)
+
+
+def asked(target: str, *arguments: Node, given: Iterable[Node] = ()) -> Query:
+    """A query on trees that are resolved already."""
+    items = [(sort_of(item) is Sort.EVENT, item) for item in given]
+    events, keys = (tuple(item for kind, item in items if kind is one) for one in (True, False))
+    return Query(target, target, arguments, events, keys)
+
+
+def indicated(event: Node) -> Query:
+    return Query("indicator", "indicator", (event,), is_pointwise=True)
+
+
+def unfolded(node: Node) -> Node:
+    """What a node is, behind brackets and the names that are declared to be it."""
+    while isinstance(node := t.unwrapped(node), Use) and not node.letters:
+        node = node.body.tree
+    return node
+
+
+class Free(NamedTuple):
+    """The random variables, and the parameters and indices, that a tree's value depends on."""
+
+    variables: frozenset[str] = frozenset()
+    letters: frozenset[str] = frozenset()
+
+
+def free_in(node: Node) -> Free:
+    match node:
+        case Variable():
+            return Free(variables=frozenset([node.name]))
+        case Parameter() | Index():
+            return Free(letters=frozenset([node.text]))
+        case Use():
+            return _bound(node.body.free, node.letters, node.arguments)
+        case Binder(over="point", operator="derivative"):
+            return free_in(node.body)
+        case Binder():
+            return _bound(free_in(node.body), [node.letter], node.limits)
+        case OfCovariates():
+            inside = free_in(node.body)
+            pairs = zip(node.letters, node.covariates, strict=True)
+            used = [variable(name) for letter, name in pairs if letter in inside.letters]
+            return _bound(inside, node.letters, used)
+        case Query(is_pointwise=False):
+            return Free(_together(node.keys).variables, node.letters)
+    return _together(t.children(node))
+
+
+def _together(nodes: Iterable[Node]) -> Free:
+    variables, letters = zip(Free(), *map(free_in, nodes), strict=True)
+    return Free(frozenset().union(*variables), frozenset().union(*letters))
+
+
+def _bound(inside: Free, letters: Iterable[str], values: Iterable[Node]) -> Free:
+    outside = _together(values)
+    return Free(
+        inside.variables | outside.variables, inside.letters.difference(letters) | outside.letters
+    )
+
+
+def sort_of(node: Node) -> Sort:
+    match node := t.unwrapped(node):
+        case Constant():
+            return node.sort
+        case Index():
+            return Sort.INDEX
+        case t.Label():
+            return Sort.LABEL
+        case t.Relation() | t.Logic():
+            return Sort.EVENT
+        case t.Bracket("{}", (t.Pair(), *_)):
+            return Sort.TABLE
+        case t.Bracket() | t.Grid() | t.Operation("transpose"):
+            return Sort.LIST
+        case Use() if node.body.sort not in _SCALARS:
+            return node.body.sort
+        case Query() if node.sort is not Sort.NUMBER:
+            return node.sort
+        case Entry() if Sort.EVENT in map(sort_of, filter(None, (*node.members, node.otherwise))):
+            return Sort.EVENT
+        case t.Sum() | t.Product() | t.Quotient() | t.Power() | t.Signed():
+            if Sort.LIST in map(sort_of, t.children(node)):
+                return Sort.LIST
+    return Sort.VARIABLE if free_in(node).variables else Sort.NUMBER
+
+
+_SCALARS = (Sort.NUMBER, Sort.INDEX, Sort.VARIABLE)

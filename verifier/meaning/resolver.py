@@ -1,0 +1,341 @@
+"""From a tree to a resolved tree: products and calls, powers, relations and binders."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from verifier.exact.elementary import BY_LETTER, BY_SYMPY_NAME
+from verifier.exact.errors import Ambiguous, Undecided, VerifierError
+from verifier.meaning.arguments import require_unmistakable, resolve_query
+from verifier.meaning.context import Context, Dialect, Undeclared
+from verifier.meaning.declaring import WEAK_WORDS
+from verifier.meaning.distributions import all_labels, beside
+from verifier.meaning.naming import CONSTANTS, is_function, meaning_of
+from verifier.meaning.resolved import (
+    Binder,
+    Constant,
+    Element,
+    Entry,
+    Index,
+    Query,
+    Sort,
+    Use,
+    free_in,
+    sort_of,
+    unfolded,
+)
+from verifier.meaning.scope import LOG_BASES, Scope, is_covariate_letter, is_letter, names_in
+from verifier.meaning.vocabulary import Signature
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.readings import ANGLES, LOG_BASE, SLASH_PRODUCT, Reading
+from verifier.notation.runs import POSTFIXES, product_of
+from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, Spelled
+
+_COUNTERS = ("i", "j", "k")
+_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "gamma")
+_EXTREMA = ("min", "max", "argmin", "argmax")
+_REAL_LINE = Name(r"\mathbb{R}")
+
+
+def resolve(
+    tree: Node,
+    scope: Scope,
+    dialect: Dialect = Dialect.TYPED,
+    reading: Reading | None = None,
+    bound: Iterable[str] = (),
+) -> Node:
+    """The one meaning of a tree, or a refusal that says why it has none, or two."""
+    context = Resolver(scope, dialect, reading or Reading(), frozenset(bound))
+    resolved = context.resolve(tree)
+    if dialect is Dialect.TYPED and scope.laws:
+        letters = (one for one in free_in(resolved).letters if not is_covariate_letter(one))
+        named = {scope.canonical(name) for name in names_in(tree)}
+        require_unmistakable(context, frozenset(letters) & names_in(tree), frozenset(named))
+    return resolved
+
+
+class Resolver(Context):
+    def resolve(self, tree: Node) -> Node:
+        match tree:
+            case t.Number() | t.Typeset():
+                return tree
+            case t.Sum():
+                return self._sum(tree)
+            case Product():
+                return self._product(tree)
+            case t.Quotient(barred=False):
+                return self._slash(tree)
+            case Spelled():
+                return self._name(tree)
+            case Call() | Power() | t.Operation():
+                return product_of(self._factors(tree))
+            case t.Indexed() | t.Integral() | t.Derivative() | t.Limit():
+                return self._binder(tree)
+            case t.Signed() | t.Percent() | t.Quotient() | t.Grid() | Bracket("()" | "[]", _, ()):
+                return t.map_children(tree, self.resolve)
+        if not self.scope.vocabulary.words:
+            raise Undecided("it is not a number")
+        return self._statement(tree)
+
+    def _statement(self, tree: Node) -> Node:
+        match tree:
+            case t.Relation():
+                return self._relation(tree)
+            case Bracket("{}", (t.Relation() | t.Logic(), *_) as items, ()):
+                return t.Logic("and", self.resolve_all(items))
+            case t.Pair(key, value):
+                return t.Pair(self._key(key), self.resolve(value))
+            case Bracket(_, (item, *_), (condition, *_)):
+                inside = f"{write(item)} given {write(condition)}"
+                raise VerifierError(f"a condition goes inside a query, as in law({inside})")
+        return t.map_children(tree, self.resolve)
+
+    def _key(self, key: Node) -> Node:
+        if isinstance(key, Bracket):
+            return t.map_children(key, self._key)
+        is_word = isinstance(key, Spelled) and not self.knows(key.text)
+        return t.Label(key.text) if is_word and isinstance(key, Spelled) else self.resolve(key)
+
+    def _name(self, name: Spelled) -> Node:
+        try:
+            return meaning_of(self, name)
+        except Undeclared as error:
+            if error.name == name.text and name.text in all_labels(self):
+                return t.Label(name.text)
+            raise
+
+    def _relation(self, relation: t.Relation) -> Node:
+        sides = relation.sides
+        if relation.signs not in (("=",), ("≠",), ("∈",), ("∉",)):
+            return t.map_children(relation, self.resolve)
+        # The side that is sure to have a meaning goes first, and may make labels of the other.
+        is_word = isinstance(sides[0], t.Label) or not any(map(self.knows, names_in(sides[0])))
+        step = -1 if is_word and relation.signs[0] in "=≠" and names_in(sides[1]) else 1
+        first, second = sides[::step]
+        known = self.resolve(first)
+        return replace(relation, sides=(known, beside(self, second, known))[::step])
+
+    def _sum(self, tree: t.Sum) -> Node:
+        r"""In `\min_h h^2 - 2h`, the last term may or may not be under the minimum."""
+        context, terms, reaching = self, [], None
+        for term in tree.terms:
+            terms.append(resolved := context.resolve(term))
+            binder = _last_binder(resolved)
+            if reaching and not binder and self._may_take_in(reaching, resolved):
+                raise _unclear_reach(reaching)
+            if binder and binder.letter not in self.bound:
+                doubt = partial(_unclear_reach, binder)
+                context = replace(context, disputed={**context.disputed, binder.letter: doubt})
+            reaching = binder or reaching
+        return t.Sum(tuple(terms))
+
+    def _may_take_in(self, binder: Binder, term: Node) -> bool:
+        """Whether a term without the binder's letter has another effect inside it than after it."""
+        asks = any(isinstance(node, Query | Use) for node in t.walk(term))
+        is_hidden = binder.letter in free_in(term).letters - self.bound
+        is_in_laws = binder.letter in self.scope.parameters and asks
+        return binder.operator.startswith("arg") or is_hidden or is_in_laws
+
+    def _slash(self, tree: t.Quotient) -> Node:
+        top, (below, *rest) = self.resolve(tree.numerator), self._factors(tree.denominator)
+        if not rest:
+            return t.Quotient(top, below)
+        wide = t.Quotient(top, Product((below, *rest)))
+        narrow = Product((t.Quotient(top, below), *rest))
+        if self.dialect is not Dialect.PAGE:
+            raise Ambiguous(write(tree), write(narrow), write(wide))
+        return wide if self.reading.choose(SLASH_PRODUCT) else narrow
+
+    def _product(self, tree: Product) -> Node:
+        *others, operator, last = tree.factors
+        if operator == Name("E") and not self.knows("E") and self._query(Name("E")):  # E|Y - 4|
+            return self.resolve(product_of([*others, Call(Name("E"), Bracket("[]", (last,)))]))
+        factors = self.resolve_all(tree.factors)
+        for (left, right), resolved in zip(pairwise(tree.factors), factors, strict=False):
+            if isinstance(bracket := _core(right), Bracket) and not bracket.is_factor:
+                self._require_factor(left, resolved, bracket)
+        return Product(factors)
+
+    def _require_factor(self, left: Node, resolved: Node, bracket: Bracket) -> None:
+        """`project(S)(3)` and `f^2(5)` are written as products, and meant as calls."""
+        core = _core(left)
+        if isinstance(core, Spelled):
+            is_applied = is_function(self, core) and sort_of(resolved) is not Sort.LIST
+        else:
+            is_fixed = not any(free_in(resolved))
+            is_applied = isinstance(resolved, Query) and not is_fixed and _is_argument(bracket)
+            is_applied = is_applied or sort_of(resolved) is Sort.FUNCTION
+        if is_applied:
+            product = write(Product((left, bracket)))
+            function = f"g{write(bracket)}, after declaring g as a function"
+            raise Ambiguous(write(left) + write(bracket), product, function)
+
+    def _factors(self, tree: Node) -> list[Node]:
+        """The tree as one factor, or as two if it is `p(1 - p)^2` or the like."""
+        match tree:
+            case Call():
+                return self._call(tree)
+            case Power(base, exponent):
+                self._require_clear_power(tree)
+                *others, last = self._factors(base)
+                return [*others, self._power(last, exponent)]
+            case t.Operation(function, (Call() as call,)) if function in POSTFIXES.values():
+                *others, last = self._call(call)
+                return [*others, t.Operation(function, (last,))]
+            case t.Operation():
+                return [self._operation(tree)]
+        return [self.resolve(tree)]
+
+    def _query(self, name: Spelled) -> Signature | None:
+        is_shadowed = name.text in self.bound or (name.text in WEAK_WORDS and self.knows(name.text))
+        return None if is_shadowed else self.scope.vocabulary.query(name.text)
+
+    def _call(self, call: Call) -> list[Node]:
+        name, bracket = call.name, call.bracket
+        if signature := self._query(name):
+            return [resolve_query(self, signature, call)]
+        # An answer is written in sympy's words, and is read back.
+        function = (BY_LETTER if is_letter(name.text) else BY_SYMPY_NAME).get(name.text)
+        if function and not self.knows(name.text) and not bracket.given:
+            return [t.Operation(function.name, self.resolve_all(bracket.items))]
+        if bracket.items and not bracket.given and is_function(self, name):
+            applied = meaning_of(self, name, bracket.items)
+            if isinstance(applied, Element) and sort_of(applied.positions[0]) is Sort.LIST:
+                return [applied.whole, self.resolve(bracket)]
+            self._require_labels(applied)
+            return [applied]
+        self._require_declared(call)
+        factor = self.resolve(name)
+        if name.text not in names_in(bracket) and self._may_be_applied(factor, bracket):
+            declared = f"{write(call)} after declaring {name.text}(t) = ..."
+            raise Ambiguous(write(call), write(Product((name, bracket))), declared)
+        return [factor, self.resolve(bracket)]
+
+    def _require_declared(self, call: Call) -> None:
+        """`n(n - 1)` is a product, but `g(0)` is meant as a call, and must not come out as 0."""
+        name, text = call.name, call.name.text
+        is_known = self.knows(text) or text in CONSTANTS or text in self.scope.parameters
+        is_indexed = isinstance(name, t.Subscript) and names_in(name.index) & self.bound
+        if is_known or is_indexed or not is_letter(text) or text in names_in(call.bracket):
+            return
+        if _is_argument(call.bracket) or name.stem in _FUNCTION_LETTERS:
+            product = write(Product((name, call.bracket)))
+            raise Undeclared(text, f"define it, as in {text}(t) = t^2, or write {product}")
+
+    def _may_be_applied(self, factor: Node, bracket: Bracket) -> bool:
+        """Whether a name that is no function may be meant as one, as R in `R(2)`."""
+        if isinstance(factor, Index | Constant):
+            return False
+        is_bare = [type(item) for item in bracket.items] in ([t.Number], [Name], [t.Subscript])
+        if isinstance(factor, Use) and any(free_in(factor)):
+            return True
+        if isinstance(factor, Use | Entry | Element):  # beside a constant p, p(0) is often a mass
+            return self.dialect is Dialect.PAGE and is_bare
+        return is_bare
+
+    def _require_labels(self, applied: Node) -> None:
+        for label in map(unfolded, applied.arguments if isinstance(applied, Use) else ()):
+            if isinstance(label, t.Label) and label.text not in (all_labels(self) or [label.text]):
+                raise VerifierError(f"{write(label)} is not a value of any variable")
+
+    def _require_clear_power(self, power: Power) -> None:
+        """In some books `E(Y - 5)^2` is the mean of a square, in others the square of a mean."""
+        match power.base:
+            case Call(Name("E") as name, Bracket(fences, (t.Sum() as inside,))) if self._query(
+                name
+            ):
+                if fences == "()" or self.dialect is Dialect.PAGE:
+                    outside = Power(Bracket("()", (power.base,)), power.exponent)
+                    within = f"E[{write(Power(inside, power.exponent))}]"
+                    raise Ambiguous(write(power), within, write(outside))
+            case Spelled(text) if self.dialect is Dialect.PAGE and text != "e":
+                match power.exponent:
+                    case Bracket("()", (t.Number() | Spelled(),)):
+                        raise Undecided(f"the bracket in {write(power)} may be a label")
+
+    def _power(self, base: Node, exponent: Node) -> Node:
+        mark = exponent.text if isinstance(exponent, Name) else ""
+        if mark in ("c", "C") and sort_of(base) is Sort.EVENT:
+            return t.Logic("not", (base,))
+        if mark in ("T", "t", "⊤") and sort_of(base) in (Sort.LIST, Sort.INDEX):
+            is_list = sort_of(base) is Sort.LIST
+            is_power = self.knows(mark) and sort_of(self.resolve(exponent)) is not Sort.LIST
+            if not is_power and (is_list or mark != "t"):
+                # A list is a column, but a tuple on a page is printed as a row.
+                if isinstance(base, Bracket) and base.items[1:] and self.dialect is Dialect.PAGE:
+                    base = t.Grid(len(base.items), base.items)
+                return t.Operation("transpose", (base,))
+        return Power(base, self.resolve(exponent))
+
+    def _operation(self, tree: t.Operation) -> Node:
+        function, operands = tree.function, tree.operands
+        match operands:
+            case (Bracket("{}", items, ()),) if function != "abs":  # bars count a set
+                operands = items
+        values = self.resolve_all(operands)
+        if function == "normal_quantile" and self.knows("Phi"):
+            raise Undecided("Phi is declared, so its inverse is not the normal quantile")
+        if function == "log" and len(values) == 1:
+            choice = self.scope.log_base or list(LOG_BASES)[self.reading.choose(LOG_BASE)]
+            values += (t.Number(base),) if (base := LOG_BASES[choice]) else ()
+        elif function in ("sin", "cos", "tan") and not names_in(operands[0]):
+            if self.reading.choose(ANGLES):
+                values = (t.Operation("degrees", values),)
+        elif function in ("min", "max") and list(map(sort_of, values)) == [Sort.VARIABLE]:
+            return Query(function, function, values)  # the greatest value that Y takes, and not Y
+        return t.Operation(function, values)
+
+    def _binder(self, tree: t.Indexed | t.Integral | t.Derivative | t.Limit) -> Binder:
+        match tree:
+            case t.Integral(variable, Node() as low, Node() as high):
+                shape = Binder("integral", variable.text, "reals", (low, high), tree.body)
+            case t.Derivative(variable):
+                shape = Binder("derivative", variable.text, "point", (), tree.body)
+            case t.Limit(variable, point):
+                shape = Binder("limit", variable.text, "point", (point,), tree.body)
+            case t.Indexed(operator, t.Relation(("=",), (Spelled(letter), first)), Node() as last):
+                shape = Binder(operator, letter, "integers", (first, last), tree.body)
+            case t.Indexed(operator, t.Relation(("≤", "≤"), (first, Name(letter), last)), None) if (
+                letter in _COUNTERS
+            ):
+                shape = Binder(operator, letter, "integers", (first, last), tree.body)
+            case t.Indexed(operator, t.Relation(("∈",), (Spelled(letter), where)), None):
+                is_line = where == _REAL_LINE and operator in _EXTREMA
+                limits = () if is_line else (where,)
+                shape = Binder(operator, letter, "reals" if is_line else "set", limits, tree.body)
+            case t.Indexed(operator, Spelled(letter), None) if (
+                operator in _EXTREMA and letter not in _COUNTERS
+            ):
+                shape = Binder(operator, letter, "reals", (), tree.body)
+            case _:
+                raise Undecided(
+                    rf"the range of {write(tree)} is not clear; write one such as \sum_{{k=1}}^3, "
+                    r"\int_0^1, \min_t, \min_{1 \le j \le 3} or \min_{t \in \{4, 5\}}"
+                )
+        body = self.binding(shape.letter).resolve(tree.body)
+        return replace(shape, limits=self.resolve_all(shape.limits), body=body)
+
+
+def _core(node: Node) -> Node:
+    while isinstance(node, Power):
+        node = node.base
+    return node
+
+
+def _is_argument(bracket: Bracket) -> bool:
+    """Brackets around anything but one sum are not needed in a product."""
+    return len(bracket.items) != 1 or not isinstance(bracket.items[0], t.Sum)
+
+
+def _unclear_reach(binder: Binder) -> Ambiguous:
+    wide = write(replace(binder, body=t.Bracket("()", (t.summed([binder.body, Name("...")]),))))
+    return Ambiguous(f"{write(binder)} + ...", wide, f"({write(binder)}) + ...")
+
+
+def _last_binder(term: Node) -> Binder | None:
+    """The big operator that a term ends in, whose reach no bracket closes."""
+    while isinstance(term, Product | t.Signed):
+        term = term.operand if isinstance(term, t.Signed) else term.factors[-1]
+    return term if isinstance(term, Binder) and term.operator != "integral" else None

@@ -1,0 +1,140 @@
+"""The tree of a typed declaration or query. Signs and separators with two meanings are refused."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from verifier.exact.errors import Ambiguous
+from verifier.meaning.scope import Scope, is_letter
+from verifier.notation import readings
+from verifier.notation.grammar import parse
+from verifier.notation.printer import write
+from verifier.notation.readings import Reading
+from verifier.notation.scanner import Token
+from verifier.notation.terminals import CLOSERS, OPENERS, OPERAND_ENDS
+from verifier.notation.tokens import tokenize
+from verifier.notation.tree import Name, Node, walk
+
+_SHORT_WORD = re.compile(r"[A-Za-z]{2,4}")
+_DISPUTED = (readings.SLASH_PRODUCT, readings.FUNCTION_SLASH, readings.FUNCTION_REACH)
+_OPERAND_STARTS = frozenset(("NAME", "OPEN", "FUNCTION", "ROOT", "FRACTION", "BIG", "INTEGRAL"))
+_FRACTION = r"[\w.]+/[\w.]+"
+_TWO_FRACTIONS = re.compile(rf"(?<![/\w.])({_FRACTION})\s+/\s+({_FRACTION})")
+
+
+def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
+    """`XY^2` and `np(1 - p)` are products, if the letters are names and the word is not."""
+    text, tree, words = _parsed(text.strip().strip("$"))
+    if declaring:
+        words -= set(_SHORT_WORD.findall(re.split(r"[~=]|\\sim", text)[0]))
+    products = {word for word in words if _is_product(word, scope)}
+    if not products:
+        return tree
+    tokens = tokenize(text, typed=True)
+    for before, token in reversed(list(zip([None, *tokens], tokens, strict=False))):
+        # After a slash or a caret, it is not clear how far the product reaches.
+        is_clear = before is None or before.kind not in ("DIVIDE", "CARET")
+        if is_clear and token.text in products and text[token.start : token.end] == token.text:
+            text = text[: token.start] + " ".join(token.text) + text[token.end :]
+    return _parsed(text)[1]
+
+
+def _is_product(word: str, scope: Scope) -> bool:
+    def is_known(letter: str) -> bool:
+        return letter in scope.declarations or letter in scope.parameters
+
+    if word in scope.declarations or scope.vocabulary.query(word):
+        return False
+    coefficient = len(word) == 2 and word[0].islower() and word[1] in ("x", "X", "Y", "E")
+    return coefficient or all(is_known(letter) or letter in "xE" for letter in word)
+
+
+@lru_cache(maxsize=2048)
+def _parsed(text: str) -> tuple[str, Node, frozenset[str]]:
+    """The text with the times signs that spaces stand for, its tree, and its short words."""
+    tokens = tokenize(text, typed=True)
+    _require_clear_signs(text, tokens)
+    _require_clear_commas(text, tokens)
+    for gap in reversed(list(_gaps_after_divisors(tokens))):
+        text = text[:gap] + "*" + text[gap + 1 :]
+    tree = parse(text, reading=(reading := Reading()))
+    for question in filter(reading.asked.__contains__, _DISPUTED):
+        raise Ambiguous(text, write(tree), write(parse(text, reading=Reading({question: 1}))))
+    short = (n.text for n in walk(tree) if isinstance(n, Name) and _SHORT_WORD.fullmatch(n.text))
+    return text, tree, frozenset(word for word in short if not is_letter(word))
+
+
+def _touch(left: Token, right: Token) -> bool:
+    return left.end >= right.start
+
+
+def _gaps_after_divisors(tokens: Sequence[Token]) -> Iterator[int]:
+    """In `1/2 x` the space ends the divisor, as it does not in `1/2x` or `1 / 2 x`."""
+    depth = 0
+    dividing: set[int] = set()
+    for left, right in pairwise(tokens):
+        depth += (left.kind in OPENERS) - (left.kind in CLOSERS)
+        if left.kind == "DIVIDE" and _touch(left, right):
+            dividing.add(depth)
+        elif left.kind in ("SIGN", "TIMES", "COMMA", "RELATION", "GIVEN", *OPENERS):
+            dividing.discard(depth)
+        elif depth in dividing and not _touch(left, right):
+            dividing.discard(depth)
+            is_call = (left.kind, right.kind) == ("NAME", "OPEN")
+            if left.kind in OPERAND_ENDS and right.kind in _OPERAND_STARTS and not is_call:
+                yield right.start - 1
+
+
+def _require_clear_signs(text: str, tokens: Sequence[Token]) -> None:
+    if two := _TWO_FRACTIONS.search(text):
+        raise Ambiguous(two[0], f"({two[1]})/({two[2]})", f"{two[1]}/{two[2]}")
+    blank = Token("", "", 0, 0)
+    for earlier, before, token, after in zip(
+        [blank, blank, *tokens], [blank, *tokens], tokens, [*tokens[1:], blank], strict=False
+    ):
+        a, b, c = (text[one.start : one.end] for one in (before, token, after))
+        if token.text == "%" and after.kind in ("NUMBER", *_OPERAND_STARTS):
+            if before.kind != "NUMBER" or after.kind == "NUMBER" or not _touch(before, token):
+                raise Ambiguous(f"{a} % {c}", f"{a} mod {c}", f"{a}% * {c}")
+        elif token.kind != "NUMBER":
+            continue
+        elif token.text.endswith("…"):
+            digits = token.text[:-1]
+            raise Ambiguous(b, digits, "the fraction that it stands for, such as 1/3")
+        elif after.kind == "NUMBER" and not _touch(token, after) and before.kind != "CARET":
+            raise Ambiguous(f"{b} {c}", f"{b}, {c}", f"{b}*{c}, as two numbers stand side by side")
+        elif after.kind == "NAME" and _touch(token, after):
+            if count := re.fullmatch(r"([CP])([0-9]+)", c):
+                ways = f"choose({b}, {count[2]})" + f"*{count[2]}!" * (count[1] == "P")
+                raise Ambiguous(b + c, ways, f"{b}*{c}")
+            if before.kind == "CARET" and (earlier.kind == "NUMBER" or earlier.text == "e"):
+                base = earlier.text
+                raise Ambiguous(f"{base}^{b}{c}", f"{base}^({b}*{c})", f"{base}^{b}*{c}")
+
+
+def _require_clear_commas(text: str, tokens: Sequence[Token]) -> None:
+    """A comma between digits parts two items, unless its bracket parts others in another way."""
+    lists: list[list[int]] = [[]]
+    closed: list[list[int]] = []
+    for place, token in enumerate(tokens[:-1]):
+        if token.kind in OPENERS:
+            lists.append([])
+        elif token.kind in CLOSERS and lists[1:]:
+            closed.append(lists.pop())
+        elif token.text in (",", ";") and place and tokens[place - 1].kind == "NUMBER":
+            lists[-1].append(place)
+    for commas in (*closed, *lists):
+        tight = [i for i in commas if tokens[i].text == "," and _touch(*tokens[i : i + 2])]
+        has_others = len(tight) < len(commas)
+        for place in tight:
+            whole, part = tokens[place - 1].text, tokens[place + 1].text
+            if not (whole.isdigit() and tokens[place + 1].kind == "NUMBER"):
+                continue
+            is_apart = has_others or (commas is lists[0] and len(tight) == 1)
+            is_alone = place - 2 not in tight and place + 2 not in tight
+            if re.fullmatch(r"[0-9]{3}(\.[0-9]+)?", part) and (is_apart or part[0] == "0"):
+                raise Ambiguous(f"{whole},{part}", whole + part, f"{whole}, {part}")
+            is_padded = re.fullmatch("0[0-9]+", part)
+            if part.isdigit() and (is_padded or (is_apart and is_alone and "." not in text)):
+                raise Ambiguous(f"{whole},{part}", f"{whole}.{part}", f"{whole}, {part}")

@@ -1,0 +1,247 @@
+"""Formulas evaluated on every outcome of the variables that they use, under a condition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import compress
+from operator import mul
+from typing import Any
+
+import sympy
+
+from verifier.exact.columns import Column, as_column, dot, equal_rows, selected, total
+from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.real import Irrational
+from verifier.exact.scalar import express, is_symbolic, quotient, read_value
+from verifier.meaning.arguments import conjuncts
+from verifier.meaning.comparison import relate
+from verifier.meaning.environment import Environment
+from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.resolved import Variable, free_in, unfolded
+from verifier.meaning.rows import ROWS_PER_COLUMN_STEP, kinds_in
+from verifier.meaning.showing import Known, write_value
+from verifier.meaning.symbolic import for_library, from_library, symbols_in
+from verifier.meaning.values import NUMBER, Datum, Random, joined
+from verifier.notation.printer import write
+from verifier.notation.tree import Node, Relation, equation
+from verifier.probability import Distribution, Uniform
+from verifier.solving.dependence import continuous_law, joint_space, remembered
+from verifier.solving.spaces import Space
+
+# With more roots or logarithms than this, a moment is left as a sum and not multiplied out.
+_MOST_EXPANDED = 12
+
+
+class NotKnownExactly(Undecided):
+    def __init__(self) -> None:
+        super().__init__(
+            "of continuous variables, only moments of polynomials, and the probabilities and "
+            "quantiles of one variable, are known exactly; ask for one such as E[X^2] or "
+            "P(X <= 1), or declare a finite law"
+        )
+
+
+@dataclass(frozen=True)
+class Observed:
+    """The values of some formulas at each row of a space."""
+
+    space: Space
+    columns: Sequence[Sequence[Any]]
+
+    def rows(self, indices: Sequence[int]) -> Observed:
+        columns = [selected(cells, indices) for cells in self.columns]
+        return Observed(self.space.rows(indices), columns)
+
+    def is_continuous(self, cells: Sequence[Any]) -> bool:
+        continuous = self.space.continuous.keys()
+        return bool(continuous) and bool(symbols_in(tuple(cells)) & continuous)
+
+    def require_finite(self, cells: Sequence[Any]) -> None:
+        if self.is_continuous(cells):
+            raise NotKnownExactly
+
+    @cached_property
+    def law(self) -> Distribution:
+        """That of the first formula."""
+        self.require_finite(self.columns[0])
+        return Distribution.of_column(self._numbers[0], self.space.checked_weights())
+
+    @cached_property
+    def _numbers(self) -> list[Column]:
+        return [as_column(numeric(cells)) for cells in self.columns]
+
+    @cached_property
+    def _is_long(self) -> bool:
+        kinds = set().union(*map(kinds_in, self.columns))
+        if Irrational not in kinds or not kinds <= {Irrational, Fraction}:
+            return False
+        count = len({cell for cells in self.columns for cell in cells if type(cell) is Irrational})
+        return count > _MOST_EXPANDED and all(type(weight) is int for weight in self.space.weights)
+
+    def moment(self, *places: int) -> Any:
+        """The mean of the product of some formulas, as a library value or a certified real."""
+        weights = self.space.weights
+        if self._is_long:
+            rows = zip(*(self.columns[place] for place in places), strict=True)
+            return dot((reduce(mul, row) for row in rows), weights) / sum(weights)
+        product = reduce(Column.times, (self._numbers[place] for place in places))
+        if self.space.continuous:
+            product = as_column(numeric(self.integrated(map(from_library, product.values()))))
+        return quotient(product.dot(weights), total(weights))
+
+    def integrated(self, cells: Iterable[Any]) -> list[Any]:
+        """At each row, the mean of a polynomial in the continuous variables."""
+        means = list(cells)
+        for symbol, law in reversed(list(self.space.continuous.items())):
+            for place, cell in enumerate(means):
+                if symbol in symbols_in(cell):
+                    if not cell.is_polynomial(symbol):
+                        raise NotKnownExactly
+                    factors = list(map(read_value, sympy.Poly(cell, symbol).all_coeffs()[::-1]))
+                    means[place] = from_library(dot(factors, law.moments(len(factors))))
+        return means
+
+
+def numeric(cells: Sequence[Any]) -> Sequence[Any]:
+    """The cells as the library takes numbers."""
+    if kinds_in(cells) == {Fraction}:
+        return cells
+    if kinds_in(cells) == {bool}:
+        return Column(list(map(int, cells)))
+    for cell in cells:
+        if not isinstance(cell, (*NUMBER, bool)):
+            remedy = (
+                "labels go in conditions" if isinstance(cell, str) else "a law is declared with ~"
+            )
+            raise VerifierError(f"{write_value(cell)} is not a number; {remedy}")
+    return list(map(for_library, cells))
+
+
+@dataclass(frozen=True)
+class Given:
+    """Where a query stands: its environment, its events, and the value of each of its keys."""
+
+    env: Environment
+    stated: tuple[Node, ...] = ()
+    keys: tuple[Node, ...] = ()
+    point: tuple[Datum, ...] = ()
+    # Whether the query is asked at many points, so that it pays to find all their rows at once.
+    is_one_of_many: bool = False
+
+    @property
+    def events(self) -> tuple[Node, ...]:
+        there = (equation(k, Known(value)) for k, value in zip(self.keys, self.point, strict=True))
+        return (*there, *self.stated)
+
+    def also(self, *events: Node) -> Given:
+        return replace(self, stated=(*events, *self.stated))
+
+    def observe(self, *trees: Node) -> Observed:
+        if self.is_one_of_many:
+            everything = (*trees, *self.stated, *self.keys)
+            tag = "groups", len(trees), len(self.keys)
+            groups = remembered(self.env, tag, everything, lambda env: self._groups(env, trees))
+            if self.point in groups:
+                return groups[self.point]
+        events = self.events
+        tag = "observed", len(trees), 0
+        return remembered(self.env, tag, trees + events, lambda env: _observe(env, trees, events))
+
+    def _groups(self, env: Environment, trees: tuple[Node, ...]) -> dict[Any, Observed]:
+        """The rows at each value of the keys, in one pass, if equal values are easy to tell."""
+        observed = _observe(env, trees + self.keys, self.stated)
+        columns = observed.columns[len(trees) :]
+        exact = all(kinds_in(cells) <= {Fraction, str, bool} for cells in columns)
+        if not exact or observed.space.conditions:
+            return {}
+        places = equal_rows(columns)
+        env.ledger.budget.spend(len(places) * 10)
+        values = Observed(observed.space.keeping(()), observed.columns[: len(trees)])
+        return {point: values.rows(indices) for point, indices in places.items()}
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A random formula under a condition: what E, Var, P and the like receive."""
+
+    tree: Node
+    given: Given
+
+    @property
+    def observed(self) -> Observed:
+        return self.given.observe(self.tree)
+
+
+def _observe(env: Environment, trees: Sequence[Node], events: Sequence[Node]) -> Observed:
+    """The space holds the variables that evaluation meets, which may be fewer than are named."""
+    fixed, events = _split_events(env, events)
+    names = frozenset(fixed)
+    while True:
+        space = joint_space(env, names, fixed)
+        env.ledger.require(*space.conditions)
+        try:
+            for event in events:
+                space = _restricted(env, space, event)
+            return Observed(space, [_over(env, space, tree) for tree in trees])
+        except Unobserved as missing:
+            if missing.name in names:
+                raise VerifierError(str(missing)) from None
+            names |= {missing.name}
+
+
+def _split_events(env: Environment, events: Sequence[Node]) -> tuple[dict[str, Any], list[Node]]:
+    """The conditions that fix a variable that is continuous or has no law, and the rest."""
+    fixed: dict[str, Any] = {}
+    rest: list[Node] = []
+    for event in conjuncts(events):
+        match event:
+            case Relation(("=",), (left, right)) if isinstance(named := unfolded(left), Variable):
+                law, name = continuous_law(env, named.name), named.name
+                is_open = law or name not in env.scope.declarations
+                if is_open and name not in fixed and not free_in(right).variables:
+                    value = fixed[name] = evaluate(right, env)
+                    if isinstance(law, Uniform) and not symbols_in(value):
+                        low, high = map(from_library, law.arguments)
+                        if relate("<", value, low) or relate(">", value, high):
+                            raise impossible(event)
+                    continue
+        rest.append(event)
+    return fixed, rest
+
+
+def _restricted(env: Environment, space: Space, event: Node) -> Space:
+    truths = _over(env, space, event)
+    if kinds_in(truths) != {bool}:
+        raise VerifierError(f"{write(event)} is not an event; write one such as Y <= 4")
+    if not (indices := list(compress(range(len(space)), truths))):
+        raise impossible(event)
+    space = space.rows(indices)
+    if is_symbolic(weight := total(space.weights)):
+        env.ledger.require(sympy.Gt(express(weight), 0))
+    return space
+
+
+def _over(env: Environment, space: Space, tree: Node) -> Sequence[Any]:
+    """The value at each row. Nothing may be assumed of a continuous variable, not even its sign."""
+    env.ledger.budget.spend(1 + len(space) // ROWS_PER_COLUMN_STEP)
+    apart = env.at({name: Random(cells) for name, cells in space.columns.items()}).apart()
+    try:
+        value = joined(evaluate(tree, apart))
+    except Undecided:
+        if space.continuous:
+            raise NotKnownExactly from None
+        raise
+    finally:
+        env.ledger.include(apart.ledger)
+    if any(
+        condition.free_symbols & space.continuous.keys() for condition in apart.ledger.conditions
+    ):
+        raise NotKnownExactly
+    return value.cells if isinstance(value, Random) else [value] * len(space)
+
+
+def impossible(event: Node) -> Undefined:
+    return Undefined(f"{write(event)} has probability 0; condition on an event that can happen")

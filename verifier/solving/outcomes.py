@@ -1,0 +1,163 @@
+"""The value of a whole query, with its conditions, and case by case if a parameter decides it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from operator import itemgetter
+from typing import Any
+
+import sympy
+
+from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
+from verifier.exact.columns import equal_rows
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.formulas import holds
+from verifier.exact.scalar import as_expression, read_value
+from verifier.meaning.environment import Budget, Environment, Ledger
+from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.resolved import Query, Sort, Variable, asked, sort_of, unfolded
+from verifier.meaning.rows import kinds_in
+from verifier.meaning.scope import Scope, is_covariate_letter
+from verifier.meaning.symbolic import (
+    from_library,
+    in_sympy,
+    map_numbers,
+    numbers_in,
+    symbol,
+)
+from verifier.meaning.values import Lookup, Span
+from verifier.notation.printer import write
+from verifier.notation.tree import Bracket, Node
+from verifier.solving.dependence import continuous_law
+from verifier.solving.observing import Given
+
+_UNRESOLVED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
+
+
+@dataclass(frozen=True)
+class Solution:
+    value: Any
+    conditions: Conditions = ()
+
+    def subs(self, parameter: sympy.Symbol, point: sympy.Expr) -> "Solution":
+        """Lets the library join a boundary to the neighbour whose formula gives the same there."""
+        value = map_numbers(lambda number: sympy.expand(number.subs(parameter, point)), self.value)
+        return Solution(value.low if isinstance(value, Span) and value.low == value.high else value)
+
+
+def solution_of(scope: Scope, tree: Node) -> Solution:
+    env = Environment(scope)
+    try:
+        value = _value(env, tree)
+    except Undecided:
+        if (parameter := _deciding_parameter(env)) is None:
+            raise
+        return _by_cases(scope, tree, parameter)
+    parameter = _deciding_parameter(env)
+    formulas = [number for number in numbers_in(value) if isinstance(number, sympy.Expr)]
+    if (
+        parameter
+        and not is_covariate_letter(parameter.name)
+        and any(f.has(*_UNRESOLVED) for f in formulas)
+    ):
+        try:
+            return _by_cases(scope, tree, parameter)
+        except Undecided:
+            pass
+    conditions = tuple(env.ledger.conditions)
+    # As a range, `a != 0` would be harder to read.
+    if not all(isinstance(condition, sympy.Ne) for condition in conditions):
+        conditions = simplify_conditions(conditions)
+    return Solution(map_numbers(_tidy, value), conditions)
+
+
+def _value(env: Environment, tree: Node) -> Any:
+    """A query that is random stands for its law, and E[Y | X] for its value at each X."""
+    with suppress(Unobserved):
+        return evaluate(tree, env)
+    if sort_of(tree) is Sort.EVENT:
+        raise VerifierError(f"{write(tree)} is random; ask for P({write(tree)})")
+    match unfolded(tree):
+        case Query(keys=(Variable(name=name),)) if continuous_law(env, name):
+            return evaluate(tree, env.at({name: symbol("x")}))
+        case Query(keys=(_, *_) as keys):
+            observed = Given(env).observe(Bracket("()", keys), tree)
+            observed.require_finite(observed.columns[0])
+            points, values = observed.columns
+            pairs = [(point, values[rows[0]]) for (point,), rows in equal_rows([points]).items()]
+            if kinds_in(points) == {Fraction}:
+                pairs.sort(key=itemgetter(0))
+            return Lookup(tuple(pairs))
+    return evaluate(asked("law", tree), env)
+
+
+def _deciding_parameter(env: Environment) -> sympy.Symbol | None:
+    """The one parameter. The x of a fitted function does not count beside another."""
+    met = env.ledger.parameters
+    parameters = {one for one in met if not is_covariate_letter(one.name)} or met
+    return next(iter(parameters)) if len(parameters) == 1 else None
+
+
+def _by_cases(scope: Scope, tree: Node, parameter: sympy.Symbol) -> Solution:
+    refusals: list[VerifierError] = []
+    others: dict[sympy.Basic, None] = {}
+    work = 0
+
+    def compute() -> Solution:
+        """A solution without a value marks a range in which the query has none."""
+        nonlocal work
+        env = Environment(scope, Ledger(Budget(work)))
+        try:
+            value = _value(env, tree)
+        except (Undecided, LimitExceeded):
+            if all(map(holds, _own(env, parameter))):
+                raise
+            return Solution(None)
+        except VerifierError as refusal:
+            refusals.append(refusal)
+            return Solution(None)
+        finally:
+            work = env.ledger.budget.work
+        own = list(_own(env, parameter))
+        others.update(dict.fromkeys(c for c in env.ledger.conditions if c not in own))
+        if not all(map(holds, own)):
+            return Solution(None)
+        return Solution(map_numbers(lambda n: in_sympy(_tidy(n)), value))
+
+    found = by_cases(compute, [parameter], ())
+    cases = found if isinstance(found, Cases) else Cases(parameter, ((sympy.Reals, found),))
+    pieces = tuple(
+        (where, map_numbers(from_library, solution.value))
+        for where, solution in cases
+        if solution.value is not None
+    )
+    if not pieces:
+        raise refusals[0] if refusals else VerifierError(f"no value of {parameter} is valid here")
+    if any(value != pieces[0][1] for _, value in pieces):
+        return Solution(replace(cases, pieces=pieces), tuple(others))
+    valid = sympy.Or(*(cases.condition(where) for where, _ in pieces))
+    return Solution(pieces[0][1], tuple(c for c in (valid, *others) if c is not sympy.true))
+
+
+def _own(env: Environment, parameter: sympy.Symbol) -> Iterator[sympy.Basic]:
+    return (c for c in list(env.ledger.conditions) if c.free_symbols <= {parameter})
+
+
+def _tidy(number: Any) -> Any:
+    """A formula in its shortest form, but a function of the covariate term by term."""
+    if not isinstance(number, sympy.Expr) or not number.free_symbols:
+        return number
+    if any(is_covariate_letter(symbol.name) for symbol in number.free_symbols):
+        return number
+    if number.is_Pow and number.exp == sympy.S.Half:
+        return sympy.Pow(_tidy(number.base), number.exp, evaluate=False)
+    expanded = as_expression(read_value(number))
+    if expanded.has(*_UNRESOLVED):
+        return expanded
+    coefficient, factors = sympy.factor(expanded).as_coeff_mul()
+    # p*(1 - p), and not -p*(p - 1).
+    flipped = next((f for f in factors if f.is_Add and f.as_coeff_Add()[0] < 0), None)
+    if coefficient < 0 and flipped is not None:
+        coefficient, factors = -coefficient, [-f if f is flipped else f for f in factors]
+    return min(sympy.Mul(coefficient, *factors), expanded, key=sympy.count_ops)

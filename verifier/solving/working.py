@@ -1,0 +1,205 @@
+"""The working of an answer: each query in it explained, and then their values combined."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from verifier.exact.digits import magnitude, rounded
+from verifier.exact.errors import VerifierError
+from verifier.exact.real import Irrational
+from verifier.exact.signs import sign
+from verifier.meaning.environment import Environment
+from verifier.meaning.evaluation import chosen
+from verifier.meaning.resolved import (
+    Binder,
+    Entry,
+    Index,
+    OfCovariates,
+    Parameter,
+    Query,
+    Sort,
+    Use,
+    Variable,
+    free_in,
+)
+from verifier.meaning.scope import Scope
+from verifier.meaning.showing import Known
+from verifier.meaning.values import NUMBER
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.solving.asking import arguments_of, record_of
+from verifier.solving.outcomes import solution_of
+from verifier.solving.steps import Step
+
+# A sum of more terms than this is not written out.
+MAX_SHOWN_TERMS = 16
+# Nor is a number of more digits than this, except in the answer itself.
+_LONGEST_NUMBER = 10**40
+_MOST_DECIMALS = 6
+_NOT_WRITTEN_OUT = (Sort.LIST, Sort.TABLE)
+
+
+class NoWorking(VerifierError):
+    """The value is known, but there is no short way to show where it comes from."""
+
+
+class Working:
+    def __init__(self, scope: Scope, query: t.Node) -> None:
+        self.env = Environment(scope)
+        self.steps: list[Step] = []
+        self._said: set[Step] = set()
+        self._explained: set[t.Node] = set()
+        self._values: dict[t.Node, Any] = {}
+        self._in_decimals = _has_decimals(scope, query)
+
+    def value(self, tree: t.Node) -> Any:
+        if tree not in self._values:
+            self._values[tree] = solution_of(self.env.scope, tree).value
+        return self._values[tree]
+
+    def shown(self, tree: t.Node) -> t.Node:
+        return self.number(self.value(tree))
+
+    def number(self, value: Any) -> t.Node:
+        """A value as a tree, in decimals if the model is written in them and they end."""
+        if isinstance(value, Fraction) and (self._in_decimals or value.denominator == 1):
+            for places in range(_MOST_DECIMALS + 1):
+                if 10**places % value.denominator == 0:
+                    return t.Number(value, places)
+        return Known(value)
+
+    def say(self, sentence: str, *inline: t.Node, show: Sequence[t.Node] = ()) -> None:
+        """Add a step. Each `{}` in the sentence is the next of the inline formulas."""
+        texts = sentence.split("{}")
+        parts: list[Any] = [
+            part for pair in zip(texts, (*inline, ""), strict=True) for part in pair
+        ]
+        step = Step(tuple(filter(None, parts)), tuple(show))
+        if step in self._said:
+            return
+        self._said.add(step)
+        if show and self.steps and self.steps[-1].sentence == step.sentence:
+            step = Step(step.sentence, self.steps.pop().formulas + step.formulas)
+        self.steps.append(step)
+
+    def chain(self, *sides: t.Node, digits: int = 6) -> t.Node:
+        """The sides, without repeats, and the value of the first."""
+        value = self.value(sides[0])
+        is_long = isinstance(value, Fraction) and value.denominator > _LONGEST_NUMBER
+        written = {write(side): side for side in (*sides, *[self.number(value)] * (not is_long))}
+        exact = t.equation(*written.values())
+        if not (is_long or (isinstance(value, Irrational) and sign(value))):
+            return exact if exact.signs else sides[0]
+        places = max(digits - 1 - magnitude(value), 0)
+        decimal = t.Number(rounded(value, places), places)
+        return t.Relation((*exact.signs, "≈"), (*exact.sides, decimal))
+
+    def is_explained(self, tree: t.Node) -> bool:
+        return isinstance(tree, Query) and record_of(self.env.scope, tree).explain is not None
+
+    def explain(self, tree: t.Node) -> t.Node:
+        """Show the working of each query in a formula, and give the formula with their values."""
+        if isinstance(tree, Binder | Entry):
+            return tree
+        if not (isinstance(tree, Query) and (show := record_of(self.env.scope, tree).explain)):
+            return tree if _is_asked(tree) else t.map_children(tree, self.explain)
+        if tree not in self._explained:
+            self._explained.add(tree)
+            try:
+                show(self, tree, *arguments_of(tree, self.env))
+            except VerifierError:
+                self.say("Computed exactly,", show=[self.chain(tree)])
+        return self.shown(tree)
+
+    def expanded(self, tree: t.Node) -> t.Node:
+        """The formula with declared functions and derived quantities written out."""
+        self.env.ledger.budget.spend(10)
+        with suppress(VerifierError):
+            if isinstance(tree, Entry) and not any(map(any, map(free_in, tree.indices))):
+                return self.expanded(chosen(tree, self.env))
+            if isinstance(tree, Use) and (tree.letters or tree.body.sort not in _NOT_WRITTEN_OUT):
+                values = dict(zip(tree.letters, tree.arguments, strict=True))
+                return self.expanded(self.substituted(tree.body.tree, values))
+        is_closed = isinstance(tree, Binder | Entry) or _is_asked(tree)
+        return tree if is_closed else t.map_children(tree, self.expanded)
+
+    def substituted(self, tree: t.Node, values: Mapping[str, t.Node]) -> t.Node:
+        """The formula with trees in place of some letters."""
+        if not values:
+            return tree
+        if not self.env.scope.parameters.isdisjoint(values):
+            raise NoWorking  # it stands in a law, and cannot be replaced there
+        match tree:
+            case Index(text) | Parameter(text):
+                return values.get(text, tree)
+            case Use() if hidden := tuple(
+                tree.body.free.letters.difference(tree.letters) & values.keys()
+            ):
+                own = tuple(self.substituted(one, values) for one in tree.arguments)
+                given = tuple(values[letter] for letter in hidden)
+                return self.expanded(
+                    replace(tree, letters=tree.letters + hidden, arguments=own + given)
+                )
+            case Entry():
+                entry = t.map_children(tree, lambda child: self.substituted(child, values))
+                return chosen(entry, self.env)
+            case OfCovariates():
+                values = {k: v for k, v in values.items() if k not in tree.letters}
+            case Binder():
+                raise NoWorking
+            case Query(is_pointwise=False):
+                # A variable put inside a query would be taken for that query's own.
+                if any(free_in(values[one]).variables for one in tree.letters & values.keys()):
+                    raise NoWorking
+        return t.map_children(tree, lambda child: self.substituted(child, values))
+
+    def at_outcome(self, tree: t.Node, outcome: Mapping[str, t.Node]) -> t.Node:
+        """A random formula at one outcome: E[Y | X] becomes E[Y | X = 1], and E[Y] stays."""
+        match tree:
+            case Query(is_pointwise=False):
+                there = (
+                    t.equation(k, self.at_outcome(self.expanded(k), outcome)) for k in tree.keys
+                )
+                return replace(tree, keys=(), events=(*there, *tree.events))
+            case Variable():
+                return outcome.get(tree.name, tree)
+            case Binder() | Entry() | OfCovariates() if any(free_in(tree)):
+                raise NoWorking
+        return t.map_children(tree, lambda child: self.at_outcome(child, outcome))
+
+
+def steps_of(scope: Scope, query: t.Node) -> tuple[Step, ...]:
+    work = Working(scope, query)
+    value = work.value(query)
+    with suppress(VerifierError):
+        expanded = work.expanded(query)
+        combined = work.explain(expanded)
+        if work.steps and work.is_explained(expanded):
+            return tuple(work.steps)
+        if work.steps and isinstance(value, NUMBER) and not isinstance(expanded, Query):
+            work.say("This gives", show=[work.chain(combined)])
+            return tuple(work.steps)
+    opening = "So" if work.steps else "Computed exactly,"
+    if isinstance(value, bool):
+        work.say(f"{opening} the statement is {str(value).lower()}.")
+    elif work.steps or not isinstance(chain := work.chain(query), t.Relation):
+        work.say(f"{opening} the answer is {{}}.", work.number(value))
+    else:
+        work.say(opening, show=[chain])
+    return tuple(work.steps)
+
+
+def _is_asked(tree: t.Node) -> bool:
+    return isinstance(tree, Query) and not tree.is_pointwise
+
+
+def _has_decimals(scope: Scope, query: t.Node) -> bool:
+    def holds_one(tree: t.Node) -> bool:
+        return any(isinstance(node, t.Number) and node.places for node in t.walk(tree))
+
+    if "decimals" not in scope.memory:
+        trees = (tree for one in scope.declarations.values() for tree in one.trees)
+        scope.memory["decimals"] = any(map(holds_one, trees))
+    return scope.memory["decimals"] or holds_one(query)
