@@ -61,9 +61,9 @@ def _statement(answer: Answer, digits: int, style: str) -> str:
     elif page.typesets:
         line = page.display(query + _values(answer, digits, is_latex=True))
     elif isinstance(answer.value, Cases):
-        line = f"{query} =\n    " + answer.exact.replace("; ", "\n    ")
+        line = "\n    ".join(map(page.math, [f"{query} =", *answer.exact.split("; ")]))
     else:
-        line = query + _values(answer, digits, is_latex=False)
+        line = page.math(query + _values(answer, digits, is_latex=False))
     if provisos := " and ".join(map(page.math, answer.provisos(latex=page.typesets))):
         line += f"\nprovided that {provisos}." if page.typesets else f", provided that {provisos}"
     return line

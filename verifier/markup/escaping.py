@@ -6,7 +6,6 @@ from verifier.markup.greek import LATEX_LETTERS
 
 _RESERVED = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
-    **dict.fromkeys("\n\r", " "),
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
@@ -29,11 +28,25 @@ _SIGN_TABLE = {ord(sign): rf"\ensuremath{{{name}}}" for sign, name in _SIGNS.ite
 _MARKDOWN_SIGN = re.compile(r"[\\`*_<|$&#~]|^>|(?<=\])[(:]")
 # Where a backslash would open a formula, as in \( and \\[, or where some readers ignore one.
 _ENTITIES = {"\\": "&#92;", "(": "&#40;", "<": "&lt;"}
+# Controls, line breaks, the marks that reorder text, and the surrogates of undecodable bytes.
+_CONTROL = re.compile("[\x00-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# A CI runner obeys a line that begins with ::, and ##[ wherever it stands.
+_RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\[)")
+
+
+def one_line(text: str) -> str:
+    r"""The text with each control character spelled out, as \n or \x1b."""
+    return _CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
+
+
+def plain_text(text: str) -> str:
+    """One line in which nothing of the text is a command to a terminal or a CI runner."""
+    return _RUNNER_COMMAND.sub(r"\g<0> ", one_line(text))
 
 
 def latex_text(text: str) -> str:
     """LaTeX in which nothing of the text is a command."""
-    return text.translate(_RESERVED_TABLE)
+    return one_line(text).translate(_RESERVED_TABLE)
 
 
 def spell_signs(latex: str) -> str:
@@ -43,4 +56,4 @@ def spell_signs(latex: str) -> str:
 
 def markdown_text(text: str) -> str:
     """Markdown in which nothing of the text is markup."""
-    return _MARKDOWN_SIGN.sub(lambda sign: _ENTITIES.get(sign[0], "\\" + sign[0]), text)
+    return _MARKDOWN_SIGN.sub(lambda sign: _ENTITIES.get(sign[0], "\\" + sign[0]), one_line(text))

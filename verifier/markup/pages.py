@@ -1,12 +1,13 @@
 """The one page writer: the parts of a page in plain text, Markdown and LaTeX.
 
-A user's text goes through `words`. Every other method takes what is already markup.
+A user's text goes through `words`, or stands in a formula or a comment. The other methods take
+what is already markup.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 
-from verifier.markup.escaping import latex_text, markdown_text, spell_signs
+from verifier.markup.escaping import latex_text, markdown_text, plain_text, spell_signs
 
 # Bare, these would be read as the option or the star of a command before them.
 _OPTION_MARK = re.compile(r"^\s*[\[*]")
@@ -33,13 +34,13 @@ class Markup:
     page_break = good_break = ""
 
     def words(self, text: str) -> str:
-        return text
+        return plain_text(text)
 
     def math(self, formula: str) -> str:
-        return f"${formula}$" if self.typesets else formula
+        return f"${formula}$" if self.typesets else plain_text(formula)
 
     def display(self, formula: str) -> str:
-        return f"    {formula}"
+        return f"    {plain_text(formula)}"
 
     def aligned(self, rows: Sequence[str]) -> str:
         """A display of rows in LaTeX, each with an & where they line up."""
@@ -48,7 +49,7 @@ class Markup:
         return self.display("\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}")
 
     def comment(self, line: str) -> str:
-        return line
+        return plain_text(line)
 
     def heading(self, title: str, level: int) -> str:
         return f"{title}\n{'=' * len(title)}"
@@ -86,7 +87,7 @@ class MarkdownMarkup(Markup):
         return "\n" + super().aligned(rows)
 
     def comment(self, line: str) -> str:
-        return f"<!-- {line.replace('-->', '-- >')} -->"
+        return f"<!-- {re.sub('--(?=!?>)', '-- ', plain_text(line))} -->"
 
     def heading(self, title: str, level: int) -> str:
         return f"{'#' * level} {title}"
@@ -114,7 +115,7 @@ class LatexMarkup(Markup):
         return f"\\[\n{formula}\n\\]"
 
     def comment(self, line: str) -> str:
-        return f"% {line}"
+        return f"% {plain_text(line)}"
 
     def heading(self, title: str, level: int) -> str:
         return rf"\{'sub' * (level - 1)}section*{{{title}}}"
