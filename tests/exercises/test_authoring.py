@@ -119,7 +119,6 @@ def test_a_mistake_that_gives_the_key_is_left_out(written):
         (source("draw a from {1}", "ask 1", text="$x^@a^2$"), "md:5: .* not a complete"),
         (source("ask 1", text=r"$\left( x$"), "not a complete formula"),
         ("<!-- exercise: ask 1\nQ", "never closed"),
-        (b"caf\xe9", "save it as UTF-8"),
         ("x" * 200_000, "past the limit"),
     ],
     ids=lambda value: str(value)[-30:],
@@ -170,7 +169,7 @@ def test_latex_that_other_formats_cannot_show_is_refused(written, command):
 
 
 @pytest.mark.parametrize("name", ["exercise-bakery.md", "exercise-inspection.tex"])
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_gives_the_same_exercises(written, name, encoding):
     saved = (
         (EXAMPLES / name)

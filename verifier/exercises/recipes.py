@@ -3,7 +3,6 @@
 The built-in kinds are files like any instructor's.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from verifier.exercises.kind_files import Passage, RecipeLine, read_items
 from verifier.exercises.placeholders import Code, TextTemplate
 from verifier.exercises.prose.canonical import from_markdown
 from verifier.exercises.prose.from_latex import from_latex
+from verifier.markup.decoding import decode
 
 MAX_FILE_BYTES = 100_000
 BUILT_IN_FOLDER = Path(__file__).with_name("kinds")
@@ -150,15 +150,13 @@ def _read(path: Path) -> str:
             content = file.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
             raise LimitExceeded(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes; split it")
-        return re.sub("\r\n?", "\n", content.decode(json.detect_encoding(content)))
+        return re.sub("\r\n?", "\n", decode(content))
     except FileNotFoundError:
         raise VerifierError(
             f"{shown(str(path))} is neither a kind nor a file; the kinds are {', '.join(BUILT_IN)}"
         ) from None
     except OSError as error:
         raise VerifierError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise VerifierError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def _with_levels(

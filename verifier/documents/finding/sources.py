@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.markup.decoding import decode
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_NOTEBOOK_BYTES = 200 * 2**20  # a notebook is mostly pictures
@@ -64,13 +65,15 @@ def read_sources(name: str, stream: BinaryIO) -> list[SourceText]:
     content = stream.read(limit + 1)
     if len(content) > limit:
         raise LimitExceeded(f"it is past the limit of {limit >> 20} MB; split it or exclude it")
-    return split_sources(name, content.decode(json.detect_encoding(content), errors="replace"))
+    return split_sources(name, decode(content))
 
 
 def split_sources(name: str, text: str) -> list[SourceText]:
     if _suffix(name) != NOTEBOOK:
         if text.startswith(("%PDF-", "PK\x03\x04")):
             raise VerifierError("it is a PDF or Office file; check its LaTeX or Markdown source")
+        if text.count("\0") > len(text) // 4 > 0:
+            raise VerifierError("it is not text, or UTF-16 with no byte order mark; save as UTF-8")
         return [SourceText(name, text, SYNTAXES.get(_suffix(name), "text"))]
     try:
         return _cells(name, json.loads(text)) if text.strip() else []
