@@ -18,17 +18,6 @@ MASSES = Distribution({0: "1/5", "4.5": "1/2", 10: "3/10"})
 JOINT = Joint({(0, 1): "1/4", (0, 3): "1/4", (1, 2): "1/2"})
 
 
-@pytest.fixture(scope="module")
-def write(tmp_path_factory):
-    path = tmp_path_factory.mktemp("tables") / "table.csv"
-
-    def write(text, encoding="utf-8"):
-        path.write_bytes(text.encode(encoding))
-        return path
-
-    return write
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -95,14 +84,10 @@ def test_joint_laws(write, text):
     assert read_table(write(text)) == JOINT
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
-def test_labels_in_any_unicode_encoding(write, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_labels_in_any_encoding(write, encoding):
     law = read_table(write("score,group\n1,é\n2,è\n", encoding))
     assert law == Joint({("é", 1): "1/2", ("è", 2): "1/2"})
-
-
-def test_labels_that_do_not_decode_stay_apart(write):
-    assert len(read_table(write("x,y\né,1\nè,2\n", "cp1252")).covariate_masses) == 2
 
 
 @pytest.mark.parametrize(
@@ -150,7 +135,7 @@ def test_choices_and_marks(write, text, options, values):
         ("score,number of students\n1,2\n2,1\n", "column 2: 'number of students' may hold"),
         ("score,proportion\n1,NA\n2,0.5\n", "row 2, column 2: 'NA'"),
         ("1O\n1\n3\n", "row 1, column 1: '1O'"),
-        ("name,y\na,1\nb,5\nAverage,3\n", "row 4, column 1: 'Average' in the last row"),
+        ("name,y\na,1\nb,5\nAverage,3\n", "row 4, column 1: the row of 'Average' holds the mean"),
         ("x;y\n1;1,234\n", "row 2, column 2: in '1,234'"),
         ("x,y\nmale,1\nMale,2\n", "row 3, column 1: 'Male' is spelled 'male' above"),
         ("X\\Y,1,NaN\n0,1,1\n", "row 1, column 3: 'NaN'"),

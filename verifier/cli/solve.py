@@ -52,6 +52,7 @@ Queries:
 @click.option("--layout", type=click.Choice(LAYOUTS), help="Settle an ambiguous layout.")
 @click.option("--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="Settle what 1,234 is.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@click.option("--all-rows", is_flag=True, help="A row that looks like a total or mean is data.")
 @click.option(
     "--digits",
     type=click.IntRange(1, MAX_PRINTED_DIGITS),
@@ -76,6 +77,7 @@ def solve(
     layout: str | None,
     decimal: str | None,
     sheet: str | None,
+    all_rows: bool,
     digits: int,
     steps: bool,
     plot: Path | None,
@@ -89,12 +91,16 @@ def solve(
     notes: tuple[str, ...] = ()
     if table is not None:
         weighted_by: str | Literal[False] | None = False if weights == "none" else weights
-        choices = Choices(y, x, weighted_by, layout, decimal, sheet, words_in([*lets, *queries]))
+        choices = Choices(
+            y, x, weighted_by, layout, decimal, sheet, all_rows, words_in([*lets, *queries])
+        )
         rows = load_table(table, choices)
         model.declare_table(rows)
         notes = rows.notes
-    elif y or x or weights or layout or decimal or sheet:
-        raise VerifierError("columns, layout, decimal mark and sheet are a table's; add --table")
+    elif y or x or weights or layout or decimal or sheet or all_rows:
+        raise VerifierError(
+            "rows, columns, layout, decimal mark and sheet are a table's; add --table"
+        )
     for declaration in lets:
         try:
             model.declare(declaration)

@@ -9,11 +9,13 @@ from verifier.exact.columns import as_column, over_one_denominator
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
 
+SUMMARY_REMEDY = "remove the row, or pass --all-rows if it is data"
+
 _MISSING = {"", "na", "n/a", "nan", "null", "nil", "inf", "-inf", "?", "-", "--", "—", "–", "."}
 _MARGINS = {"total", "totals", "sum", "all", "margin", "marginal", "overall", "grand total", "σ"}
 
 _NUMBER = re.compile(
-    r"(?P<sign>[-+]?) ?[$€£]? ?"
+    r"(?:[$€£] ?(?=[-+]))?(?P<sign>[-+]?) ?[$€£]? ?"
     r"(?:(?:(?P<whole>\d+) )?(?P<ratio>\d+ ?/ ?\d+)"
     r"|(?P<digits>\d(?:[\d.,' ]*[\d.])?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?)"
     r" ?(?:(?P<percent>%)|[$€£])?",
@@ -25,6 +27,12 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _PLAIN = re.compile(r"(-?[0-9]{1,40})(?:([.,])([0-9]{1,40}))?")
+# Dates that also spell a number: 1/2024, 01.2024, 2024/01, 20240131 and 03/15.
+_YEAR, _MONTH, _DAY = r"(19|20)\d\d", "(0?[1-9]|1[0-2])", r"(0?[1-9]|[12]\d|3[01])"
+_DATE = re.compile(
+    rf"{_MONTH}/{_YEAR}|{_YEAR}/{_MONTH}|(?=\d\d\.){_MONTH}\.{_YEAR}"
+    rf"|{_YEAR}\.?(?=(\d\d){{1,2}}$){_MONTH}(\d\d)?|(?P<day>(?=\d\d/){_DAY}/\d\d)"
+)
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
 _ASCII = str.maketrans("−–⁄’０１２３４５６７８９．－％", "--/'0123456789.-%")
 
@@ -48,6 +56,16 @@ def is_margin(text: str) -> bool:
 def is_number(text: str) -> bool:
     match = _match(text)
     return match is not None and (not match["digits"] or bool(_marks(match["digits"])))
+
+
+def are_dates(texts: Iterable[str]) -> bool:
+    """Whether a whole column is of dates. 11/15 is one only beside a zero that no fraction has."""
+    is_sure = False
+    for text in map(str.strip, texts):
+        if not (date := _DATE.fullmatch(text)):
+            return False
+        is_sure = is_sure or not date["day"] or "/0" in f"/{text}"
+    return is_sure
 
 
 def quoted(text: str) -> str:
@@ -79,6 +97,10 @@ class NumberReader:
     def _unsigned(self, match: re.Match[str], text: str) -> Fraction:
         if match["ratio"]:
             ratio = match["ratio"].replace(" ", "")
+            if re.search(r"\b0\d", ratio):
+                raise BadCell(
+                    text, f"{quoted(text)} looks like a date; a fraction has no leading 0"
+                )
             return read_fraction(match["whole"] or 0) + read_fraction(ratio)
         digits = match["digits"]
         marks = [mark for mark in _marks(digits) if self._stated in (None, mark)]
@@ -98,11 +120,7 @@ class NumberReader:
         if self._is_usual(written):
             return "."
         if self._mark is None:
-            raise BadCell(
-                text,
-                f"in {quoted(text)}, {written!r} may mark decimals or thousands; "
-                "pass --decimal point or --decimal comma",
-            )
+            raise _either_mark(text, written)
         return self._mark
 
     def _shown_mark(self) -> str | None:
@@ -134,6 +152,21 @@ class NumberReader:
         return labels
 
     def numbers(self, texts: list[str]) -> Sequence[Fraction]:
+        numbers = self._read_all(texts)
+        if 0 < "".join(texts).count("%") < len(texts):
+            _require_one_scale(dict(zip(texts, numbers, strict=True)))
+        return numbers
+
+    def _require_decimal_points(self, texts: list[str]) -> None:
+        """Beside 950 or a euro sign, 1.200 is as likely to be twelve hundred."""
+        matches = ((text, _match(text)) for text in texts if "." in text)
+        pointed = next((t for t, m in matches if m and "," in _marks(m["digits"] or "")), None)
+        if pointed and (
+            "€" in pointed or any(re.fullmatch(r"\D*[1-9]\d\d\D*", text) for text in texts)
+        ):
+            raise _either_mark(pointed, ".")
+
+    def _read_all(self, texts: list[str]) -> Sequence[Fraction]:
         """Cells such as 12.5 are many, so only the first of each shape is read the long way."""
         ratios = []
         denominators: dict[tuple[str, int], int] = {("", 0): 1}
@@ -149,6 +182,8 @@ class NumberReader:
             ratios.append(others[text])
             if plain and (len(places) != 3 or self._mark == mark or self._is_usual(mark)):
                 denominators[mark, len(places)] = 10 ** len(places)
+        if self._is_usual("."):
+            self._require_decimal_points(texts)
         column = over_one_denominator([top for top, _ in ratios], [bottom for _, bottom in ratios])
         return column if column.is_integral else [Fraction(*ratio) for ratio in ratios]
 
@@ -157,7 +192,7 @@ class NumberReader:
         return self._looked and self._mark is None and mark == "." and self._separator != ";"
 
     def weights(self, texts: list[str]) -> Sequence[Fraction]:
-        weights = self.numbers(texts)
+        weights = self._read_all(texts)
         for text, numerator in zip(texts, as_column(weights).numerators, strict=True):
             if numerator < 0:
                 raise BadCell(text, f"{quoted(text)} is negative, so it is no weight or mass")
@@ -173,6 +208,25 @@ def _match(text: str) -> re.Match[str] | None:
 
 def _marks(digits: str) -> list[str]:
     return [mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits)]
+
+
+def _require_one_scale(values: dict[str, Fraction]) -> None:
+    """Among percentages, a bare 30 has probably lost its sign."""
+    percents = [abs(value) for text, value in values.items() if "%" in text]
+    bound = max(percents) * 10
+    if 2 * len(percents) >= len(values):
+        bound = min(bound, Fraction(1))
+    for text, value in values.items():
+        if "%" not in text and abs(value) > bound:
+            raise BadCell(text, f"{quoted(text)} stands among percentages; write % in all or none")
+
+
+def _either_mark(text: str, written: str) -> BadCell:
+    return BadCell(
+        text,
+        f"in {quoted(text)}, {written!r} may mark decimals or thousands; "
+        "pass --decimal point or --decimal comma",
+    )
 
 
 def _not_a_number(text: str) -> BadCell:

@@ -1,5 +1,6 @@
 """The rows below the header."""
 
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import chain
@@ -12,8 +13,10 @@ from verifier.exact.reading import read_fraction
 from verifier.exact.scalar import express
 from verifier.tables import headings
 from verifier.tables.cell_text import (
+    SUMMARY_REMEDY,
     BadCell,
     NumberReader,
+    are_dates,
     is_margin,
     is_missing,
     is_number,
@@ -23,6 +26,9 @@ from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
 from verifier.tables.table import Choices
 
+# Longer columns are not read only to see whether they are masses or running totals.
+_MOST_LAW_ROWS = 10_000
+
 
 class DistinctRows:
     """The distinct rows below the header, with how often each occurs."""
@@ -30,7 +36,7 @@ class DistinctRows:
     def __init__(self, layout: Layout, choices: Choices):
         self.layout = layout
         tally, self.empty_rows = layout.grid.tally(layout.start)
-        self.total_row = self._take_total_row(tally)
+        self.total_row = None if choices.all_rows else self._take_total_row(tally)
         if not tally:
             raise VerifierError(f"{layout.grid.name} has no rows of data")
         self.rows, self.counts = list(tally), list(tally.values())
@@ -40,7 +46,6 @@ class DistinctRows:
         self.ragged = set(map(len, self.rows)) != {self.width}
         if self.ragged:
             self._refuse_extra_cells()
-        self._refuse_average_row()
         self.reader = NumberReader(
             chain.from_iterable(self.rows), layout.grid.separator, choices.decimal_mark
         )
@@ -65,18 +70,6 @@ class DistinctRows:
                         "or put quotation marks round a cell that holds the separator",
                     )
 
-    def _refuse_average_row(self) -> None:
-        last = self.rows[-1]
-        if headings.key(last[0]).rstrip(":") not in ("mean", "average"):
-            return
-        if self.counts[-1] == 1 and all(row[0] != last[0] for row in self.rows[:-1]):
-            raise self.refuse(
-                last,
-                0,
-                f"{quoted(last[0])} in the last row may sum up the others; remove the row, "
-                "or move it up if it is data",
-            )
-
     def refuse(self, row: Row, column: int, problem: str) -> VerifierError:
         grid = self.layout.grid
         return grid.refuse(grid.find(row, self.layout.start), column, problem)
@@ -90,6 +83,27 @@ class DistinctRows:
             return convert(texts)
         except BadCell as error:
             raise self.refuse(self.rows[texts.index(error.text)], column, str(error)) from None
+
+    def holds_dates(self, column: int) -> bool:
+        return are_dates(padded(row, column + 1)[column] for row in self.rows)
+
+    def holds_measurements(self, column: int) -> bool:
+        """Whether a column holds numbers that are not dates, nor one year after another."""
+        first = self.first_row[column]
+        if re.fullmatch(r"(19|20)\d\d", first) and len(self.rows) > 2:
+            years = enumerate(self.rows, int(first))
+            if all(padded(row, column + 1)[column].strip() == str(year) for year, row in years):
+                return False
+        return is_number(first) and not self.holds_dates(column)
+
+    def short_column(self, column: int) -> list[Fraction]:
+        """The numbers of a column that could be a table of a law. Otherwise none."""
+        if len(self.rows) > _MOST_LAW_ROWS or not self.holds_measurements(column):
+            return []
+        try:
+            return list(self.reader.weights([padded(r, column + 1)[column] for r in self.rows]))
+        except BadCell:
+            return []
 
     def total(self, column: int) -> Fraction:
         numbers = as_column(self.read(column, self.reader.numbers))
@@ -111,6 +125,5 @@ class DistinctRows:
     def check_total_row(self, row: Row) -> None:
         for column, text in enumerate(row):
             if is_number(text) and self.reader.number(text) != (total := self.total(column)):
-                raise self.refuse(
-                    row, column, f"the total is {quoted(text)}, but the column sums to {total}"
-                )
+                problem = f"the total is {quoted(text)}, but the column sums to {total}"
+                raise self.refuse(row, column, f"{problem}; {SUMMARY_REMEDY}")

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.markup.decoding import decode
 from verifier.tables.cell_text import is_number
 
 Row = tuple[str, ...]
@@ -32,6 +32,8 @@ class RawTable:
     separator: str = ""
     # For a table that runs across the page: the row of the file behind each of its columns.
     turned_from: tuple[int, ...] = ()
+    # The rows of a workbook that were emptied, because their formulas sum up their columns.
+    summaries: tuple[int, ...] = ()
 
     def filled_rows(self, start: int = 0) -> Iterator[tuple[int, Row]]:
         """The rows that are not empty, with their indices, and their cells stripped."""
@@ -47,7 +49,7 @@ class RawTable:
                 f"{self.name} has more than {MAX_ROWS:,} rows; list each value once, with a count"
             )
         empty = [row for row in counts if not "".join(row).strip()]
-        return counts, sum(map(counts.pop, empty))
+        return counts, sum(map(counts.pop, empty)) - sum(row >= start for row in self.summaries)
 
     def find(self, row: Row, start: int) -> int:
         return next(i for i, other in enumerate(self.rows()) if i >= start and other == row)
@@ -67,7 +69,7 @@ def padded(row: Row, width: int) -> Row:
     return row + ("",) * (width - len(row))
 
 
-def read_grid(path: Path, sheet: str | None = None) -> RawTable:
+def read_grid(path: Path, sheet: str | None, all_rows: bool) -> RawTable:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -78,14 +80,13 @@ def read_grid(path: Path, sheet: str | None = None) -> RawTable:
     if data.startswith(_ZIP):
         from verifier.tables.workbook import read_sheet
 
-        rows = read_sheet(data, str(path), sheet)
-        return RawTable(str(path), lambda: rows)
+        rows, summaries = read_sheet(data, str(path), sheet, all_rows)
+        return RawTable(str(path), lambda: rows, summaries=summaries)
     if sheet is not None:
         raise VerifierError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
-    # Escaping bytes that do not decode keeps different labels different.
-    text = data.decode(json.detect_encoding(data), "backslashreplace")
+    text = decode(data)
     if data.startswith(_OLD_EXCEL) or "\0" in text:
-        raise VerifierError(f"{path} is not CSV, TSV or xlsx; save it in one of those formats")
+        raise VerifierError(f"{path} is not CSV, TSV or xlsx; save it as xlsx, or as CSV in UTF-8")
     separator = _separator(text)
     if '"' in text:
         _require_closed_quotes(text, separator, str(path))
@@ -106,12 +107,23 @@ def _split(text: str, separator: str, name: str) -> Iterator[Row]:
 
 
 def _require_closed_quotes(text: str, separator: str, name: str) -> None:
-    """A quotation mark that is never closed would swallow every later row, and a marker too."""
+    """A stray quotation mark swallows the rows up to the next one, or up to a marker at the end."""
     ((number, last),) = deque(enumerate(_split(text + "\n\0", separator, name), 1), maxlen=1)
     if last != ("\0",):
         raise VerifierError(
             f"{name}, row {number}, column {len(last)}: the quotation mark is never closed"
         )
+    if number > text.count("\n" if "\n" in text else "\r") + 1:
+        return  # no cell runs over several lines
+    for number, row in enumerate(_split(text, separator, name), 1):
+        lines = separator.join(row).replace('"', "").split("\n")
+        rows = (line.split(separator) for line in lines)
+        if lines[1:] and sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows) > 1:
+            column = next(i for i, cell in enumerate(row, 1) if "\n" in cell)
+            raise VerifierError(
+                f"{name}, row {number}, column {column}: a quotation mark joins {len(lines)} lines "
+                "that look like rows; remove the mark, or write the cell on one line"
+            )
 
 
 def _separator(text: str) -> str:

@@ -1,6 +1,7 @@
 """What the heading of a column says about its role."""
 
 import re
+from difflib import get_close_matches
 
 from verifier.tables.cell_text import is_missing, is_number
 
@@ -14,7 +15,7 @@ _WEIGHT_HINTS = re.compile(
     r"\b(count|freq|frequency|prob|probability|chance|percent|percentage|proportion)\b"
     r"|^(number|no\.?) of |^f ?\(.+\)$"
 )
-_RUNNING_TOTAL = re.compile(r"cdf|cum(ulative|\.)?( (rel|freq|count|prob|perc|prop|%).*)?")
+_RUNNING_TOTAL = re.compile(r"\b(e?cdf|cum|cumul\w*)\b")
 # A number with one wrong key in it, such as `1O`.
 _MISTYPED = re.compile(r"[-+]?[\d.,]+[A-Za-z][\d.,]*")
 _ASIDES = {"id", "index", "row", "no", "no.", "unnamed: 0", "note", "notes", "comment", "comments"}
@@ -56,8 +57,9 @@ def is_surely_weight(heading: str) -> bool:
 
 
 def hints_at_weights(heading: str) -> bool:
-    """Whether a heading such as `number of students` or `f(x)` could be that of weights."""
-    return bool(_WEIGHT_HINTS.search(key(heading)))
+    """Whether a heading such as `number of students`, `f(x)` or `frequncy` could name weights."""
+    words = key(heading)
+    return bool(_WEIGHT_HINTS.search(words) or get_close_matches(words, _COUNTS | _MASSES, 1, 0.87))
 
 
 def is_mass(heading: str) -> bool:
@@ -75,8 +77,12 @@ def is_percentage(heading: str) -> bool:
 
 
 def is_aside(heading: str) -> bool:
-    """Whether a column numbers, annotates or accumulates the rows."""
-    return key(heading) in _ASIDES or bool(_RUNNING_TOTAL.fullmatch(key(heading)))
+    """Whether a column numbers or annotates the rows."""
+    return key(heading) in _ASIDES
+
+
+def is_cumulative(heading: str) -> bool:
+    return bool(_RUNNING_TOTAL.search(key(heading)))
 
 
 def has_role(heading: str) -> bool:
@@ -91,7 +97,7 @@ def split_label(text: str) -> tuple[str, str]:
 
 def split_corner(text: str) -> tuple[str, str] | None:
     r"""The variables of the rows and of the columns, from a corner cell such as `X\Y`."""
-    match = re.fullmatch(r"(\w[\w ]*?) ?\\+ ?(?!x[0-9a-f]{2})(\w[\w ]*)", text) or re.fullmatch(
+    match = re.fullmatch(r"(\w[\w ]*?) ?\\+ ?(\w[\w ]*)", text) or re.fullmatch(
         r"([xXyY]) ?[/|,] ?([xXyY])", text
     )
     return (match[1], match[2]) if match else None

@@ -27,13 +27,16 @@ def read_table(
     layout: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    all_rows: bool = False,
 ) -> Distribution | Joint:
     """The law in a CSV, TSV or xlsx file: a `Joint` if it has covariates, else a `Distribution`.
 
     `y`, `x` and `weights` choose columns by heading; `weights=False` says that none holds weights.
     `layout` is "columns" or "two-way", and `decimal` is "point" or "comma".
+    `all_rows` says that a row which seems to sum up the others is data.
     """
-    choices = Choices(y, [x] if isinstance(x, str) else x, weights, layout, decimal, sheet)
+    xs = [x] if isinstance(x, str) else x
+    choices = Choices(y, xs, weights, layout, decimal, sheet, all_rows)
     return load_table(Path(path), choices).law()
 
 
@@ -51,10 +54,14 @@ def _collection_paused() -> Iterator[None]:
 
 def load_table(path: Path, choices: Choices) -> Table:
     with _collection_paused():
-        layout = find_layout(read_grid(path, choices.sheet), choices)
+        grid = read_grid(path, choices.sheet, choices.all_rows)
+        layout = find_layout(grid, choices)
         table = (read_two_way if layout.two_way else read_columns)(layout, choices)
     titles = [
         f"row {index + 1} is a title: {quoted(' '.join(filter(None, row)))}"
         for index, row in layout.titles
     ]
-    return replace(table, notes=(*table.notes, *titles))
+    sums = [
+        f"row {index + 1} is not data: a formula sums up its column" for index in grid.summaries
+    ]
+    return replace(table, notes=(*table.notes, *sums, *titles))

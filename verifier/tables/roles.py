@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from operator import mul
 from typing import Any
 
-from verifier.exact.columns import as_column
+from verifier.exact.columns import as_column, dot
 from verifier.exact.errors import VerifierError
 from verifier.tables import headings
 from verifier.tables.cell_text import (
-    is_number,
     quoted,
 )
 from verifier.tables.distinct_rows import DistinctRows
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
+from verifier.tables.summary_rows import check_summary_rows
 from verifier.tables.table import Choices, Table, check_total
+
+# How far from 1 the rounded masses of a law may sum: 0.33 three times.
+_ROUNDING = Fraction(1, 100)
 
 
 @dataclass(frozen=True)
@@ -31,20 +34,32 @@ def read_columns(layout: Layout, choices: Choices) -> Table:
     body = DistinctRows(layout, choices)
     roles = _assign_roles(body, choices)
     names = _names(layout, roles, choices)
-    columns: dict[str, Sequence[Fraction | str]] = {}
-    for column, aliases in names.items():
-        is_response = column == roles.response
-        values = body.read(
-            column, body.reader.numbers if is_response else body.reader.numbers_or_labels
-        )
-        columns |= dict.fromkeys(aliases, values)
-    weights = _weights(body, roles.weights, choices)
+    cells = {column: _read(body, column, roles, choices) for column in names}
+    weights: Sequence[Any] = body.counts
+    if roles.weights is not None:
+        cells[roles.weights] = body.read(roles.weights, body.reader.weights)
+        weights = _weights(body, roles.weights, cells[roles.weights], choices)
     notes = _describe(body, roles, names)
+    columns = {name: cells[column] for column, aliases in names.items() for name in aliases}
+    if not choices.all_rows:
+        notes += check_summary_rows(body, cells)
     if body.total_row:
         body.check_total_row(body.total_row)
         notes.append("the row of totals agrees with the rest")
     covariates = tuple(names[column][0] for column in roles.covariates)
     return Table(columns, weights, covariates, tuple(notes))
+
+
+def _read(body: DistinctRows, column: int, roles: Roles, choices: Choices) -> Sequence[Any]:
+    is_response = column == roles.response
+    is_chosen = choices.y if is_response else choices.x and column in roles.covariates
+    if is_chosen or not body.holds_dates(column):
+        numbers = body.reader.numbers if is_response else body.reader.numbers_or_labels
+        return body.read(column, numbers)
+    if is_response:
+        problem = f"{quoted(body.first_row[column])} looks like a date; choose the column with --y"
+        raise body.refuse(body.rows[0], column, f"{problem} {column + 1} if it holds numbers")
+    return body.read(column, lambda texts: list(map(str.strip, texts)))
 
 
 def _names(layout: Layout, roles: Roles, choices: Choices) -> dict[int, list[str]]:
@@ -72,11 +87,10 @@ def _names(layout: Layout, roles: Roles, choices: Choices) -> dict[int, list[str
     return names
 
 
-def _weights(body: DistinctRows, column: int | None, choices: Choices) -> Sequence[Any]:
-    if column is None:
-        return body.counts
-    numerators = as_column(body.read(column, body.reader.weights)).numerators
-    weights = list(map(mul, numerators, body.counts))
+def _weights(
+    body: DistinctRows, column: int, cells: Sequence[Any], choices: Choices
+) -> Sequence[Any]:
+    weights = list(map(mul, as_column(cells).numerators, body.counts))
     heading = _heading(body.layout, column)
     named_mass = not choices.weights and headings.is_mass(body.layout.header[column])
     if not (named_mass and body.sums_to_one(column)):
@@ -134,14 +148,23 @@ def _assign_roles(body: DistinctRows, choices: Choices) -> Roles:
         if headings.has_role(header[column])
         or not (headings.is_aside(header[column]) or body.is_idle(column))
     ] or free
+    running = _running_totals(body, free) if len(free) + len(taken) > 1 else []
+    free = [column for column in free if column not in running]
     if choices.weights is None and len(free) + len(taken) > 1:
         weights = _named_weights(body, free)
         free = [column for column in free if column != weights]
         if weights is not None:
             # A table of counts often repeats them as percentages.
             free = [column for column in free if not headings.is_share(header[column])] or free
+    if choices.weights is not False:
+        for column in running:
+            _require_accumulated(body, column, weights, [*free, *taken])
+    if choices.weights is None and weights is None and len(free) + len(taken) > 1:
+        for column in free:
+            if not headings.has_role(header[column]) and _are_masses(body, column):
+                raise _may_be_weights(layout, column)
     if response is None:
-        response = _named_response(layout, free, first_row)
+        response = _named_response(body, free)
         free = [column for column in free if column != response]
         if len(free) == 1 and not covariates and response is not None:
             covariates = free
@@ -201,23 +224,84 @@ def _named_weights(body: DistinctRows, free: list[int]) -> int | None:
             return None
     else:
         return None
-    raise layout.grid.refuse(
+    raise _may_be_weights(layout, column)
+
+
+def _may_be_weights(layout: Layout, column: int) -> VerifierError:
+    heading = quoted(layout.header[column])
+    return layout.grid.refuse(
         layout.start - 1,
         column,
-        f"{quoted(header[column])} may hold the weights of the rows, or a measurement; "
-        f"pass --weights {quoted(header[column])} or --weights none",
+        f"{heading} may hold the weights of the rows, or a measurement; "
+        f"pass --weights {heading} or --weights none",
     )
 
 
-def _named_response(layout: Layout, free: list[int], first_row: Row) -> int | None:
-    header = layout.header
+def _are_masses(body: DistinctRows, column: int) -> bool:
+    """Whether fractions sum to 1, or nearly so after rounding; percentages to 100."""
+    numbers = body.short_column(column)
+    whole = dot(numbers, body.counts)
+    if headings.is_percentage(body.layout.header[column]) and whole == 100:
+        return True
+    return any(0 < number < 1 for number in numbers) and abs(whole - 1) <= _ROUNDING
+
+
+def _running_totals(body: DistinctRows, free: list[int]) -> list[int]:
+    """The columns that never fall, and rise to 1, add up another column, or are headed so."""
+    header = body.layout.header
+    found = []
+    for column in free:
+        is_headed = headings.is_cumulative(header[column])
+        if headings.has_role(header[column]):
+            continue
+        if numbers := body.short_column(column):
+            if any(a > b for a, b in pairwise(numbers)):
+                continue
+            is_cdf = numbers[-1] == 1 and any(0 < number < 1 for number in numbers)
+            is_headed = is_headed or is_cdf or any(_adds_up(body, column, i) for i in free)
+        found += [column] * is_headed
+    return found
+
+
+def _adds_up(body: DistinctRows, column: int, other: int) -> bool:
+    """Whether a column is the running total of another, or its running share in 1 or in 100."""
+    if column == other:
+        return False
+    numbers, sums = body.short_column(column), list(accumulate(body.short_column(other)))
+    if len(set(sums)) < 3 or not numbers:
+        return False
+    shares = (abs(a / numbers[-1] - b / sums[-1]) for a, b in zip(numbers, sums, strict=True))
+    return numbers == sums or (numbers[-1] in (1, 100) and max(shares) <= _ROUNDING / 2)
+
+
+def _require_accumulated(
+    body: DistinctRows, column: int, weights: int | None, others: list[int]
+) -> None:
+    """A running total is left out only beside what it adds up."""
+    heading = body.layout.header[column]
+    if headings.is_cumulative(heading):
+        is_spare = weights is not None or any(_adds_up(body, column, i) for i in others)
+    else:
+        is_spare = weights is not None and _adds_up(body, column, weights)
+    if not is_spare:
+        raise body.layout.grid.refuse(
+            body.layout.start - 1,
+            column,
+            f"{quoted(heading)} looks cumulative; give each row's own mass or count in its place, "
+            f"or pass --y {quoted(heading)} or --x {quoted(heading)} if it is data, "
+            "or --weights none to leave it out",
+        )
+
+
+def _named_response(body: DistinctRows, free: list[int]) -> int | None:
+    layout, header = body.layout, body.layout.header
     exact = [column for column in free if headings.key(header[column]) == "y"]
     if found := exact or [column for column in free if headings.is_response(header[column])]:
         return _only(layout, found, "choose one with --y")
     if not 0 < len(free) <= 2:
-        numeric = [column for column in free if is_number(first_row[column])]
+        numeric = [column for column in free if body.holds_measurements(column)]
         return numeric[0] if len(numeric) == 1 else None
-    # Of two columns, the later is the response, unless it is named x or holds labels.
+    # Of two columns, the later is the response, unless it is named x or holds labels or dates.
     return max(
-        free, key=lambda i: (not headings.is_covariate(header[i]), is_number(first_row[i]), i)
+        free, key=lambda i: (not headings.is_covariate(header[i]), body.holds_measurements(i), i)
     )

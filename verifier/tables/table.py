@@ -25,6 +25,8 @@ class Choices:
     layout: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    # No row is suspected of summing up the others.
+    all_rows: bool = False
     # Columns that have no role are read only if they are named here, in any letter case.
     mentioned: Collection[str] = ()
 

@@ -59,6 +59,17 @@ class _Cells:
         text = self.text(place)
         return not text or is_margin(text) or headings.is_surely_weight(text)
 
+    def refuse_unnamed_margin(
+        self, heads: list[_Address], lines: Sequence[Sequence[Fraction]]
+    ) -> None:
+        """A line at either end that has a word for its head, and is the sum of the others."""
+        sums = list(map(sum, zip(*lines, strict=True)))
+        for head, line in ((heads[-1], lines[-1]), (heads[0], lines[0])):
+            text = headings.split_label(self.text(head))[1]
+            if len(lines) > 2 and not is_number(text) and [2 * cell for cell in line] == sums:
+                problem = f"{quoted(text)} holds the sums of the others; call it Total and put it"
+                raise self.grid.refuse(*head, f"{problem} last, or pass --all-rows if it is data")
+
     def check_margin(self, place: _Address, total: Fraction) -> None:
         if self.text(place) and self.read([place], self.reader.numbers)[0] != total:
             raise self.grid.refuse(
@@ -87,6 +98,10 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
     weights = list(cells.read([(r, c) for r in rows for c in columns], cells.reader.weights))
     total = sum(weights, Fraction())
     step = len(columns)
+    if not choices.all_rows:
+        by_row = [weights[start : start + step] for start in range(0, len(weights), step)]
+        cells.refuse_unnamed_margin([(row, stub) for row in rows], by_row)
+        cells.refuse_unnamed_margin([(top, c) for c in columns], list(zip(*by_row, strict=True)))
     if margin_column is not None:
         for i, row in enumerate(rows):
             in_row = weights[i * step : (i + 1) * step]

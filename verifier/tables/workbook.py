@@ -1,6 +1,7 @@
 """One sheet of an xlsx workbook as rows of text."""
 
 import io
+import re
 import warnings
 import zipfile
 import zlib
@@ -9,29 +10,64 @@ from fractions import Fraction
 from typing import Any
 
 from verifier.exact.errors import LimitExceeded, VerifierError, import_extra
+from verifier.tables.cell_text import SUMMARY_REMEDY, is_number, quoted
 
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 10_000_000
 # The digits that a spreadsheet keeps; those after them are the noise of its binary arithmetic.
 _SHEET_DIGITS = 15
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, SyntaxError, TypeError)
+# A range down one column of this sheet, or a column of a named table.
+_RANGE = re.compile(r"(?<![!\w$])\$?([A-Z]{1,3})\$?(\d+):\$?\1\$?(\d+)|SUBTOTAL\(.*\[")
+
+SheetRows = list[tuple[str, ...]]
 
 
-def read_sheet(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
+def read_sheet(
+    data: bytes, name: str, sheet: str | None, all_rows: bool
+) -> tuple[SheetRows, tuple[int, ...]]:
+    """The rows, and the indices of those that are left empty because they sum up the others."""
     try:
         with warnings.catch_warnings():
             # openpyxl warns of styles and extensions that it would lose on saving.
             warnings.simplefilter("ignore")
-            return _read(data, name, sheet)
+            written, rows = _read(data, name, sheet)
     except VerifierError:
         raise
     except (*_DAMAGE, ValueError) as error:
         raise VerifierError(
             f"{name} is not a readable xlsx workbook ({error}); save it as xlsx or CSV"
         ) from error
+    summaries = () if all_rows or written is rows else tuple(_summary_rows(written, name))
+    for index in summaries:
+        rows[index] = ()
+    return rows, summaries
 
 
-def _read(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
+def _summary_rows(rows: SheetRows, name: str) -> Iterator[int]:
+    """The rows of formulas over their own columns, unless other rows are computed from them."""
+    from openpyxl.utils import get_column_letter
+
+    spans = {
+        (index, column): sorted(int(end or 0) - 1 for end in found.groups()[1:])
+        for index, row in enumerate(rows)
+        for column, text in enumerate(row)
+        if text.startswith("=")
+        for found in _RANGE.finditer(text)
+        if found[1] in (None, get_column_letter(column + 1))
+    }
+    for index, column in {index: (index, column) for index, column in spans}.values():
+        is_used = any(c == column and low <= index <= high for (_, c), (low, high) in spans.items())
+        if is_used or any(map(is_number, rows[index])):
+            raise VerifierError(
+                f"{name}, row {index + 1}, column {column + 1}: the formula "
+                f"{quoted(rows[index][column])} sums up its own column; {SUMMARY_REMEDY}"
+            )
+        yield index
+
+
+def _read(data: bytes, name: str, sheet: str | None) -> tuple[SheetRows, SheetRows]:
+    """The rows as they are written, and with the saved results in place of formulas."""
     openpyxl = import_extra("openpyxl", extra="xlsx", purpose="reading a workbook")
     if sum(item.file_size for item in zipfile.ZipFile(io.BytesIO(data)).filelist) > (
         MAX_UNPACKED_BYTES
@@ -42,12 +78,12 @@ def _read(data: bytes, name: str, sheet: str | None) -> list[tuple[str, ...]]:
     chosen = _choose(openpyxl.load_workbook(io.BytesIO(data), read_only=True), name, sheet)
     rows = [tuple(map(_text, row)) for row in _cells(chosen)]
     if not any(cell.startswith("=") for row in rows for cell in row):
-        return rows
+        return rows, rows
     # A formula that was never computed keeps its text, so it is refused and not taken as empty.
     computed = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-    return [
+    return rows, [
         tuple(
-            _text(cell, computed=True) if text.startswith("=") and _has_result(cell) else text
+            _text(cell) if text.startswith("=") and _has_result(cell) else text
             for text, cell in zip(row, cells, strict=True)
         )
         for row, cells in zip(rows, _cells(computed[chosen.title]), strict=True)
@@ -88,7 +124,7 @@ def _holds_digits(sheet: Any) -> bool:
     return any(_text(cell).lstrip("-.")[:1].isdigit() for row in _cells(sheet) for cell in row)
 
 
-def _text(cell: Any, computed: bool = False) -> str:
+def _text(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
@@ -102,5 +138,4 @@ def _text(cell: Any, computed: bool = False) -> str:
         if f"{float(shown):.{_SHEET_DIGITS}g}" == kept:
             return str(shown)
     # The exponent keeps 1.234 from looking like a number with its thousands marked.
-    digits = kept if computed else repr(value)
-    return digits if "e" in digits or digits[-4:-3] != "." else digits + "e0"
+    return kept if "e" in kept or kept[-4:-3] != "." else kept + "e0"
