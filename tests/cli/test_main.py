@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from verifier.cli.main import COMMANDS, main, run
-from verifier.cli.output import print_json, printable, save
+from verifier.cli.output import print_json, printable
 from verifier.exact.errors import VerifierError, import_extra
 
 
@@ -33,21 +33,6 @@ def test_a_fault_of_ours_is_not_reported_as_a_wrong_input(monkeypatch, capsys):
     with pytest.raises(SystemExit, match="2"):
         run()
     assert "KeyError('missing') at test_main.py" in capsys.readouterr().err
-
-
-def test_no_file_is_written_if_one_exists(tmp_path):
-    old, new = tmp_path / "old", tmp_path / "new"
-    old.write_bytes(b"kept")
-    with pytest.raises(VerifierError, match="--force"):
-        save({new: b"1", old: b"2"}, force=False)
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"kept"]
-
-
-def test_a_failed_write_leaves_no_draft(tmp_path):
-    (tmp_path / "folder").mkdir()
-    with pytest.raises(VerifierError, match="cannot write"):
-        save({tmp_path / "folder": b"1"}, force=True)
-    assert [path.name for path in tmp_path.iterdir()] == ["folder"]
 
 
 def test_text_cannot_steer_a_terminal():

@@ -14,14 +14,16 @@ from typing import Any
 
 import click
 
+from verifier.cli.indicator import showing_progress
 from verifier.cli.output import (
     SOMETHING_WRONG,
     force_option,
     format_option,
     print_json,
     printable,
-    save,
+    user_path,
 )
+from verifier.cli.writer import Writer
 from verifier.exact.errors import VerifierError
 from verifier.testing.auditing import run_audit
 from verifier.testing.calling import silenced
@@ -81,9 +83,7 @@ Examples:
     help=f"Processor seconds for one call.  [default: {Options.time_limit}]",
 )
 @click.option("--freeze", "freezing", is_flag=True, help="Audit nothing; write the cases as JSON.")
-@click.option(
-    "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file for --freeze."
-)
+@click.option("--output", type=user_path, metavar="FILE", help="The file for --freeze.")
 @force_option
 @format_option("text", "json")
 def audit(
@@ -105,11 +105,13 @@ def audit(
     if output and not freezing:
         raise VerifierError(f"--output {output} is for --freeze; redirect a report with >")
     if target is None:
-        with _muted():
+        inputs = [_file_of(contract.rpartition(":")[0])]
+        writer = Writer(filter(None, [output]), inputs=inputs, force=force)
+        with showing_progress("Drawing"), _muted():
             document = freeze(_contract(contract), **options)
-        _write_cases(document, output, force=force, as_json=output_format == "json")
+        _write_cases(document, output, writer, as_json=output_format == "json")
         return
-    with _muted():
+    with showing_progress("Testing"), _muted():
         function, origin = _load(target)
         report = run_audit(function, _contract(contract), Options.read(options), origin)
     if output_format == "json":
@@ -121,12 +123,12 @@ def audit(
 
 
 def _write_cases(
-    document: dict[str, Any], output: Path | None, *, force: bool, as_json: bool
+    document: dict[str, Any], output: Path | None, writer: Writer, *, as_json: bool
 ) -> None:
     if output is None:
         click.echo(frozen_text(document), nl=False)
         return
-    save({output: frozen_text(document).encode()}, force=force)
+    writer.write(frozen_text(document).encode())
     count = len(document["cases"])
     if as_json:
         print_json({"path": str(output), "examples": count})
@@ -162,9 +164,13 @@ def _load(target: str) -> tuple[Any, Origin]:
         raise VerifierError(f"{location} has no {name}; {remedy}") from error
 
 
+def _file_of(location: str) -> Path:
+    return user_path(location if location.endswith(".py") else f"{location}.py")
+
+
 def _import(location: str) -> ModuleType:
     """A file in the current folder wins, even over a module of its name that is already loaded."""
-    path = Path(location if location.endswith(".py") else f"{location}.py")
+    path = _file_of(location)
     sys.path[:0] = [str(path.parent.resolve()), os.getcwd()]
     spec = spec_from_file_location(path.stem, path)
     if spec is None or spec.loader is None or not (path.is_file() or location.endswith(".py")):

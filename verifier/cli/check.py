@@ -1,30 +1,31 @@
-"""`verifier check`: the arguments, the progress bar and the exit status."""
+"""`verifier check`: the arguments and the exit status."""
 
 import gc
+import os
 import sys
-import time
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import click
 
 from verifier.cli.diagnostics import annotations, text_report
+from verifier.cli.indicator import showing_progress
 from verifier.cli.output import (
     CANNOT_RUN,
     NOTHING_WRONG,
     SOMETHING_WRONG,
+    expand_paths,
     format_option,
     print_json,
 )
-from verifier.documents.checker import Progress, check_paths
+from verifier.documents.checker import check_paths
 from verifier.documents.claims import VERDICTS
+from verifier.documents.finding.sources import SYNTAXES
 from verifier.documents.settings import find_settings
 from verifier.exact.errors import VerifierError
 from verifier.meaning.scope import LOG_BASES
-
-_SECONDS_BEFORE_PROGRESS = 1
 
 _EXAMPLES = """\b
 Examples:
@@ -34,15 +35,32 @@ Examples:
 """
 
 
-@click.command(epilog=_EXAMPLES)
-@click.argument("paths", nargs=-1, metavar="[PATH]...")
+class CheckCommand(click.Command):
+    """pre-commit hands over names as they are, so a document may look like an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = (one for one in self.params if isinstance(one, click.Option))
+        with_values = {name for option in options if not option.is_flag for name in option.opts}
+        words = [
+            f"./{word}" if before not in with_values and _is_dashed_document(word) else word
+            for before, word in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, words)
+
+
+def _is_dashed_document(word: str) -> bool:
+    return word.startswith("-") and word.lower().endswith(tuple(SYNTAXES)) and os.path.isfile(word)
+
+
+@click.command(cls=CheckCommand, epilog=_EXAMPLES)
+@click.argument("paths", nargs=-1, metavar="[PATH]...", callback=expand_paths)
 @format_option("text", "json", "github")
 @click.option("--strict", is_flag=True, help="Exit with 1 on loose claims too.")
 @click.option(
     "--show",
     multiple=True,
     type=click.Choice([*VERDICTS, "all"], case_sensitive=False),
-    help="List the claims with this verdict, as well as the wrong and loose ones.",
+    help="List the claims with this verdict, or the skipped files, as well as the slips.",
 )
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip paths, as .gitignore does.")
 @click.option("--log-base", type=click.Choice(list(LOG_BASES)), help=r"The base of a bare \log.")
@@ -70,18 +88,18 @@ def check(
     settings = replace(settings, log_base=log_base or settings.log_base)
     if "-" in paths and sys.stdin is None:
         raise VerifierError("standard input is closed; pipe a document in, or name a file")
-    with ExitStack() as stack:
+    is_typed_in = "-" in paths and sys.stdin.isatty()
+    with nullcontext() if is_typed_in else showing_progress("Reading"):
         report = check_paths(
             files,
             settings,
             exclude=exclude,
             stream=sys.stdin.buffer if "-" in paths else None,
             stream_name=stdin_name,
-            progress=_progress(stack),
         )
     gc.freeze()  # the report lives to the end, so later collections need not look at it
 
-    shown = {"wrong", "loose", *(VERDICTS if "all" in show else show)}
+    shown = {"wrong", "loose", *((*VERDICTS, "skipped") if "all" in show else show)}
     if output_format == "json":
         print_json(report.as_json())
     else:
@@ -90,21 +108,3 @@ def check(
     summary = report.summary
     failed = summary["wrong"] or (strict and summary["loose"])
     sys.exit(CANNOT_RUN if report.errors else SOMETHING_WRONG if failed else NOTHING_WRONG)
-
-
-def _progress(stack: ExitStack) -> Progress | None:
-    """A bar on a terminal, which appears only once the run has proved long."""
-    if not sys.stderr.isatty():
-        return None
-    started = time.monotonic()
-    bar: Any = None
-
-    def advance(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() - started > _SECONDS_BEFORE_PROGRESS:
-            bar = click.progressbar(length=total, label="Checking", file=sys.stderr, show_pos=True)
-            stack.enter_context(bar)
-        if bar is not None:
-            bar.update(done - bar.pos)
-
-    return advance

@@ -7,7 +7,17 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from verifier.cli.output import force_option, format_option, print_json, printable, save
+from verifier import progress
+from verifier.cli.indicator import showing_progress
+from verifier.cli.output import (
+    expand_home,
+    expand_paths,
+    force_option,
+    format_option,
+    print_json,
+    printable,
+)
+from verifier.cli.writer import Writer
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.exports import DEFAULT_TITLE
@@ -35,7 +45,7 @@ Examples:
   verifier exercises penalty --source > mine.md; verifier exercises mine.md
 """
 )
-@click.argument("kinds", metavar="[KIND]...", nargs=-1)
+@click.argument("kinds", metavar="[KIND]...", nargs=-1, callback=expand_paths)
 @click.option("--count", default=10, show_default=True, help="Exercises in all.")
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same bytes.")
 @click.option("--level", type=click.IntRange(1, 3), help="One difficulty.  [default: each in turn]")
@@ -43,7 +53,8 @@ Examples:
 @format_option(*SUFFIXES)
 @click.option(
     "--output",
-    type=click.Path(),
+    type=expand_home,
+    metavar="PATH",
     help="A file or a folder. A file's ending sets the format unless --format does. "
     "LaTeX is written as NAME.tex and NAME-key.tex.",
 )
@@ -67,24 +78,29 @@ def exercises(
     A KIND is a built-in one, or your own Markdown or LaTeX file. With none, all the built-in kinds
     take turns.
     """
+    inputs = map(path_of, kinds or BUILT_IN)
     if source:
-        _emit(_source(kinds), output, force)
+        if output:
+            Writer([Path(output)], inputs=inputs, force=force).write(_source(kinds))
+        else:
+            click.echo(_source(kinds), nl=False)
         return
     if output and ctx.get_parameter_source("output_format") is ParameterSource.DEFAULT:
         output_format = _format_of(output)
     if not output and output_format == "qti" and sys.stdout.isatty():
         raise VerifierError("a QTI package is a zip file; add --output quiz.zip")
     files = _files(output, output_format) if output else {}
-    for path in files:
-        if any(path.resolve() == path_of(kind).resolve() for kind in kinds):
-            raise VerifierError(f"{path} is the exercise file itself; choose another --output")
-    made = generate_exercises(
-        kinds, count=count, seed=seed, level=level, processes=os.cpu_count() or 1
-    )
+    writer = Writer(files, inputs=inputs, force=force)
+    with showing_progress("Drawing"):
+        made = generate_exercises(
+            kinds, count=count, seed=seed, level=level, processes=os.cpu_count() or 1
+        )
+        progress.begin("Writing")
+        contents = [export(made, form, title=title) for form in files.values() or [output_format]]
     if not files:
-        click.echo(export(made, output_format, title=title), nl=False)
+        click.echo(contents[0], nl=False)
         return
-    save({path: export(made, form, title=title) for path, form in files.items()}, force=force)
+    writer.write(*contents)
     if output_format == "json":
         print_json({"count": count, "files": list(map(str, files))})
     else:
@@ -123,10 +139,3 @@ def _source(kinds: tuple[str, ...]) -> bytes:
     if len(kinds) != 1 or path_of(kinds[0]).parent != BUILT_IN_FOLDER:
         raise VerifierError(f"--source takes one of {', '.join(BUILT_IN)}")
     return path_of(kinds[0]).read_bytes()
-
-
-def _emit(content: bytes, output: str | None, force: bool) -> None:
-    if output:
-        save({Path(output): content}, force=force)
-    else:
-        click.echo(content, nl=False)

@@ -3,14 +3,16 @@
 import gc
 import importlib
 import io
+import os
 import sys
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
-from verifier.cli.output import CANNOT_RUN, print_error, print_json
+from verifier.cli.output import CANNOT_RUN, INTERRUPTED, print_error, print_json
 from verifier.exact.errors import VerifierError
 
 # Summaries live here so that `--help` imports no subcommand.
@@ -52,15 +54,30 @@ class LazyGroup(click.Group):
         except click.UsageError as error:
             command = " ".join(filter(None, ["verifier", ctx.invoked_subcommand]))
             _refuse(f"{error.format_message()}\nFor help, run: {command} --help", ctx.meta["words"])
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:  # as after `| head`; click would exit with 1
+            _drop_output()
+            sys.exit(CANNOT_RUN)
 
 
 def _refuse(message: str, words: list[str]) -> NoReturn:
-    print_error(message)
+    with suppress(OSError):
+        print_error(message)
     # The format is read from the words, because options that fail to parse are never handed on.
     parts = [part for word in words for part in word.lower().split("=", 1)]
-    if ("--format", "json") in pairwise(parts):
-        print_json({"errors": [{"message": message}]})
+    try:
+        if ("--format", "json") in pairwise(parts):
+            print_json({"errors": [{"message": message}]})
+        click.echo(nl=False)  # which flushes
+    except OSError:
+        _drop_output()
     sys.exit(CANNOT_RUN)
+
+
+def _drop_output() -> None:
+    """What could not be written would be tried again at exit, and change the status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -68,7 +85,8 @@ def _refuse(message: str, words: list[str]) -> NoReturn:
 def main() -> None:
     """Say, exactly, whether a piece of probability or statistical learning is right.
 
-    Exit status: 0 nothing is wrong, 1 something is wrong, 2 the job could not be done.
+    Exit status: 0 nothing is wrong, 1 something is wrong, 2 the job could not be done,
+    130 it was interrupted.
     """
     # Exact answers can be longer than Python prints by default. Input has limits of its own.
     sys.set_int_max_str_digits(0)
@@ -80,7 +98,10 @@ def main() -> None:
 def run() -> None:
     """The program. After a fault Python would exit with 1, which here says the input is wrong."""
     try:
-        main(prog_name="verifier")
+        main(prog_name="verifier", windows_expand_args=False)
+    except OSError as error:
+        subject = error.filename or "the system could not finish the job or its output"
+        _refuse(f"{subject}: {error.strerror or error}", sys.argv)
     except Exception as error:
         import traceback  # slow to import, and rarely needed
 

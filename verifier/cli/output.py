@@ -1,5 +1,6 @@
-"""What every command shares: exit statuses, common options, and safe ways to print and save."""
+"""What every command shares: exit statuses, common options, and safe ways to print."""
 
+import glob
 import json
 import os
 import re
@@ -9,9 +10,7 @@ from typing import Any
 
 import click
 
-from verifier.exact.errors import VerifierError
-
-NOTHING_WRONG, SOMETHING_WRONG, CANNOT_RUN = 0, 1, 2
+NOTHING_WRONG, SOMETHING_WRONG, CANNOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
 # Terminal controls, the marks that reorder text, and the surrogates of undecodable bytes.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,6 +31,27 @@ def format_option(*formats: str) -> Callable[[Any], Any]:
 force_option = click.option("--force", is_flag=True, help="Replace output files that exist.")
 
 
+def expand_home(word: str) -> str:
+    """The shells of Windows leave `~` and wildcards to the program. Only paths may hold them."""
+    return os.path.expanduser(word) if os.name == "nt" else word
+
+
+def expand_paths(_: click.Context, __: click.Parameter, words: tuple[str, ...]) -> tuple[str, ...]:
+    """The callback of an argument that takes paths."""
+    if os.name != "nt":
+        return words
+    paths: list[str] = []
+    for word in map(expand_home, words):
+        matches = [] if os.path.lexists(word) else sorted(glob.glob(word, recursive=True))
+        paths += matches or [word]
+    return tuple(paths)
+
+
+def user_path(word: str) -> Path:
+    """The type of an option that takes a path."""
+    return Path(expand_home(word))
+
+
 def printable(text: str) -> str:
     """Text that cannot steer a terminal. Its length is kept, so marks under it still line up."""
     return _UNPRINTABLE.sub("\ufffd", text)
@@ -44,20 +64,3 @@ def print_json(report: dict[str, Any]) -> None:
 
 def print_error(message: str) -> None:
     click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(message)}", err=True)
-
-
-def save(files: dict[Path, bytes], *, force: bool) -> None:
-    """Write each file whole or not at all, and none if one exists and `force` is not given."""
-    for path in files:
-        if not force and os.path.lexists(path):
-            raise VerifierError(f"{path} exists; choose another name, or pass --force")
-    for path, content in files.items():
-        draft = path.parent / f".{path.name}.{os.getpid()}.part"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(content)
-            draft.replace(path)
-        except OSError as error:
-            if os.path.lexists(draft):
-                draft.unlink()
-            raise VerifierError(f"cannot write {path}: {error.strerror}") from error

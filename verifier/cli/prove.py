@@ -8,17 +8,21 @@ from pathlib import Path
 
 import click
 
+from verifier import progress
 from verifier.cli import proof_pages
+from verifier.cli.indicator import showing_progress
 from verifier.cli.output import (
     CANNOT_RUN,
     NOTHING_WRONG,
     SOMETHING_WRONG,
+    expand_paths,
     force_option,
     format_option,
     print_error,
     printable,
-    save,
+    user_path,
 )
+from verifier.cli.writer import Writer
 from verifier.exact.errors import VerifierError
 from verifier.logic import Claim, Example, settle
 from verifier.logic.files import bundled_claims, failure_in, file_claims
@@ -32,10 +36,10 @@ Examples:
 
 
 @click.command(epilog=_EXAMPLES)
-@click.argument("targets", nargs=-1, metavar="[NAME or FILE]...")
+@click.argument("targets", nargs=-1, metavar="[NAME or FILE]...", callback=expand_paths)
 @click.option("--steps", is_flag=True, help="Show every claim in full, as is done for a NAME.")
 @format_option("text", "markdown", "latex", "json")
-@click.option("--output", type=click.Path(path_type=Path), help="Write to this file.")
+@click.option("--output", type=user_path, metavar="FILE", help="Write to this file.")
 @force_option
 @click.pass_context
 def prove(
@@ -52,14 +56,18 @@ def prove(
     program: give only files that you trust. Beside a FILE, a NAME picks one of its claims.
     """
     errors: list[str] = []
-    with redirect_stdout(sys.stderr):  # what a proof file prints is no part of the report
+    writer = Writer(
+        filter(None, [output]), inputs=map(Path, filter(_is_file, targets)), force=force
+    )
+    # What a proof file prints is no part of the report.
+    with showing_progress("Proving"), redirect_stdout(sys.stderr):
         results = list(_settled(targets, errors))
     in_full = steps or any(not _is_file(target) for target in targets)
     text = proof_pages.render(results, errors, output_format, in_full=in_full)
     for message in errors:
         print_error(message)
     if output is not None and results:
-        save({output: f"{printable(text)}\n".encode()}, force=force)
+        writer.write(f"{printable(text)}\n".encode())
     elif results or output_format == "json":
         click.echo(printable(text))
     all_as_expected = all(result.as_expected for _, result in results)
@@ -88,7 +96,7 @@ def _settled(targets: Sequence[str], errors: list[str]) -> Iterator[proof_pages.
     errors += [_unknown(name, known) for name in names if name not in known]
     if names:
         claims = [entry for name in names for entry in claims if entry[0] == name]
-    for name, claim, origin in claims:
+    for name, claim, origin in progress.counted("Proving", claims, len(claims)):
         try:
             yield name, settle(claim)
         except (Exception, SystemExit) as error:

@@ -7,6 +7,7 @@ from typing import Literal
 import click
 
 from verifier.cli import solutions
+from verifier.cli.indicator import showing_progress
 from verifier.cli.output import (
     CANNOT_RUN,
     force_option,
@@ -14,8 +15,9 @@ from verifier.cli.output import (
     print_error,
     print_json,
     printable,
-    save,
+    user_path,
 )
+from verifier.cli.writer import Writer
 from verifier.exact.errors import VerifierError
 from verifier.exact.limits import MAX_PRINTED_DIGITS
 from verifier.exact.reading import shown
@@ -25,7 +27,6 @@ from verifier.solving.summary import summary_queries
 from verifier.tables.loading import load_table
 from verifier.tables.table import DECIMAL_MARKS, LAYOUTS, Choices
 
-_PATH = click.Path(path_type=Path)
 _EXAMPLES = """\b
 Examples:
   verifier solve --let "Y ~ {0: 0.2, 4: 0.5, 10: 0.3}" "E[|Y - 4|]" "median(Y)"
@@ -45,7 +46,7 @@ Queries:
 @click.command(epilog=_EXAMPLES)
 @click.argument("queries", nargs=-1, metavar="[QUERY]...")
 @click.option("--let", "lets", multiple=True, metavar="DECLARATION", help="Add to the model.")
-@click.option("--table", type=_PATH, metavar="FILE", help="Read a law from CSV, TSV or xlsx.")
+@click.option("--table", type=user_path, metavar="FILE", help="Read a law from CSV, TSV or xlsx.")
 @click.option("--y", "--column", "y", metavar="COLUMN", help="The table's response.")
 @click.option("--x", "x", multiple=True, metavar="COLUMN", help="A covariate; may be repeated.")
 @click.option("--weights", metavar="COLUMN", help="The table's weights, or `none`.")
@@ -62,7 +63,7 @@ Queries:
     help="Significant digits of each decimal.",
 )
 @click.option("--steps", is_flag=True, help="Show the working.")
-@click.option("--plot", type=_PATH, metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
+@click.option("--plot", type=user_path, metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
 @force_option
 @format_option("text", "markdown", "latex", "json")
 @click.pass_context
@@ -87,29 +88,31 @@ def solve(
     """Answer each QUERY about a declared model, exactly. With none, summarise the model."""
     if not (queries or lets or table):
         raise VerifierError('there is nothing to solve; try --let "Y ~ sample(0, 0, 1, 3)"')
-    model = Model()
-    notes: tuple[str, ...] = ()
-    if table is not None:
-        weighted_by: str | Literal[False] | None = False if weights == "none" else weights
-        choices = Choices(
-            y, x, weighted_by, layout, decimal, sheet, all_rows, words_in([*lets, *queries])
-        )
-        rows = load_table(table, choices)
-        model.declare_table(rows)
-        notes = rows.notes
-    elif y or x or weights or layout or decimal or sheet or all_rows:
+    if table is None and (y or x or weights or layout or decimal or sheet or all_rows):
         raise VerifierError(
             "rows, columns, layout, decimal mark and sheet are a table's; add --table"
         )
-    for declaration in lets:
-        try:
-            model.declare(declaration)
-        except VerifierError as error:
-            raise VerifierError(f"--let {shown(declaration)}: {error}") from error
+    writer = Writer(filter(None, [plot]), inputs=filter(None, [table]), force=force)
+    with showing_progress("Solving"):
+        model = Model()
+        notes: tuple[str, ...] = ()
+        if table is not None:
+            weighted_by: str | Literal[False] | None = False if weights == "none" else weights
+            choices = Choices(
+                y, x, weighted_by, layout, decimal, sheet, all_rows, words_in([*lets, *queries])
+            )
+            rows = load_table(table, choices)
+            model.declare_table(rows)
+            notes = rows.notes
+        for declaration in lets:
+            try:
+                model.declare(declaration)
+            except VerifierError as error:
+                raise VerifierError(f"--let {shown(declaration)}: {error}") from error
 
-    answers, errors = _answers(model, queries) if queries else (_summary(model), [])
-    if plot is not None and not errors:
-        errors = _draw(model, answers if queries else [], plot, force)
+        answers, errors = _answers(model, queries) if queries else (_summary(model), [])
+        if plot is not None and not errors:
+            errors = _draw(model, answers if queries else [], plot, writer)
     if output_format == "json":
         reports = [solutions.as_json(answer, digits, steps=steps) for answer in answers]
         print_json({"answers": reports, "table": list(notes), "errors": errors})
@@ -150,7 +153,7 @@ def _summary(model: Model) -> list[Answer]:
     return answers
 
 
-def _draw(model: Model, answers: list[Answer], path: Path, force: bool) -> list[dict[str, str]]:
+def _draw(model: Model, answers: list[Answer], path: Path, writer: Writer) -> list[dict[str, str]]:
     """A plot that cannot be made does not cost the answers."""
     from verifier.cli.plots import draw, image_format
     from verifier.solving.figures import figure_of
@@ -158,7 +161,7 @@ def _draw(model: Model, answers: list[Answer], path: Path, force: bool) -> list[
     try:
         file_format = image_format(path)
         figure = figure_of(model.scope, [answer.resolved for answer in answers])
-        save({path: draw(figure, file_format)}, force=force)
+        writer.write(draw(figure, file_format))
     except VerifierError as error:
         return [{"message": str(error)}]
     return []

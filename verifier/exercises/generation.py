@@ -1,12 +1,16 @@
 """A run of different exercises, spread over kinds and levels."""
 
+import os
+import signal
+import threading
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from math import ceil
 from os import PathLike
-from typing import Self
+from typing import Any, Self
 
+from verifier import progress
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exercises.drafts import Draft
 from verifier.exercises.draws import Draw
@@ -65,6 +69,7 @@ class Stock:
             self._urn.finish()
             if isinstance(outcome, Exercise):
                 self._seen.add(outcome.wording)
+                progress.advance()
                 return outcome
             if outcome is not None:
                 rejections[outcome] += 1
@@ -116,6 +121,7 @@ def generate_exercises(
     # A kind that the count does not reach is read too, so that its slips are reported.
     chosen = _read_kinds(sources)
     stocks = [[Stock(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
+    progress.begin("Drawing", count)
     if (workers := min(processes, count // _WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
         stocks = _drawn_ahead(stocks, count, workers)
     seen: set[Wording] = set()
@@ -144,9 +150,13 @@ def _levels(kind: Kind, level: int | None) -> list[int]:
 
 
 def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[list[Stock]]:
-    from concurrent.futures import ProcessPoolExecutor  # short runs start faster without it
+    # Short runs start faster without these.
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import RawValue
 
-    with ProcessPoolExecutor(workers) as pool:
+    drawn = RawValue("q")
+    progress.begin("Drawing", count, drawn)
+    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(drawn,)) as pool:
         # Higher levels take longer, so they start first.
         jobs = {
             stock: pool.submit(stock.drawn_ahead, ceil(count / len(stocks) / len(levels)))
@@ -154,6 +164,21 @@ def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[li
             for stock in reversed(levels)
         }
         return [[jobs[stock].result() for stock in levels] for levels in stocks]
+
+
+def _start_worker(drawn: Any) -> None:
+    """A worker ends on Ctrl-C or with its parent. By default it would go on to the next job."""
+    from multiprocessing import parent_process
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    progress.begin("Drawing", done=drawn)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _exercises(name: str, levels: list[Stock], seen: set[Wording]) -> Iterator[Exercise]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from verifier import progress
 from verifier.testing.calling import Caller, OutOfTime, Reply
 from verifier.testing.contracts.base import Contract
 from verifier.testing.expectations import Breach
@@ -57,7 +58,8 @@ class Judge:
         count = self.problems.options.count
         stream = islice(self.problems.stream(self.call.forms), count)
         warm_up = sorted(islice(stream, WARM_UP), key=lambda problem: complexity(problem.case))
-        for examples, problem in enumerate(chain(warm_up, stream), start=1):
+        problems = progress.counted("Testing", chain(warm_up, stream), count)
+        for examples, problem in enumerate(problems, start=1):
             if failure := self.failure(problem):
                 return examples, failure
         return count, None
