@@ -156,3 +156,51 @@ def test_the_sample_chapter_is_right_and_needs_no_sympy():
         "assert 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, CHAPTER], check=True)
+
+
+@pytest.mark.parametrize("names", [[], ["a.typ", "b.docx"], ["a.pdf"]])
+def test_a_run_that_read_nothing_fails_and_names_what_it_passed_over(write, names):
+    for name in names:
+        write(name, "$1+1=3$")
+    result = run(".")
+    assert result.exit_code == 2
+    assert all(word in result.stdout for word in ["nothing was checked", *names])
+    assert [skip["path"] for skip in report(".")["skipped"]] == names
+
+
+def test_an_empty_pipe_is_nothing_read_but_an_empty_file_is_a_document(write):
+    write("a.md", "")
+    assert (run("-", input="").exit_code, run("a.md").exit_code) == (2, 0)
+
+
+def test_the_users_own_exclusions_may_leave_nothing(write):
+    write("drafts/a.md", "$1+1=3$")
+    write("pyproject.toml", '[tool.verifier]\nexclude = ["drafts/"]\n')
+    assert (run("drafts/a.md").exit_code, run(".").exit_code) == (0, 0)
+
+
+def test_skipped_files_are_counted_and_inclusions_are_shown(write):
+    write("a.tex", "\n\\input{missing}")
+    write("b.typ", "")
+    shown, summary = run(".").stdout.splitlines()
+    assert shown == "a.tex:2: skipped: missing: no file has that name"
+    assert summary.endswith("; 2 skipped")
+    assert "b.typ: skipped: .typ files are not read" in run(".", "--show", "skipped").stdout
+
+
+def test_annotations_are_placed_from_the_top_with_the_worst_first(write, monkeypatch):
+    write(".git/HEAD", "")
+    write("book/b.md", "$8/13 = 0.61$ and $1+1=3$")
+    monkeypatch.chdir("book")
+    lines = run("--format", "github", "b.md").stdout.splitlines()
+    assert [line.partition(",")[0] for line in lines[:2]] == [
+        "::error file=book/b.md",
+        "::warning file=book/b.md",
+    ]
+
+
+@pytest.mark.parametrize("name", ["-draft.md", "--exclude=a.md"])
+def test_a_document_that_looks_like_an_option_is_checked(write, name):
+    write(name, "$1+1=3$")
+    assert [claim["path"] for claim in report("--strict", name)["claims"]] == [name]
+    assert report(".", "--exclude", name)["files"] == 0

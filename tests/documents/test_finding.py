@@ -58,6 +58,30 @@ FOUND = [
     ("a.md", "A lone ` tick.\n\n$2+2=5$ and `code`"),
     ("a.Rmd", "```{r}\nx$a <- y$b\n```\n```{example, label='a'}\n$2+2=5$\n```"),
     ("a.qmd", "::: {.callout-note}\n$$2+2=5$$ {#eq-sum}\n:::"),
+    ("a.qmd", "A rate of 5\n% gives $2+2=5$."),
+    ("a.md", "A rate of 5\n% gives $2+2=5$."),
+    ("a.qmd", "$$\n2+2\n% + 7\n=5\n$$"),
+    ("a.md", "```\n> ```\n$2+2=4$\n```\n\nafter $2+2=5$"),
+    ("a.md", "```\n    ```\n$2+2=4$\n```\n\nafter $2+2=5$"),
+    ("a.md", "The tag <code> is special, and $2+2=5$.\n\nUse <code>x</code>."),
+    ("a.md", "A comment starts with <!-- and $2+2=5$.\n\n<!-- $1+1=3$ -->"),
+    ("a.md", "<!--\n```\n-->\n\n$2+2=5$"),
+    ("a.md", "1) A lone ` tick\n2) $2+2=5$\n3) `code`"),
+    ("a.md", "# A lone ` tick\n$2+2=5$ and `code`"),
+    ("a.md", "| a | ` |\n|---|---|\n| $2+2=5$ | `b` |"),
+    ("a.md", "```{proof:theorem}\n$2+2=5$\n```"),
+    ("a.md", "```{some-directive} A title\n$2+2=5$\n```"),
+    ("a.md", "- a\n\n  ```\n  $1+1=3$\n- $2+2=5$"),
+    ("a.md", "(a) An item.\n\n    ```\n    $1+1=3$\n\n    ```\n\n    $2+2=5$"),
+    ("a.md", "Text.\n\n[^1]: A note.\n\n    $2+2=5$"),
+    ("a.md", "Term\n\n:   A meaning.\n\n    $2+2=5$"),
+    ("a.md", "<table>\n  <tr>\n    <td>a</td>\n\n    <td>$2+2=5$</td>"),
+    ("a.md", "<div>\n\n        $2+2=5$\n\n</div>"),
+    ("a.md", "$$\nx\n=\n    2+2=5\n$$"),
+    ("a.md", "$$\n2\n+      2\n=5\n$$"),
+    ("a.md", "\\begin{align}\nx &= y\\\\\n\n    2+2 &=5\n\\end{align}"),
+    ("a.Rmd", "1. a\n   ```{r}\nx$a\n```\n\n$2+2=5$\n\n```{r}\n```"),
+    ("a.Rmd", "<center>\n```{r}\na\n\n$1+1=3$\n```\n</center>\n\n$2+2=5$"),
     ("a.txt", "So\n  2^2 = 5\nand so on."),
 ]
 HIDDEN = [
@@ -85,6 +109,13 @@ HIDDEN = [
     ("a.md", "<pre>$2+2=5$</pre>"),
     ("a.md", "From $2+2=$5 up"),
     ("a.md", "2+2=5"),
+    ("a.md", "- An item.\n\n      $2+2=5$"),
+    ("a.md", ">     $2+2=5$"),
+    ("a.md", "$$x$$\n\n    $2+2=5$"),
+    ("a.md", "A sentence.\n% $2+2=5$"),
+    ("a.md", "```{code-cell} python\n$2+2=5$\n```"),
+    ("a.md", "```{.python .input}\n$2+2=5$\n```"),
+    ("a.qmd", "```{haskell}\n$2+2=5$\n```"),
     ("a.txt", "Some say that 2+2=5 at times."),
 ]
 
@@ -132,6 +163,11 @@ def test_rarer_signs_are_not_passed_over(text):
 def test_displays_that_repeat_their_left_side_are_one_chain():
     assert verdicts("$$z = (72-70)/4$$\n\n$$z = 0.5$$", "a.md") == ["exact"]
     assert outcomes("$z = (72-70)/4$ $z = 0.5$", "a.md") == ["symbols", "symbols"]
+
+
+def test_a_fence_that_hides_the_rest_of_a_file_gets_a_warning():
+    assert [warning.line for warning in check_text("a\n```\n\n$2+2=5$", "a.md").warnings] == [2]
+    assert check_text("a\n```\n\n$2+2=5$\n```", "a.md").warnings == []
 
 
 def test_braces_are_matched_once_however_they_nest():

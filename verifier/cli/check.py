@@ -59,7 +59,7 @@ def _is_dashed_document(word: str) -> bool:
 @click.option(
     "--show",
     multiple=True,
-    type=click.Choice([*VERDICTS, "all"], case_sensitive=False),
+    type=click.Choice([*VERDICTS, "skipped", "all"], case_sensitive=False),
     help="List the claims with this verdict, or the skipped files, as well as the slips.",
 )
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip paths, as .gitignore does.")

@@ -1,12 +1,15 @@
 """A check's report as a compiler would give it, and as GitHub annotations."""
 
+import os
 import unicodedata
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 import click
 
 from verifier.cli.output import printable
 from verifier.documents.claims import CheckedClaim
+from verifier.documents.finding.ignoring import repository_of
 from verifier.documents.report import CheckReport, Notice
 
 _COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
@@ -20,24 +23,34 @@ def text_report(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
             yield _heading(claim, claim.verdict, claim.reason)
             yield from _marked_source(claim)
             yield ""
+    for notice in _skips(report, shown):
+        yield _heading(notice, "skipped", notice.message)
     for level, problem in _problems(report):
         yield _heading(problem, level, problem.message)
     yield _summary_line(report)
 
 
 def annotations(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
-    for claim in report.claims:
+    """GitHub keeps the first ten of each level, so the worst come first."""
+    for error in report.errors:
+        yield _annotation(error, "error", "verifier", error.message)
+    for claim in sorted(
+        report.claims, key=lambda one: (one.verdict != "wrong", one.verdict == "loose")
+    ):
         if claim.verdict in shown:
             advice = f"; expected {claim.expected}" if claim.expected else ""
             message = f"{claim.text}: {claim.reason}{advice}"
             yield _annotation(claim, _LEVELS.get(claim.verdict, "notice"), claim.verdict, message)
-    for level, problem in _problems(report):
-        yield _annotation(problem, level, "verifier", problem.message)
+    for warning in report.warnings:
+        yield _annotation(warning, "warning", "verifier", warning.message)
+    for notice in _skips(report, shown):
+        yield _annotation(notice, "notice", "skipped", notice.message)
     yield _summary_line(report)
 
 
 def _summary_line(report: CheckReport) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in report.summary.items())
+    counts += f"; {len(report.skipped):,} skipped" * bool(report.skipped)
     return f"{_counted(len(report.claims), 'claim')} in {_counted(report.files, 'file')}: {counts}"
 
 
@@ -48,6 +61,14 @@ def _counted(count: int, noun: str) -> str:
 def _problems(report: CheckReport) -> Iterator[tuple[str, Notice]]:
     yield from (("warning", problem) for problem in report.warnings)
     yield from (("error", problem) for problem in report.errors)
+
+
+def _skips(report: CheckReport, shown: Collection[str]) -> Iterator[Notice]:
+    for skip in report.skipped:
+        if skip.included_by:
+            yield Notice(skip.included_by, f"{skip.path}: {skip.reason}", skip.cell, skip.line)
+        elif "skipped" in shown or not skip.is_routine:
+            yield Notice(skip.path, skip.reason)
 
 
 def _heading(item: CheckedClaim | Notice, label: str, message: str) -> str:
@@ -88,16 +109,24 @@ def _one_line(text: str) -> str:
 
 
 def _annotation(item: CheckedClaim | Notice, level: str, title: str, message: str) -> str:
-    properties: dict[str, object] = {"file": item.path, "title": title}
+    properties: dict[str, object] = {"file": _in_repository(item.path), "title": title}
     if item.cell:  # GitHub counts the lines of the notebook's JSON, which mean nothing to a reader
         message = f"cell {item.cell}, line {item.line}: {message}"
     elif item.line:
-        properties |= {"line": item.line, "col": item.column}
+        properties |= {"line": item.line, "col": item.column or 1}
     listed = ",".join(
         f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
         for key, value in properties.items()
     )
     return f"::{level} {listed}::{_escaped(message)}"
+
+
+def _in_repository(name: str) -> str:
+    """GitHub places an annotation by its path from the top, wherever the command was run."""
+    folder, base = os.path.split(name)
+    path = Path(os.path.realpath(folder), base)
+    top = repository_of(path.parent) or os.environ.get("GITHUB_WORKSPACE")
+    return path.relative_to(top).as_posix() if top and path.is_relative_to(top) else name
 
 
 def _escaped(text: str) -> str:

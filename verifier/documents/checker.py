@@ -1,11 +1,13 @@
 """Checks files, folders and strings."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from verifier.documents.finding.discovery import PACKAGES, Exclusion, documents_in
+from verifier import progress
+from verifier.documents.finding.discovery import EXCLUDED, PACKAGES, Boundary, Discovery, Skip
+from verifier.documents.finding.ignoring import Exclusion
 from verifier.documents.finding.project import File, MaskedSource, Project, read_file
 from verifier.documents.finding.sources import split_sources
 from verifier.documents.report import CheckReport, Notice
@@ -13,8 +15,7 @@ from verifier.documents.settings import Settings, find_settings
 from verifier.documents.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
-# Called with the number of files done and the number in all.
-Progress = Callable[[int, int], None]
+_MOST_NAMED = 5
 
 
 def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None) -> CheckReport:
@@ -24,7 +25,7 @@ def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None
     ['rounded', 'wrong']
     """
     file = File(Path(name), [MaskedSource(source) for source in split_sources(name, text)])
-    return _check([file], Project(), Settings(log_base=log_base), Exclusion())
+    return _check([file], Project(Boundary([file.path])), Settings(log_base=log_base), Exclusion())
 
 
 def check_paths(
@@ -34,7 +35,6 @@ def check_paths(
     exclude: Collection[str] = (),
     stream: BinaryIO | None = None,
     stream_name: str = "<stdin>",
-    progress: Progress | None = None,
 ) -> CheckReport:
     """Check files and folders, and the files that they include.
 
@@ -47,41 +47,55 @@ def check_paths(
     exclusion = Exclusion(
         [(settings.root, settings.exclude), *((one, exclude) for one in (Path(), *folders))]
     )
-    errors: list[Notice] = []
-
-    def on_error(error: OSError) -> None:
-        errors.append(Notice(str(error.filename), f"cannot read it: {error.strerror}"))
-
-    project = Project()
+    boundary = Boundary([*given, Path(stream_name)] if stream else given)
+    project, discovery = Project(boundary), Discovery(exclusion, boundary)
     files = [read_file(stream_name, stream)] if stream else []
-    for path in given:
-        found = documents_in(path, exclusion, on_error) if os.path.isdir(path) else [path]
-        files += (project.load(one) for one in found if not exclusion.covers(one))
-    report = _check(list(dict.fromkeys(files)), project, settings, exclusion, progress)
-    report.errors += errors
+    if files and files[0].is_empty:  # as when the command before it in a pipe has failed
+        discovery.skipped.append(Skip(files.pop().path.as_posix(), "it is empty"))
+    files += (project.load(one) for path in given for one in discovery.documents(path))
+    report = _check(list(dict.fromkeys(files)), project, settings, exclusion)
+    report.skipped = list(dict.fromkeys(discovery.skipped + report.skipped))
+    report.errors += (
+        Notice(str(error.filename), f"cannot read it: {error.strerror}")
+        for error in discovery.errors
+    )
+    if not (report.files or report.errors or any(s.reason == EXCLUDED for s in report.skipped)):
+        report.skipped += (
+            Skip(path.as_posix(), "its ending is not that of a document", is_routine=True)
+            for path in discovery.others
+        )
+        place = given[0].as_posix() if given else stream_name
+        report.errors.append(Notice(place, _nothing_read(report.skipped)))
     return report
 
 
+def _nothing_read(skipped: list[Skip]) -> str:
+    named = [f"{skip.path} ({skip.reason})" for skip in skipped[:_MOST_NAMED]]
+    more = f" and {len(skipped) - len(named):,} more" * (len(skipped) > len(named))
+    cause = f"passed over {', '.join(named)}{more}" if skipped else "no document was found"
+    return f"nothing was checked: {cause}; give LaTeX, Markdown, a notebook or text"
+
+
 def _check(
-    files: list[File],
-    project: Project,
-    settings: Settings,
-    exclusion: Exclusion,
-    progress: Progress | None = None,
+    files: list[File], project: Project, settings: Settings, exclusion: Exclusion
 ) -> CheckReport:
     report, named, done = CheckReport(), set(files), set[File]()
 
     def take(file: File) -> bool:
         if file in done:
             return False
-        if file not in named and (file.path.suffix in PACKAGES or exclusion.covers(file.path)):
+        if file not in named and file.path.suffix in PACKAGES:
+            return False
+        if file not in named and exclusion.covers(file.path):
+            report.skipped.append(Skip(file.path.as_posix(), EXCLUDED, is_routine=True))
             return False
         done.add(file)
-        if progress:
-            progress(min(len(done), len(files)), len(files))
         return True
 
-    for root in project.roots_first(files):
+    roots = project.roots_first(files)
+    reached = {file for root in roots for file in project.reach(root)}
+    progress.begin("Checking", sum(len(p.source.text) for file in reached for p in file.parts))
+    for root in roots:
         if root not in done:
             Traversal(root, project, report, settings.log_base, take).read(root)
     report.files = len(done)

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verifier.documents.claims import VERDICTS, CheckedClaim, Verdict
+from verifier.documents.finding.discovery import Skip
 
 _PLACE = ("path", "cell", "line", "column")
 _CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected", "rule")
 _PROBLEM_KEYS = (*_PLACE, "message")
+_SKIP_KEYS = ("path", "reason", "included_by", "cell", "line")
 
 
 @dataclass(slots=True)
@@ -27,6 +29,7 @@ class CheckReport:
     claims: list[CheckedClaim] = field(default_factory=list)
     errors: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
+    skipped: list[Skip] = field(default_factory=list)
     files: int = 0
 
     @property
@@ -40,6 +43,7 @@ class CheckReport:
             "summary": self.summary,
             "errors": _records(self.errors, _PROBLEM_KEYS),
             "warnings": _records(self.warnings, _PROBLEM_KEYS),
+            "skipped": _records(self.skipped, _SKIP_KEYS),
             "files": self.files,
         }
 

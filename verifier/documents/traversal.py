@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
+from verifier import progress
 from verifier.documents.claims import CheckedClaim
 from verifier.documents.finding.delimiters import (
     RELATION_SIGN,
@@ -14,6 +15,7 @@ from verifier.documents.finding.delimiters import (
     own_delimiters,
     relation_signs,
 )
+from verifier.documents.finding.discovery import OUTSIDE, PACKAGES, Skip
 from verifier.documents.finding.macros import Macros, Restoration
 from verifier.documents.finding.masking import Instruction
 from verifier.documents.finding.preamble import Inclusion, MacroDefinition
@@ -84,8 +86,12 @@ class Traversal:
             passages = self._passages(page, part, only_relations=not (markers or part.directives))
             events += ((passage[0].end, next(order), passage) for passage in passages)
         heapq.heapify(events)
+        reached = 0
         while events:
-            match heapq.heappop(events)[2]:
+            position, _, event = heapq.heappop(events)
+            progress.advance(wanted * (position - reached))
+            reached = position
+            match event:
                 case list() as passage:
                     self._check(page, passage, markers)
                 case MacroDefinition() as definition:
@@ -95,22 +101,34 @@ class Traversal:
                 case Restoration() as undoing:
                     self.macros.restore(undoing)
                 case Inclusion() as inclusion:
-                    self._include(inclusion, file, part)
+                    self._include(inclusion, file, part, wanted)
                 case Instruction() as directive:
                     self._obey(directive, page, wanted, markers)
+        progress.advance(wanted * (len(part.source.text) - reached))
+        if wanted and part.unclosed is not None:
+            source, message = part.source, "this fence is never closed, so what follows is code"
+            self.report.warnings.append(
+                Notice(source.path, message, source.cell, *source.place(part.unclosed))
+            )
 
-    def _include(self, inclusion: Inclusion, by: File, part: MaskedSource) -> None:
-        if "\\" in inclusion.name:
+    def _include(self, inclusion: Inclusion, by: File, part: MaskedSource, wanted: bool) -> None:
+        if "\\" in inclusion.name and not inclusion.is_in_macro:
             with suppress(LimitExceeded):
                 name = self.macros.expand(inclusion.name, 0).text
                 inclusion = replace(inclusion, name=name.strip())
-        if other := self.project.included(inclusion, by, self.root):
+        other = self.project.included(inclusion, by, self.root)
+        if isinstance(other, File):
             earlier = len(self.macros.changed)
             self.read(other)
             changed = self.macros.changed[earlier:]
             # The changes may never have been made, or may end with the group.
             if changed and (inclusion.is_grouped or part.preamble.scope(inclusion)):
                 self.macros.doubt(changed)
+        # Most packages are TeX's own, and are not looked for.
+        elif wanted and (inclusion.suffix not in PACKAGES or other == OUTSIDE):
+            source = part.source
+            line, _ = source.place(inclusion.start)
+            self.report.skipped.append(Skip(inclusion.name, other, source.path, source.cell, line))
 
     def _passages(
         self, page: Page, part: MaskedSource, *, only_relations: bool

@@ -1,112 +1,120 @@
-"""The documents in a folder, less what .gitignore and the settings leave out."""
+"""The documents among the paths that the user gave, and what is passed over on the way."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from verifier.documents.finding.ignoring import (
+    Exclusion,
+    IgnoreRules,
+    gitignore_in,
+    ignored_by_git,
+    is_ignored,
+    lies_in_ignored,
+    repository_of,
+)
 from verifier.documents.finding.sources import SYNTAXES
-from verifier.exact.errors import VerifierError
 
 # Packages give their macros to the files that load them, and are not documents themselves.
 PACKAGES = (".sty", ".cls")
-_NEVER_DOCUMENTS = frozenset(("node_modules", "site-packages", "__pycache__"))
-
-# Patterns, with the folder that they are relative to. The innermost come last.
-Rules = list[tuple[Path, Any]]
-
-
-class Exclusion:
-    """What the user leaves out. Each pattern is relative to the folder that it is given with."""
-
-    def __init__(self, patterns: Iterable[tuple[Path, Iterable[str]]] = ()) -> None:
-        self._rules = [
-            rule for folder, some in patterns for rule in _rules(_absolute(folder), some)
-        ]
-
-    def covers(self, path: Path, ending: str = "") -> bool:
-        return bool(self._rules) and _is_ignored(_absolute(path), self._rules, ending)
+EXCLUDED = "it is excluded"
+OUTSIDE = "it lies outside the checked folder and its repository"
+_NEVER_DOCUMENTS = (".git", ".ipynb_checkpoints", "node_modules", "site-packages", "__pycache__")
+# Documents that cannot be read. A PDF is left out, as it is mostly a figure or a product.
+_OTHER_DOCUMENTS = """.adoc .asciidoc .doc .docx .htm .html .lyx .mdx .odp .odt .org .ppt .pptx .ptx
+    .rst .rtf .typ""".split()  # noqa: SIM905
 
 
-def documents_in(
-    folder: Path, exclusion: Exclusion, on_error: Callable[[OSError], None]
-) -> Iterator[Path]:
-    """In order of name. Hidden folders and links to folders are not entered."""
-    real = Path(os.path.realpath(folder))
-    inherited = {folder: _outer_rules(real)}
-    for name, folders, files in os.walk(folder, onerror=on_error):
-        here = Path(name)
-        real_here = real / here.relative_to(folder)
-        rules = inherited.pop(here) + _gitignore(real_here)
-        folders[:] = sorted(
-            child
-            for child in folders
-            if not child.startswith(".")
-            and child not in _NEVER_DOCUMENTS
-            and not _is_ignored(real_here / child, rules, "/")
-            and not exclusion.covers(here / child, "/")
-        )
-        inherited.update({here / child: rules for child in folders})
-        for file in sorted(files):
-            suffix = os.path.splitext(file)[1].lower()
-            if suffix not in SYNTAXES or suffix in PACKAGES or file.startswith("."):
+@dataclass(frozen=True)
+class Skip:
+    """A file, folder or inclusion that was not read. `is_routine` ones are only counted in text."""
+
+    path: str
+    reason: str
+    included_by: str | None = None
+    cell: int | None = None
+    line: int | None = None
+    is_routine: bool = False
+
+
+class Boundary:
+    """The checked folders and their repositories. A document cannot bring in what is outside."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        folders = {path if os.path.isdir(path) else path.parent for path in paths}
+        self._tops = {repository_of(one) or Path(os.path.realpath(one)) for one in folders}
+
+    def holds(self, path: Path) -> bool:
+        return not self._tops.isdisjoint(Path(os.path.realpath(path), "_").parents)
+
+
+class Discovery:
+    def __init__(self, exclusion: Exclusion, boundary: Boundary) -> None:
+        self._exclusion, self._boundary = exclusion, boundary
+        self.skipped: list[Skip] = []
+        self.errors: list[OSError] = []
+        # The files whose endings are not those of any document.
+        self.others: list[Path] = []
+
+    def documents(self, path: Path) -> Iterator[Path]:
+        """A file itself, or the documents in a folder in order of name."""
+        if self._exclusion.covers(path):
+            self._skip(path, EXCLUDED, is_routine=True)
+        elif os.path.isdir(path):
+            yield from self._search(path)
+        # A wildcard names links that its user has never seen. /dev/stdin is a link too.
+        elif os.path.isfile(path) and not (self._boundary.holds(path) or path.match("/dev/*")):
+            self._skip(path, OUTSIDE)
+        else:
+            yield path
+
+    def _search(self, folder: Path) -> Iterator[Path]:
+        """Git says what is ignored, unless the folder itself is: one named outright is checked."""
+        real, top = Path(os.path.realpath(folder)), repository_of(folder)
+        above = [one for one in reversed(real.parents) if top and one.is_relative_to(top)]
+        rules = [rule for one in above for rule in gitignore_in(one)]
+        is_hidden = any(name.startswith(".") for name in real.relative_to(top or real).parts)
+        if not top or is_hidden or lies_in_ignored(real, rules):
+            return self._walk(folder, None, [])
+        return self._walk(folder, ignored_by_git(folder), rules)
+
+    def _walk(self, folder: Path, ignored: set[Path] | None, rules: IgnoreRules) -> Iterator[Path]:
+        """`ignored` is git's answer. Without one, the `rules` of .gitignore files decide."""
+        real = Path(os.path.realpath(folder))
+        if ignored is None:
+            rules = rules + gitignore_in(real)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted((os.path.isdir(entry), entry.name) for entry in listing)
+        except OSError as error:
+            self.errors.append(error)
+            return
+        for is_folder, name in entries:
+            path, suffix = folder / name, os.path.splitext(name)[1].lower()
+            is_document = suffix in SYNTAXES and suffix not in PACKAGES
+            if name in _NEVER_DOCUMENTS or (name[0] == "." if ignored is None else path in ignored):
                 continue
-            # Pipes and dead links are passed over, but a file that is out of reach is an error.
-            is_document = os.path.isfile(here / file) or not os.access(here, os.X_OK)
-            if is_document and not _is_ignored(real_here / file, rules):
-                yield here / file
+            if not (is_folder or is_document or suffix in _OTHER_DOCUMENTS):
+                self.others.append(path)
+            elif ignored is None and is_ignored(real / name, rules):
+                self._skip(path, "a .gitignore file leaves it out", is_routine=True)
+            elif self._exclusion.covers(path):
+                self._skip(path, EXCLUDED, is_routine=True)
+            elif os.path.islink(path) and not self._boundary.holds(path):
+                self._skip(path, OUTSIDE)
+            elif is_folder and os.path.islink(path):
+                self._skip(path, "it is a link to a folder", is_routine=True)
+            elif is_folder and os.path.exists(path / ".git"):
+                yield from self._search(path)
+            elif is_folder:
+                yield from self._walk(path, ignored, rules)
+            elif not is_document:
+                self._skip(path, f"{suffix} files are not read", is_routine=True)
+            elif os.path.isfile(path) or not os.access(folder, os.X_OK):  # the second is an error
+                yield path
+            else:
+                self._skip(path, "it is a dead link, a pipe or a device")
 
-
-def _absolute(path: Path) -> Path:
-    """Links are not followed, because a pattern names the link."""
-    return Path(os.path.abspath(path))
-
-
-def _outer_rules(folder: Path) -> Rules:
-    """The rules from above the folder, up to the top of its repository."""
-    rules: Rules = []
-    inner = folder
-    for parent in folder.parents:
-        if os.path.exists(inner / ".git"):
-            # A folder that is named outright is checked even if it is ignored.
-            return [] if _is_ignored(folder, rules, "/") else rules
-        rules, inner = _gitignore(parent) + rules, parent
-    return []
-
-
-def _gitignore(folder: Path) -> Rules:
-    path = folder / ".gitignore"
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return []
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    return _rules(folder, filter(_is_pattern, lines))
-
-
-def _is_pattern(line: str) -> bool:
-    """Git passes over a line that it cannot read."""
-    try:
-        return bool(_rules(Path(), [line]))
-    except VerifierError:
-        return False
-
-
-def _rules(folder: Path, patterns: Iterable[str]) -> Rules:
-    if not (patterns := list(patterns)):
-        return []
-
-    from pathspec import GitIgnoreSpec  # slow to load, and often not needed
-
-    try:
-        return [(folder, GitIgnoreSpec.from_lines(patterns))]
-    except (ValueError, re.error) as error:
-        raise VerifierError(f"a pattern to exclude cannot be read: {error}") from error
-
-
-def _is_ignored(path: Path, rules: Rules, ending: str = "") -> bool:
-    for folder, spec in reversed(rules):
-        if path.is_relative_to(folder):
-            ignored = spec.check_file(path.relative_to(folder).as_posix() + ending).include
-            if ignored is not None:
-                return ignored
-    return False
+    def _skip(self, path: Path, reason: str, *, is_routine: bool = False) -> None:
+        self.skipped.append(Skip(path.as_posix(), reason, is_routine=is_routine))

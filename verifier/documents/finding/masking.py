@@ -35,6 +35,9 @@ class Mask(ABC):
         self._copied = 0
         self.directives: list[Instruction] = []
         self.fenced: list[tuple[int, int]] = []
+        # The files that fences include, and where a fence opens that is never closed.
+        self.included: list[tuple[int, str]] = []
+        self.unclosed: int | None = None
         self._scan()
         self.text = self._masked()
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -38,6 +38,7 @@ class Inclusion:
     name: str
     suffix: str
     is_grouped: bool = False
+    is_in_macro: bool = False
 
 
 @dataclass
@@ -58,17 +59,21 @@ _DEFINERS = rf"""
     | let\s*+(?P<copy>{_NAME})\s*+=?\s*+(?P<original>{_NAME}|[^\s\\])
     | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
         \s*+\{{?\s*+(?P<computed>{_NAME})\s*+\}}?(?:\s*+\{{(?P<signature>[m ]*)\}}(?=\s*+\{{))?"""
+_LOADERS = r"""
+    (?P<loader>input|InputIfFileExists|SweaveInput|include(?:standalone)?|subfile(?:include)?
+        | (?:sub)?(?:import|inputfrom|includefrom) | usepackage|RequirePackage|documentclass)
+    (?![A-Za-z])\*?\s*+(?:\[[^\]]{0,400}\]\s*+)?
+    (?:\{(?P<file>(?:[^{}]|\{[^{}]{0,400}+\}){1,400}+)\}(?:\{(?P<imported>[^{}]{1,400})\})?
+      | (?P<bare>\\?[\w./#-]+))"""
+_LOADING = re.compile(rf"\\{_LOADERS}", re.VERBOSE)
 _DEFINITION = re.compile(rf"\\(?:{_DEFINERS})", re.VERBOSE)
 _STATEMENT = re.compile(
-    rf"""\\(?=[nrpDdgexlFRNIius])(?:{_DEFINERS}
+    rf"""\\(?=[nrpDdgexlFRNIiusS])(?:{_DEFINERS}
     | (?:re)?newenvironment\*?\s*+\{{(?P<environment>[^{{}}]{{1,80}})\}}
         (?P<options>\s*+\[[^\]]{{0,200}}\]){{0,2}}
     | (?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting
         | newminted\[(?=\w+\])|(?P<minted>newminted))\{{?(?P<verbatim>[\w*-]{{1,80}})
-    | (?P<loader>input|InputIfFileExists|include|subfile|(?:sub)?import
-        | usepackage|RequirePackage|documentclass)
-        (?![A-Za-z])\*?\s*+(?:\[[^\]]{{0,400}}\]\s*+)?
-        (?:\{{(?P<file>[^{{}}]{{1,400}})\}}(?:\{{(?P<imported>[^{{}}]{{1,400}})\}})?|(?P<bare>[\w./-]+)))
+    | {_LOADERS})
     """,
     re.VERBOSE,
 )
@@ -125,6 +130,10 @@ class Preamble:
         for inner in _DEFINITION.finditer(body or ""):
             name = inner["name"] or inner["defined"] or inner["copy"] or inner["computed"]
             self.statements.append(MacroDefinition(start, name, UNCERTAIN, "volatile"))
+        for loading in _LOADING.finditer(body or ""):
+            self.statements += (
+                replace(one, start=start, is_in_macro=True) for one in _inclusions(loading)
+            )
         return end
 
     def _body(self, position: int) -> tuple[str | None, int]:
@@ -191,9 +200,9 @@ def _definition(match: re.Match[str], body: str | None) -> MacroDefinition:
 
 def _inclusions(match: re.Match[str]) -> Iterator[Inclusion]:
     loader, name = match["loader"], (match["file"] or match["bare"]).strip().strip('"')
-    if loader.endswith("import"):
+    if loader.endswith(("import", "from")):
         name = f"{name.rstrip('/')}/{match['imported']}"
     for one in name.split(",") if loader in _SUFFIXES else [name]:
         yield Inclusion(
-            match.start(), one.strip(), _SUFFIXES.get(loader, ".tex"), loader == "subfile"
+            match.start(), one.strip(), _SUFFIXES.get(loader, ".tex"), "subfile" in loader
         )

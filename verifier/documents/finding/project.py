@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from verifier.documents.finding.discovery import OUTSIDE, Boundary
 from verifier.documents.finding.latex_mask import LatexMask
 from verifier.documents.finding.markdown_mask import MarkdownMask, TextMask
 from verifier.documents.finding.masking import Mask
@@ -25,6 +26,8 @@ class MaskedSource:
         mask = _MASKS[source.syntax](source)
         self.source, self.directives, self.fenced = source, mask.directives, mask.fenced
         self.preamble = Preamble(mask.text)
+        self.preamble.statements += (Inclusion(start, name, "") for start, name in mask.included)
+        self.unclosed = mask.unclosed
 
 
 @dataclass(eq=False)
@@ -32,6 +35,10 @@ class File:
     path: Path
     parts: list[MaskedSource]
     error: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.error and not any(part.source.text.strip() for part in self.parts)
 
     def statements(self) -> Iterator[MacroDefinition | Inclusion]:
         for part in self.parts:
@@ -46,9 +53,10 @@ def read_file(name: str, stream: BinaryIO) -> File:
 
 
 class Project:
-    def __init__(self) -> None:
+    def __init__(self, boundary: Boundary) -> None:
+        self._boundary = boundary
         self._files: dict[str, File] = {}
-        self._found: dict[tuple[str, str, Path, Path], File | None] = {}
+        self._found: dict[tuple[str, str, Path, Path], File | str] = {}
 
     def load(self, path: Path) -> File:
         key = os.path.realpath(path)
@@ -60,23 +68,29 @@ class Project:
                 self._files[key] = File(path, [], f"cannot read it: {error.strerror}")
         return self._files[key]
 
-    def included(self, inclusion: Inclusion, by: File, root: File) -> File | None:
-        """The file that is meant, if it is there."""
+    def included(self, inclusion: Inclusion, by: File, root: File) -> File | str:
+        """The file that is meant, or why it is not read."""
+        if inclusion.is_in_macro:
+            return "it is included by a macro"
         key = inclusion.name, inclusion.suffix, by.path.parent, root.path.parent
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
 
-    def _find(self, name: str, suffix: str, near: Path, top: Path) -> File | None:
-        """Only Quarto, whose names need no suffix, includes other formats than LaTeX."""
+    def _find(self, name: str, suffix: str, near: Path, top: Path) -> File | str:
+        """Only Markdown, whose inclusions have no `suffix`, includes other formats than LaTeX."""
         above = (near.joinpath(*[".."] * steps) for steps in range(_FOLDERS_ABOVE + 1))
-        for folder in (top, *above):
-            for ending in (suffix, ""):
-                path = os.path.normpath(folder / (name + ending))
-                syntax = SYNTAXES.get(os.path.splitext(path)[1].lower())
-                if (syntax == "latex" or (syntax and not suffix)) and os.path.isfile(path):
-                    return self.load(Path(path))
-        return None
+        names = (folder / (name + ending) for folder in (top, *above) for ending in (suffix, ""))
+        reason = "no file has that name"
+        for path in map(Path, filter(os.path.isfile, map(os.path.normpath, names))):
+            syntax = SYNTAXES.get(path.suffix.lower())
+            if not self._boundary.holds(path):
+                reason = OUTSIDE
+            elif syntax == "latex" or (syntax and not suffix):
+                return self.load(path)
+            else:
+                reason = "its ending is not that of a document of this format"
+        return reason
 
     def reach(self, root: File) -> list[File]:
         """The file, and all that it includes directly or not."""
@@ -85,7 +99,7 @@ class Project:
         for file in reached:
             for statement in file.statements():
                 other = isinstance(statement, Inclusion) and self.included(statement, file, root)
-                if other and other not in seen:
+                if isinstance(other, File) and other not in seen:
                     seen.add(other)
                     reached.append(other)
         return reached
