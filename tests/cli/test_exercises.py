@@ -60,7 +60,7 @@ def test_the_source_of_a_kind_is_an_instructors_file(folder):
     run("Penalty", "--source", "--output", "penalty.md")
     assert run("penalty.md", "--count", "3").stdout == run("penalty", "--count", "3").stdout != ""
     result = run("penalty.md", "--output", "penalty.md", "--force")
-    assert result.exit_code == 2 and "exercise file itself" in result.stderr
+    assert result.exit_code == 2 and "is an input" in result.stderr
 
 
 def test_a_refusal_is_json_too():

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from verifier.cli.main import main
-from verifier.cli.writer import Writer
+from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 
 CONTRACT = "from verifier.testing import Statistic\nS = Statistic('mean', lambda law: law.mean())\n"
@@ -38,7 +38,7 @@ def contents():
 
 
 def replace(*names):
-    Writer(map(Path, names), inputs=[], force=True).write(*[b"new"] * len(names))
+    FileWriter(map(Path, names), inputs=[], force=True).write(*[b"new"] * len(names))
 
 
 @pytest.mark.parametrize(

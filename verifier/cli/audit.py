@@ -23,7 +23,7 @@ from verifier.cli.output import (
     printable,
     user_path,
 )
-from verifier.cli.writer import Writer
+from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 from verifier.testing.auditing import run_audit
 from verifier.testing.calling import silenced
@@ -106,7 +106,7 @@ def audit(
         raise VerifierError(f"--output {output} is for --freeze; redirect a report with >")
     if target is None:
         inputs = [_file_of(contract.rpartition(":")[0])]
-        writer = Writer(filter(None, [output]), inputs=inputs, force=force)
+        writer = FileWriter(filter(None, [output]), inputs=inputs, force=force)
         with showing_progress("Drawing"), _muted():
             document = freeze(_contract(contract), **options)
         _write_cases(document, output, writer, as_json=output_format == "json")
@@ -123,7 +123,7 @@ def audit(
 
 
 def _write_cases(
-    document: dict[str, Any], output: Path | None, writer: Writer, *, as_json: bool
+    document: dict[str, Any], output: Path | None, writer: FileWriter, *, as_json: bool
 ) -> None:
     if output is None:
         click.echo(frozen_text(document), nl=False)

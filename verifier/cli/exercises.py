@@ -17,7 +17,7 @@ from verifier.cli.output import (
     print_json,
     printable,
 )
-from verifier.cli.writer import Writer
+from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.exports import DEFAULT_TITLE
@@ -81,7 +81,7 @@ def exercises(
     inputs = map(path_of, kinds or BUILT_IN)
     if source:
         if output:
-            Writer([Path(output)], inputs=inputs, force=force).write(_source(kinds))
+            FileWriter([Path(output)], inputs=inputs, force=force).write(_source(kinds))
         else:
             click.echo(_source(kinds), nl=False)
         return
@@ -90,7 +90,7 @@ def exercises(
     if not output and output_format == "qti" and sys.stdout.isatty():
         raise VerifierError("a QTI package is a zip file; add --output quiz.zip")
     files = _files(output, output_format) if output else {}
-    writer = Writer(files, inputs=inputs, force=force)
+    writer = FileWriter(files, inputs=inputs, force=force)
     with showing_progress("Drawing"):
         made = generate_exercises(
             kinds, count=count, seed=seed, level=level, processes=os.cpu_count() or 1

@@ -22,7 +22,7 @@ from verifier.cli.output import (
     printable,
     user_path,
 )
-from verifier.cli.writer import Writer
+from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 from verifier.logic import Claim, Example, settle
 from verifier.logic.files import bundled_claims, failure_in, file_claims
@@ -56,7 +56,7 @@ def prove(
     program: give only files that you trust. Beside a FILE, a NAME picks one of its claims.
     """
     errors: list[str] = []
-    writer = Writer(
+    writer = FileWriter(
         filter(None, [output]), inputs=map(Path, filter(_is_file, targets)), force=force
     )
     # What a proof file prints is no part of the report.

@@ -17,7 +17,7 @@ from verifier.cli.output import (
     printable,
     user_path,
 )
-from verifier.cli.writer import Writer
+from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 from verifier.exact.limits import MAX_PRINTED_DIGITS
 from verifier.exact.reading import shown
@@ -92,7 +92,7 @@ def solve(
         raise VerifierError(
             "rows, columns, layout, decimal mark and sheet are a table's; add --table"
         )
-    writer = Writer(filter(None, [plot]), inputs=filter(None, [table]), force=force)
+    writer = FileWriter(filter(None, [plot]), inputs=filter(None, [table]), force=force)
     with showing_progress("Solving"):
         model = Model()
         notes: tuple[str, ...] = ()
@@ -153,7 +153,9 @@ def _summary(model: Model) -> list[Answer]:
     return answers
 
 
-def _draw(model: Model, answers: list[Answer], path: Path, writer: Writer) -> list[dict[str, str]]:
+def _draw(
+    model: Model, answers: list[Answer], path: Path, writer: FileWriter
+) -> list[dict[str, str]]:
     """A plot that cannot be made does not cost the answers."""
     from verifier.cli.plots import draw, image_format
     from verifier.solving.figures import figure_of

@@ -13,7 +13,7 @@ from pathlib import Path
 from verifier.exact.errors import VerifierError
 
 
-class Writer:
+class FileWriter:
     """Made before the work starts, so that an output that cannot be written is refused at once."""
 
     def __init__(self, paths: Iterable[Path], *, inputs: Iterable[Path], force: bool) -> None:
