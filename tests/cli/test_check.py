@@ -39,9 +39,20 @@ def test_the_text_report_marks_the_span(write):
         "    3 | So $0.05/3 = 1.67$, and $x = 1$.",
         "      |     ~~~~~~~^~~~~~ expected 0.017",
         "",
-        "2 claims in 1 file: 0 exact, 0 rounded, 0 loose, 1 wrong, 1 unchecked",
+        "2 claims in 1 file: 0 exact, 0 rounded, 0 loose, 0 suspect, 1 wrong, 1 unchecked",
     ]
     assert "a.md:3:28: unchecked" in run("a.md", "--show", "unchecked").stdout
+
+
+def test_suspect_is_always_shown_and_fails_only_when_strict(write):
+    write("a.md", "$0.33/0.67 = 0.501$")
+    assert (run(".").exit_code, run(".", "--strict").exit_code) == (0, 1)
+    assert "a.md:1:12: suspect:" in run(".").stdout
+    assert run(".", "--show", "suspect").stdout == run(".").stdout
+    assert run(".", "--format", "github").stdout.startswith("::warning file=a.md,title=suspect")
+    assert report(".")["summary"]["suspect"] == 1
+    write("a.md", "<!-- verifier: ignore -->\n$0.33/0.67 = 0.501$")
+    assert (run(".", "--strict").exit_code, report(".")["warnings"]) == (0, [])
 
 
 def test_loose_fails_only_when_strict(write):

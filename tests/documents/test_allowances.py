@@ -14,10 +14,10 @@ BOUNDS = {
         (r"7 \times \frac{273}{1000} = 7 \times 0.3", "rounded"),
         (r"7 \times \frac{272}{1000} = 7 \times 0.3", "loose"),
     ],
-    "1% for a result": [("1.0 \\times 10 = 10.10", "loose"), ("1.0 \\times 10 = 10.11", "wrong")],
+    "1% for a result": [("1.0 \\times 10 = 10.10", "loose"), ("1.0 \\times 10 = 10.11", "suspect")],
     "1% between formulas": [
         (r"1.0 \times 10 = 5 + 5.09", "loose"),
-        (r"1.0 \times 10 = 5 + 5.11", "wrong"),
+        (r"1.0 \times 10 = 5 + 5.11", "suspect"),
     ],
     "half a unit of an input": [
         (r"5.00 \times 200 = 1001.0", "loose"),
@@ -35,12 +35,30 @@ BOUNDS = {
         (r"0.33\ldots \times 100 = 34.0", "rounded"),
         (r"0.33\ldots \times 100 = 34.1", "wrong"),
     ],
+    "rounded inputs from afar": [
+        (r"1.0 \times 10 = 10.50", "suspect"),
+        (r"1.0 \times 10 = 10.51", "wrong"),
+    ],
+    "a short input beside a longer one": [
+        ("1.50/0.07 = 20.5", "suspect"),
+        ("1.500/0.07 = 20.5", "wrong"),
+    ],
+    "the smaller tail of Φ": [(r"\Phi(1.5) = 0.9339", "loose"), (r"\Phi(1.5) = 0.9340", "suspect")],
+    "a fraction that the inputs single out": [
+        (r"0.333 \times 7 = 7/3", "loose"),
+        (r"0.333 \times 7 = 2333/1000", "wrong"),
+    ],
+    "a count rounded up": [(r"n = 6.01 \approx 7", "rounded"), (r"n = 5.99 \approx 7", "wrong")],
+    "a power of ten from below": [
+        (r"101 \cdot 1 \approx 10^3", "order-of-magnitude"),
+        (r"100 \cdot 1 \approx 10^3", "wrong"),
+    ],
     "nearly zero": [(r"-49/1000 \approx 0", "near-zero"), (r"-50/1000 \approx 0", "wrong")],
     "10% for a constant": [(r"2\pi = 6.91", "wrong"), (r"2\pi = 6.92", "pi-as-name")],
     "a table of Φ": [(r"\Phi(4/3) = 0.9082", "loose"), (r"\Phi(4/3) = 0.9083", "wrong")],
     "seven equal sides": [
         ("1/3" + " = 0.33" * 6 + " = 2/6", "rounded"),
-        ("1/3" + " = 0.33" * 7 + " = 2/6", "wrong"),
+        ("1/3" + " = 0.33" * 7 + " = 2/6", "suspect"),
     ],
 }
 

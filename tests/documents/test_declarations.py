@@ -51,3 +51,9 @@ def test_a_misspelt_directive_is_an_error():
 @pytest.mark.parametrize("prose", ["For", "for all", "Suppose that"])
 def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose):
     assert outcomes(f"% verifier: let n = 200\n{prose} $n = 1$ it holds.") == ["condition"]
+
+
+def test_a_determinant_of_letters_hides_no_later_claim():
+    determinant = r"$\det\begin{pmatrix} a & 2 \\ 3 & 4\end{pmatrix} = 4a-6$"
+    first, last = check_text(f"{MODEL}{determinant} $1+1=3$", "page.tex").claims
+    assert first.verdict in ("exact", "unchecked") and last.verdict == "wrong"

@@ -1,9 +1,15 @@
 """Each rule that withholds a verdict: a text that it silences, and a near twin that is judged."""
 
+from itertools import chain, repeat
+from pkgutil import resolve_name
+from unittest.mock import DEFAULT, Mock
+
 import pytest
 
-from tests.documents.verdicts import verdicts
+from tests.documents.verdicts import outcomes, verdicts
+from verifier.cli.diagnostics import text_report
 from verifier.documents.checker import check_text
+from verifier.documents.claims import FAILURES
 from verifier.documents.doubts import Doubt
 
 
@@ -64,7 +70,7 @@ TWINS = {
     "percent-as-remainder": (r"$7 \% 2 = 1$", r"$7\% \times 2 = 1$"),
     "colon": ("$10:30 = 10.5$", "$10/30 = 10.5$"),
     "cycles": ("$(23)(12) = (132)$", "$(23)(12) = 132$"),
-    "integer-part": ("$[9/2] = 4$", "$(9/2) = 4$"),
+    "integer-part": ("$[4.7] + 1 = 5$", "$(4.7) + 1 = 5$"),
     "e-as-power-of-ten": ("$0.2^5 = 3.2e^{-4}$", "$0.2^5 = 32e^{-4}$"),
     "range": ("$25-34 = 0.18$", "$34-25 = 0.18$"),
     "not-equal": ("$4 != 6$", "$4! = 6$"),
@@ -93,6 +99,23 @@ TWINS = {
     "taken-back": (rows(r"2 + 2 &= 5 \\ 4 &\neq 5"), rows(r"2 + 2 &= 5 \\ 4 &< 5")),
     "condition": (MODEL + "If $n = 1$", MODEL + "So $n = 1$"),
     "restated": (rows(r"p &= 1/2 \\ p &= 0.3"), rows(r"p &= (3 - 2)/2 \\ p &= 0.3")),
+    "mixed-terms": (
+        r"$3 \text{ kg} + 2 \text{ g} = 6 \text{ kg}$",
+        r"$3 \text{ kg} + 2 \text{ kg} = 6 \text{ kg}$",
+    ),
+    "item-number": ("$(2) 3 + 3 = 6$", "$(2) (3) + 3 = 6$"),
+    "corrected": (r"$2 + 5 = 8 \to 7$", r"$2 + 5 = 8 \to x$"),
+    "cancelled": (r"$6 \cdot 5 \cancel{\cdot 4} = 30$", r"$6 \cdot 5 {\cdot 4} = 30$"),
+    "thousands-point": ("$2^{10} = 1.024$", "$2^{10} = 1.025$"),
+    "other-arithmetic": ("$7 + 8 = 3$ (mod 12)", "$7 + 8 = 3$ (model 12)"),
+    "mapping": (r"$0.3 \pm 0.1 \to (1.22, 1.49)$", r"$0.3 \pm 0.1 \to (0.2, 1.49)$"),
+    "first-side": (r"$p > 0 \neq 0$", r"$p = 0 \neq 0$"),
+    "negligible": ("$9/10000 = 0$", "$10/10000 = 0$"),
+    "order-of-magnitude": (r"$99 \cdot 100 \approx 10^3$", r"$100 \cdot 100 \approx 10^3$"),
+    "integers-in-brackets": (r"$[-1, 1] \simeq [0, 1]$", r"$[-1.5, 1] \simeq [0, 1]$"),
+    "named-approximation": (r"By Stirling, $5! \approx 118$", r"By hand, $5! \approx 118$"),
+    "ranking": ("$1 > 2 > 3$", "$10 > 20 > 30$"),
+    "denied": ("So $2 + 2 = 5$, which is absurd.", "So $2 + 2 = 5$, which is odd."),
     "too-many-readings": (f"${MANY_READINGS} = 1000$", r"$\log 2 + 5\frac12 = 1000$"),
 }
 
@@ -113,7 +136,29 @@ def test_a_slip_in_the_middle_is_reported_once():
     assert verdicts(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 50$") == ["wrong", "wrong"]
 
 
+def test_an_identity_of_numbers_is_not_confirmed_for_matrices():
+    identity = "$(ab)^{-1} = a^{-1}b^{-1}$"
+    assert outcomes(f"For matrices, {identity}") == ["not-numbers"]
+    assert outcomes(f"{identity} in any group.") == ["not-numbers"]
+    assert outcomes(f"For fractions, {identity}") == ["exact"]
+
+
+@pytest.mark.parametrize(
+    "step", ["judging.valuation.parse_tokens", "judging.chain.judge_link", "passages.tokenize"]
+)
+def test_a_fault_on_one_link_is_shown_and_hides_no_other(step, monkeypatch, caplog):
+    name = f"verifier.documents.{step}"
+    failing = Mock(wraps=resolve_name(name), side_effect=chain([KeyError("x")], repeat(DEFAULT)))
+    monkeypatch.setattr(name, failing)
+    report = check_text("$1 + 1 = 2$ and $1 + 1 = 3$")
+    caplog.clear()
+    assert [claim.rule or claim.verdict for claim in report.claims] == ["fault", "wrong"]
+    assert "please report this" in next(text_report(report, FAILURES))
+
+
 def test_every_rule_has_its_test():
-    assert {name.upper().replace("-", "_") for name in TWINS} | {"SAME_SLIP"} == {
-        doubt.name for doubt in Doubt
-    }
+    assert {name.upper().replace("-", "_") for name in TWINS} | {
+        "SAME_SLIP",
+        "NOT_NUMBERS",
+        "FAULT",
+    } == {doubt.name for doubt in Doubt}

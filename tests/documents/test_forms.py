@@ -9,11 +9,15 @@ from verifier.documents.checker import check_text
 
 LINES = Path(__file__).with_name("forms.jsonl").read_text(encoding="utf-8").splitlines()
 WITHOUT_A_CLAIM = {"TeX comment", "dollars in prose", "dimensions", "code fence", "verbatim"}
+WITHOUT_A_CLAIM |= {"an arrow that maps 1", "an arrow that maps 2"}
 MEETS = {
     "wrong": lambda seen: "wrong" in seen,
     "holds": lambda seen: bool(seen) and seen <= {"exact", "rounded"},
     "close": lambda seen: bool(seen) and "wrong" not in seen,
     "quiet": lambda seen: "wrong" not in seen,
+    "flagged": lambda seen: bool(seen & {"wrong", "suspect"}),
+    "clean": lambda seen: not seen & {"wrong", "suspect"},
+    "unconfirmed": lambda seen: not seen & {"exact", "rounded"},
     "undecided": lambda seen: not seen,
 }
 

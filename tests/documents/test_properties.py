@@ -79,7 +79,8 @@ def test_a_result_changed_beyond_its_rounding_is_reported(expression, places, di
     (text, value), (name, layout) = expression, display
     units = round(value * 10**places) + change
     assume(abs(units - value * 10**places) > Fraction(1, 2))
-    assert verdicts(layout % (text, "=", decimal(units, places)), name) in (["loose"], ["wrong"])
+    [verdict] = verdicts(layout % (text, "=", decimal(units, places)), name)
+    assert verdict in (("loose", "suspect", "wrong") if "." in text else ("loose", "wrong"))
 
 
 @given(expressions(), st.integers(-2, 2))

@@ -28,7 +28,8 @@ RULES = r"""
 5/7 = 0.7142\ldots : rounded
 5/7 = 0.7142 : loose
 2 \times 0.333\ldots = 2/3 : rounded
-0.33/0.67 = \frac12 : wrong
+0.33/0.67 = \frac12 : suspect
+0.32/0.67 = \frac12 : wrong
 8.41/2.17 = 3.86 : loose
 8.4/2 = 4.22 : loose
 0.8/0.2 = 4.03 : wrong
@@ -144,7 +145,7 @@ C_1^2 = 2 : symbols
 25-34 = 9 : wrong
 0.2^5 = 3.2e^{-4} : e-as-power-of-ten
 6 \text{ plots} \times 20 \text{ plants} = 140 \text{ plants} : wrong
-2 \text{ ft} + 5 \text{ in} = 29 \text{ in} : units
+2 \text{ ft} + 5 \text{ in} = 29 \text{ in} : mixed-terms
 2 \text{ decks} \times 3 \text{ tables} = 312 \text{ cards} : units
 12^2 = 124 \text{ cm}^2 : wrong
 1/8 = 0,135 \text{ oder } 13,5\% : wrong
@@ -162,6 +163,37 @@ x \to 2 + 2 = 5 : wrong
 3e^2 = 0.6 : e-as-name
 3e^3 = 0.6 : wrong
 \frac{12 \text{ falls}}{400} = 0.03 \text{ a year} : exact
+\Pr{X = 1} = 1/3 : symbols
+{1000e}^{-1} = 367.9 : rounded
+{1 + 2}^2 = 9 : exact
+1/6 = 0{,}1(6) : exact
+4/3 = 1.(3) : exact
+4/3 = 1,(3) : exact
+0.2(3) = 0.6 : exact
+0.25(2) = 0.25 : wrong
+5/11 = 0.(54) : wrong
+12.000 \times 0.5 = 6000 : thousands-point
+1.645 > 1.96 : wrong
+m = 9/2 = 5 : wrong
+9 \pm 2 \to (6.5, 11.5) : suspect
+2 + 2 = \alert<2>{5} : wrong
+2 + 2 = \uncover<2,4>{4} : unknown-symbol
+2 + 2 = \underline{5} : wrong
+12 + 3 = 1\boxed{\phantom{5}} : unknown-symbol
+2 + 2 = 5 \quad \square : wrong
+2 + 2 = 3 \quad \extra{+1} : loose-end
+\frac{\cancel{4} \cdot 3}{\cancel{4}} = 3 : exact
+3 \text{ kg} + 2 \text{ kg} = 5 \text{ g} : different-units
+3 \text{ boys} + 2 \text{ girls} = 5 \text{ children} : exact
+2 \text{ million} + 3 \text{ million} = 5 \text{ billion} : several-scales
+2 \text{ billion} - 500 \text{ million} = 1.5 \text{ billion} : exact
+£3 + €2 = £5 : mixed-terms
+\frac{0.314 - 0.32}{0.056} = \frac{-0.006}{0.056} = -0.102 : exact suspect
+0.50 - 0.50 = 0.004 : suspect
+\frac{-2 + 3}{2} = 0.5\% : suspect
+1/4 = 0.25\% : wrong
+\frac{\ln 0.05}{\ln 0.5} \approx 5 : suspect
+n = 1.96^2(0.25)/0.05^2 \approx 385 : rounded
 """
 
 LAYOUTS = r"""
@@ -191,6 +223,8 @@ z &= \frac{31 - 25}{8} \\ z &= 0.57 : wrong
 z &= \frac{31 - 25}{8} \\ y &= 0.57 : symbols symbols
 p &= 1/2 \\ p &= 0.3 : symbols restated
 x &= \frac{3 + 5}{2} \\ x &= \frac{3 - 5}{2} = 4 : wrong
+a &= f(1) &\quad &= 1/10 \\ b &= f(2) &\quad &= 2/10 : symbols symbols symbols symbols
+a \begin{cases} = 0 & x \\ < 0 & y \end{cases} : unknown-symbol unknown-symbol
 \begin{matrix} a &=& 2 + 3 \\ &=& 6 \end{matrix} : wrong
 """
 
@@ -229,6 +263,45 @@ def test_layout(rows, expected):
 def test_a_wrong_claim_says_what_to_print(formula, true_value, expected):
     [claim] = decided(f"${formula}$")
     assert (claim.true_value, claim.expected) == (true_value, expected)
+
+
+def test_the_result_is_not_blamed_where_a_slip_in_an_input_explains_it():
+    [claim] = decided("$0.4060/0.4739 = 0.086$")
+    assert (claim.verdict, claim.true_value, claim.expected) == ("wrong", "0.8567208272", None)
+    assert "0.4060 for 0.0406" in claim.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"$2 \times 3 = 42$ days", "units"),
+        (r"$2 \times 3 = 43$ days", "wrong"),
+        ("$1/4 = 25$ Prozent", "suspect"),
+        ("$1/4 = 25$ and more", "wrong"),
+        ("$90/60 = 1$ hour and $30$ minutes", "ends-in-prose"),
+        (r"SE = sd/$\sqrt{40} \approx 0.36$", "starts-in-prose"),
+        ("$p = 1 - K_9$ $(12.885) = 0.17$", "starts-in-prose"),
+        ("$6e^{-5} + 0.04 = 0.04006$", "e-as-power-of-ten"),
+        (r"$2 + 3 = 6 \alpha$", "symbols"),
+        (r"qnorm$(1 - 0.01/2) \approx 2.58$", "starts-in-prose"),
+        ("1.5 times $5.03 = 7.545$", "starts-in-prose"),
+        ("A total of $5 + 3 = 7$", "wrong"),
+        ("At $9 + 6 = 3$ pm", "other-arithmetic"),
+        ("$17/5 = 3$ R $2$", "ends-in-prose"),
+        (r"In $\mathbb{Z}_5$, $3 + 4 = 2$", "other-arithmetic"),
+        ("That was modulo 5. Now $3 + 4 = 2$", "wrong"),
+        (r"$100/3 \approx 34$ people", "rounded"),
+        (r"$100/3 \approx 34$ metres", "loose"),
+        ("Rounding down, $24/5 = 4$", "rounded"),
+        ("Rounding up, $24/5 = 4$", "wrong"),
+        ("$1/15 = 0.07$, so $3/0.07 = 45$", "suspect"),
+        ("$7/100 = 0.07$, so $3/0.07 = 45$", "wrong"),
+        ("With $e = 0.05$, $1/e = 20$", "e-as-name"),
+        ("With $f = 0.05$, $1/e = 20$", "wrong"),
+    ],
+)
+def test_the_page_bears_on_a_formula(text, expected):
+    assert outcomes(text, "page.md")[-1] == expected
 
 
 @pytest.mark.parametrize(

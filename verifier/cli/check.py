@@ -21,7 +21,7 @@ from verifier.cli.output import (
     print_json,
 )
 from verifier.documents.checker import check_paths
-from verifier.documents.claims import VERDICTS
+from verifier.documents.claims import FAILURES, VERDICTS
 from verifier.documents.finding.sources import SYNTAXES
 from verifier.documents.settings import find_settings
 from verifier.exact.errors import VerifierError
@@ -55,7 +55,7 @@ def _is_dashed_document(word: str) -> bool:
 @click.command(cls=CheckCommand, epilog=_EXAMPLES)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", callback=expand_paths)
 @format_option("text", "json", "github")
-@click.option("--strict", is_flag=True, help="Exit with 1 on loose claims too.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on suspect and loose claims too.")
 @click.option(
     "--show",
     multiple=True,
@@ -99,12 +99,12 @@ def check(
         )
     gc.freeze()  # the report lives to the end, so later collections need not look at it
 
-    shown = {"wrong", "loose", *((*VERDICTS, "skipped") if "all" in show else show)}
+    shown = {*FAILURES, *((*VERDICTS, "skipped") if "all" in show else show)}
     if output_format == "json":
         print_json(report.as_json())
     else:
         render = annotations if output_format == "github" else text_report
         click.echo("\n".join(render(report, shown)))
     summary = report.summary
-    failed = summary["wrong"] or (strict and summary["loose"])
+    failed = summary["wrong"] or (strict and any(summary[verdict] for verdict in FAILURES))
     sys.exit(CANNOT_RUN if report.errors else SOMETHING_WRONG if failed else NOTHING_WRONG)

@@ -9,17 +9,24 @@ import click
 
 from verifier.cli.output import printable
 from verifier.documents.claims import CheckedClaim
+from verifier.documents.doubts import Doubt
 from verifier.documents.finding.ignoring import repository_of
 from verifier.documents.report import CheckReport, Notice
 
-_COLOURS = {"wrong": "red", "error": "red", "loose": "yellow", "warning": "yellow"}
+_COLOURS = {
+    "wrong": "red",
+    "error": "red",
+    "suspect": "magenta",
+    "loose": "yellow",
+    "warning": "yellow",
+}
 _EXCERPT_WIDTH = 100
-_LEVELS = {"wrong": "error", "loose": "warning"}
+_LEVELS = {"wrong": "error", "suspect": "warning", "loose": "warning"}
 
 
 def text_report(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     for claim in report.claims:
-        if claim.verdict in shown:
+        if claim.verdict in shown or claim.doubt is Doubt.FAULT:
             yield _heading(claim, claim.verdict, claim.reason)
             yield from _marked_source(claim)
             yield ""
@@ -37,7 +44,7 @@ def annotations(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     for claim in sorted(
         report.claims, key=lambda one: (one.verdict != "wrong", one.verdict == "loose")
     ):
-        if claim.verdict in shown:
+        if claim.verdict in shown or claim.doubt is Doubt.FAULT:
             advice = f"; expected {claim.expected}" if claim.expected else ""
             message = f"{claim.text}: {claim.reason}{advice}"
             yield _annotation(claim, _LEVELS.get(claim.verdict, "notice"), claim.verdict, message)

@@ -7,8 +7,10 @@ from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.finding.sources import SourceText
 from verifier.exact.errors import VerifierError
 
-Verdict = Literal["exact", "rounded", "loose", "wrong", "unchecked"]
+Verdict = Literal["exact", "rounded", "loose", "suspect", "wrong", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+# These are always shown.
+FAILURES: tuple[Verdict, ...] = ("wrong", "suspect", "loose")
 _LONGEST_SIDE = 400
 
 
@@ -28,16 +30,21 @@ class Ruling:
 
     @property
     def fails(self) -> bool:
-        return self.verdict in ("wrong", "loose")
+        return self.verdict in FAILURES
 
 
-def withheld(cause: Doubt | VerifierError, text: object = "") -> Ruling:
-    """No verdict, because of a rule or a refusal. `text` is what the rule's reason quotes."""
+def withheld(cause: Doubt | Exception, text: object = "") -> Ruling:
+    """No verdict, because of a rule, a refusal or a fault. A rule's reason may quote `text`."""
     if isinstance(cause, Withheld):
         cause = cause.doubt
     if isinstance(cause, Doubt):
         return Ruling("unchecked", cause.value.format(text), doubt=cause)
-    return Ruling("unchecked", str(cause))
+    if isinstance(cause, VerifierError):
+        return Ruling("unchecked", str(cause))
+    import logging  # slow to import, and rarely needed
+
+    logging.getLogger("verifier").debug("a fault in a check", exc_info=cause)
+    return withheld(Doubt.FAULT, repr(cause)[:200])
 
 
 class Extent(NamedTuple):

@@ -21,6 +21,7 @@ class Doubt(Enum):
     UNREADABLE = "a side cannot be read: {}"
     COLON_IN_BRACKETS = "a colon inside brackets is not read"
     COMMA_BETWEEN_STATEMENTS = "a comma between digits may end the statement"
+    FAULT = "exact-verifier failed here with {}; please report this with the formula"
 
     # The link is not one to decide, whether it holds or not.
     QUESTION = "it is put as a question or a supposition"
@@ -30,6 +31,8 @@ class Doubt(Enum):
     ORDER_UNDER_MODULUS = "only equalities are checked under a modulus"
     CONGRUENCE_OF_TUPLES = "a congruence is checked only between integers"
     DIFFERENT_UNITS = "the sides are in different units"
+    MIXED_TERMS = "its terms are in different units"
+    NOT_NUMBERS = "the words near it say that its letters may not be numbers"
     E_AS_NAME = "e may be a name here"
     PI_AS_NAME = "π may be a name here"
 
@@ -45,6 +48,8 @@ class Doubt(Enum):
     LOOSE_END = "it is not clear where the right side ends"
     END_BETWEEN_NUMBERS = "what stands between the numbers may end the chain"
     NUMBER_OF_EVENT = "the number before the sign may belong to an event"
+    ITEM_NUMBER = "the number in brackets may number an item"
+    CORRECTED = "the number before the arrow may be corrected by the one after it"
 
     # What the notation means.
     PROGRESSION = "the terms that the dots stand for are a guess"
@@ -56,11 +61,18 @@ class Doubt(Enum):
     PERCENT_AS_REMAINDER = "% between numbers may be a remainder"
     COLON = "a colon may be a ratio, a time or a label"
     CYCLES = "the brackets may be the cycles of a permutation"
+    INTEGERS_IN_BRACKETS = "integers in brackets may be a set, a class or a continued fraction"
     INTEGER_PART = "square brackets may be the integer part"
     E_AS_POWER_OF_TEN = "the e may stand for a power of ten"
     RANGE = "the left side may be a range"
+    RANKING = "the digits may be items in a ranking"
     NOT_EQUAL = "!= may mean not equal"
     TRIPLE_BAR = "≡ may be a congruence or a definition"
+    CANCELLED = "what is struck out may or may not count"
+    THOUSANDS_POINT = "it holds if a point separates thousands"
+    OTHER_ARITHMETIC = "the words near it speak of a modulus, a remainder or another base"
+    MAPPING = "the arrow may map one interval to another"
+    FIRST_SIDE = "≠ may speak of the end of the chain, and not of its neighbour"
 
     # Units and scales.
     UNITS = "it may hold once its units are taken into account"
@@ -74,12 +86,16 @@ class Doubt(Enum):
     # How near the sides are meant to be.
     NEAR_FORMULAS = "≈ between two formulas states no precision"
     NEAR_SYMBOLS = "≈ through a symbolic side states no precision"
+    NAMED_APPROXIMATION = "the words near it speak of an approximation, which may not be a rounding"
     NEAR_ZERO = "≈ 0 does not say how small a value must be"
+    NEGLIGIBLE = "0 may stand for a negligible value"
+    ORDER_OF_MAGNITUDE = "a bare power of ten may give only the order of magnitude"
     ODDS_IN_WORDS = "odds in words state no precision"
     UNPRINTED_DIGITS = "it turns on digits that are not printed"
 
     # Whether the author claims it.
     TAKEN_BACK = "the next row takes this equality back"
+    DENIED = "the words near it say that it is false, or that someone else claims it"
     CONDITION = "it may be a condition on the name, and not a claim"
     RESTATED = "this row may give the quantity another value"
     SAME_SLIP = "it is the slip reported before it"

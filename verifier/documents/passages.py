@@ -11,6 +11,7 @@ from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.judging.valuation import Context
+from verifier.documents.prose import Prose
 from verifier.documents.splitting.chains import Chain, split_chains
 from verifier.documents.splitting.sides import SCALES
 from verifier.exact.errors import LimitExceeded
@@ -25,15 +26,6 @@ _DISPLAYS = ("$$", "\\[", "\\begin")
 _LEFT_SIDE = re.compile(r"[^=]{1,200}(?==)")
 _BETWEEN = re.compile(r"(?:\s|\\\\|<br ?/?>)*")
 _SCALE_AFTER = re.compile(rf"(?:[ ~\n]|\\[, ])?(\\?%|(?:{'|'.join(SCALES)}|per cent)\b)")
-_ARITHMETIC_AFTER = re.compile(r"[.,]?[0-9]|[ ~]*[-+×*/][ ~]*[0-9$]")
-_RATIO_AFTER = re.compile(r"[ ~\n](?:in|to|out of)[ ~\n]\$?[0-9]")
-_ARITHMETIC_BEFORE = re.compile(r"(?:[0-9]|[0-9$][ ~]*[-+×*/][ ~]*)\Z")
-_VALUE_BEFORE = re.compile(r"[0-9$\ufffc%][ ~]*\Z")
-_CONDITION_BEFORE = re.compile(
-    r"\b(?:if|when(?:ever)?|for(?:\s+(?:all|each|every|any|some))?|(?:suppos|assum)(?:e|ing)"
-    r"(?:\s+that)?|unless|at|with|let|take|set|case)[\s~]+\Z",
-    re.IGNORECASE,
-)
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
 _QUOTE_MARKS = re.compile(r"(?<=\n)(?:[ \t]*>)+")
 _DOUBLED_BACKSLASH = re.compile(r"\\\\(?=[%$]|(?:times|cdot|frac|sqrt|approx|div|pm|left|right)\b)")
@@ -87,18 +79,19 @@ def claims_in(
             tokens.append(Token("ROW", "", formula.start, formula.start))
         try:
             tokens += _tokens(page, formula, text, macros, context)
-        except LimitExceeded as error:
+        except Exception as error:  # a limit, or a fault, which must not hide other formulas
             tokens.append(Token("UNKNOWN", "a formula", formula.start, formula.end))
             if relation := RELATION_SIGN.search(text):
                 sign = formula.start + relation.start()
                 yield page.claim(formula.start, sign, formula.end, withheld(error))
     chains = split_chains(tokens)
+    prose = Prose(page.masked, passage[0].opening, passage[-1].closing)
     if chains:
-        _read_surroundings(page.masked, passage, tokens, chains)
-        opening = passage[0].opening
-        if context.model and _CONDITION_BEFORE.search(page.masked, max(0, opening - 40), opening):
+        _read_surroundings(prose, tokens, chains)
+        if context.model and prose.states_condition:
             chains[0].is_aside = True
     for chain in chains:
+        chain.prose = prose
         for link in judge_chain(chain, context):
             token = chain.signs[link.right - 1]
             first, last = chain.sides[link.left].tokens, chain.sides[link.right].tokens
@@ -147,22 +140,16 @@ def _spaces(match: re.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _read_surroundings(
-    text: str, passage: list[MathRegion], tokens: list[Token], chains: list[Chain]
-) -> None:
+def _read_surroundings(prose: Prose, tokens: list[Token], chains: list[Chain]) -> None:
     """The prose may finish a side, as in `$1/4 = 25$%`, or hold a part of one."""
-    opening, closing = passage[0].opening, passage[-1].closing
     first, last = chains[0].sides[0], chains[-1].sides[-1]
-    if first.tokens and first.tokens[0] is tokens[0]:
-        before = text[max(0, opening - 8) : opening]
-        signed = tokens[0].kind == "SIGN"
-        if _ARITHMETIC_BEFORE.search(before) or (signed and _VALUE_BEFORE.search(before)):
-            first.doubt = Doubt.STARTS_IN_PROSE
+    if first.tokens and first.tokens[0] is tokens[0] and prose.starts_side(tokens[0].text):
+        first.doubt = Doubt.STARTS_IN_PROSE
     if last.tokens and last.tokens[-1] is tokens[-1]:
-        if scale := _SCALE_AFTER.match(text, closing):
+        if scale := _SCALE_AFTER.match(prose.text, prose.closing):
             word = "percent" if "%" in scale[1] else scale[1]
             last.tokens.append(Token("WORDS", word, scale.start(1), scale.end(1)))
-        elif _ARITHMETIC_AFTER.match(text, closing) or (
-            tokens[-1].text.isdigit() and _RATIO_AFTER.match(text, closing)
-        ):
+        elif prose.ends_side(tokens[-1].text.isdigit()):
             last.doubt = Doubt.ENDS_IN_PROSE
+        elif last.is_numeral:
+            last.next_word = prose.next_word

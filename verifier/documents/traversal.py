@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from verifier import progress
-from verifier.documents.claims import CheckedClaim
+from verifier.documents.claims import FAILURES, CheckedClaim, withheld
 from verifier.documents.finding.delimiters import (
     RELATION_SIGN,
     MathRegion,
@@ -165,7 +165,7 @@ class Traversal:
 
     def _ignore(self, claims: list[CheckedClaim], markers: list[Notice]) -> None:
         """Use up the markers on the claims of the formula that follows them."""
-        failed = [claim for claim in claims if claim.verdict in ("wrong", "loose")]
+        failed = [claim for claim in claims if claim.verdict in FAILURES]
         for claim in failed:
             claim.verdict, claim.reason = "unchecked", "an ignore marker covers it"
             claim.true_value = claim.expected = None
@@ -186,7 +186,7 @@ class Traversal:
         try:
             if word == "ignore":
                 if wanted:
-                    unused = "this ignore marker is unused: the next formula is not wrong or loose"
+                    unused = "this ignore marker is unused: nothing fails in the next formula"
                     markers.append(_problem(page, directive, unused))
             elif word == "let":
                 declare(rest, self.context)
@@ -194,9 +194,9 @@ class Traversal:
                 raise VerifierError(f"{shown(word)} is not a directive; use let, claim or ignore")
             elif wanted:
                 self._check_claim(directive, rest, page)
-        except VerifierError as error:
+        except Exception as error:  # not even a fault in one comment hides the rest
             if wanted:
-                self.report.errors.append(_problem(page, directive, str(error)))
+                self.report.errors.append(_problem(page, directive, withheld(error).reason))
 
 
 def _split(directive: Instruction) -> tuple[str, str]:

@@ -21,9 +21,11 @@ _DIGITS = r"(?: [0-9]{3} (?: \\, [0-9]{3} )* \\, [0-9]{1,3} (?![0-9.]) | [0-9]+ 
 _REPEAT = r"(?: \\(?:overline|bar|dot) \s* (?: \{[0-9]+\} | [0-9] ) )"
 _DOTS = r"(?: \s* (?: \\[lc]?dots(?![A-Za-z]) | \.\.\.+ | … ) (?! \s* (?: [0-9(] | \.[0-9] ) ) )"
 _TAIL = rf"(?: {_DIGITS}? {_REPEAT} | {_DIGITS} {_DOTS}? )"
+# Other digits in brackets may be a factor, so documents try them both ways.
+_PERIOD = r"(?: 0\. | [0-9]+ (?: , | \{,\} ) ) \( [0-9]+ \) (?! [)^] )"
 
 LATEX_NUMERAL = rf"""(?x:
-    (?: {_WHOLE} (?: {_POINT} {_TAIL} )? | \. {_TAIL} )
+    (?: {_PERIOD} | {_WHOLE} (?: {_POINT} {_TAIL} )? | \. {_TAIL} )
     (?: [eE] [-+]? [0-9]{{1,4}} (?![0-9]|\.[0-9]) )? )"""
 TYPED_NUMERAL = rf"""(?x:
     (?: [0-9]+ (?: \{{,\}} {_THREE} )* (?: \. {_TAIL} )? | \. {_TAIL} )

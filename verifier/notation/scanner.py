@@ -29,6 +29,8 @@ _FLAT_GROUP = re.compile(r"\s*\{([^{}\\]*)\}")
 _BRACES = re.compile(r"\\[\s\S]|[{}]")
 BRACE = re.compile(r"\s*\{")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
+# The slides on which beamer shows something, as in \alert<2->.
+OVERLAY = re.compile(r"<(?:[a-z]+[:@])?[-+.0-9][-+.,|@:()0-9a-z ]{0,30}>")
 _EXTREMA = ("min", "max", "argmin", "argmax", "lim")
 LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Pr", "var", "cov"))
 # Lexemes that are one token whatever surrounds them. A d may be a differential.
@@ -113,6 +115,8 @@ class Scanner:
             for part in parts.split("⁄"):
                 self.spell_out(part)
         elif lexeme not in symbols.INVISIBLE:
+            if lexeme[0] == "\\":
+                self.take(OVERLAY)
             self.emit("UNKNOWN", lexeme)
 
     def spell_out(self, text: str) -> None:

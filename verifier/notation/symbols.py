@@ -76,7 +76,8 @@ SYMBOLS = {
     **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \vdots \ddots"}),
     **_kinds("COLUMN", {"&": "& &amp;"}),
     **_kinds("GAP", {" ": r"\quad \qquad \hfill"}),
-    **_kinds("CURRENCY", {"$": r"$ \$ £ € ¥ \pounds \euro \textdollar"}),
+    **_kinds("STRIKE", {"\\cancel": r"\cancel \bcancel \xcancel \sout"}),
+    **_kinds("CURRENCY", {"$": r"$ \$ \textdollar", "£": r"£ \pounds", "€": r"€ \euro", "¥": "¥"}),
 }
 
 # Words with a meaning in typed input, and in LaTeX when set as text.
@@ -139,9 +140,9 @@ SPACES = commands(", ; : > ! enspace thinspace medspace thickspace space") | {"\
 INVISIBLE = commands(
     """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag strut
     mathstrut bf rm it sf tt cal boldmath small footnotesize scriptsize tiny normalsize large Large
-    relax allowbreak nobreak displaybreak qedhere qed square blacksquare Box checkmark hline /
-    boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn cancel bcancel
-    eqalign displaylines num numprint
+    relax allowbreak nobreak displaybreak qedhere qed checkmark hline /
+    boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn eqalign
+    displaylines num numprint
     xspace protect noindent centering mathclap mathllap mathrlap"""
 )
 # Commands whose first argument is not part of the mathematics.

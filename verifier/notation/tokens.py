@@ -5,9 +5,20 @@ from collections.abc import Collection
 
 from verifier.notation import environments, symbols
 from verifier.notation.names import decorated, marked, plain
-from verifier.notation.scanner import BRACE, COMMAND, LATEX_WORDS, SCRIPT, Handler, Scanner, Token
+from verifier.notation.scanner import (
+    BRACE,
+    COMMAND,
+    LATEX_WORDS,
+    OVERLAY,
+    SCRIPT,
+    Handler,
+    Scanner,
+    Token,
+)
 from verifier.notation.symbols import KEYWORDS, SYMBOLS
 
+# The text of a brace that only groups the base of a power, and that a reader does not see.
+UNSEEN_BRACE = "{ "
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _LEADING_NUMBER = re.compile(r"\s*(?:\\\$|-)?[0-9.,]*[0-9](?:\\%)?(?=[ ~]+[A-Za-z])")
 _COUNTING = re.compile(
@@ -25,6 +36,8 @@ _MORE_SPACES = re.compile(r"(?:\s*(?:\\[;: ]|~))+")
 _LETTER = re.compile(r"[^\W\d_]")
 _ARITHMETIC = re.compile(r"^[^A-Za-z]*$|=|^\W*(?:[0-9]|\\[dt]?frac|\\sqrt)")
 _INDICATED = re.compile(r"\s*(?:[_^(\[]|\\\{|\\left)")
+_BLANK = re.compile(r"(?:[\s~]|\\[,;: ]|\\q?quad|\\(?:h?phantom|hspace\*?)\{[^{}]*\})*")
+_ROW_END = re.compile(r"[\s.,]*(?:\\\\|\\end\b|\Z)")
 _NEGATIONS = {"=": "≠", "∈": "∉", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
 _TAKES_ARGUMENT = frozenset((*symbols.ACCENTS, *symbols.BOLD, *symbols.ALPHABETS, *symbols.TEXT))
 
@@ -44,19 +57,31 @@ def _group(scanner: Scanner, _: str) -> None:
     after_operator = scanner.follows("FUNCTION") or (
         scanner.follows("RBRACE") and [t.text for t in scanner.tokens[-5:-3]] == ["log", "_"]
     )
+    owner = scanner.tokens[-1] if scanner.tokens else None
     scanner.nested(scanner.group_content)
     inside = scanner.tokens[first:]
     depth, infix = 0, False
     for token in inside:
         depth += (token.kind == "LBRACE") - (token.kind == "RBRACE")
         infix = infix or (depth == 0 and token.kind == "INFIX")
+    # As in \Pr{X = 1} = 0.5, where a package supplies the brackets.
+    is_event = (
+        owner is not None
+        and owner.kind in ("NAME", "UNKNOWN")
+        and not scanner.text[owner.end : start].strip()
+        and any(token.kind == "RELATION" for token in inside[1:])
+        and not _ROW_END.match(scanner.text, scanner.position)
+    )
     if infix or (len(inside) > 1 and (after_operator or scanner.next_script())):
         opening, closing = "LBRACE", "RBRACE"
-    elif scanner.typed and not after_operator and not scanner.next_script():
+    elif is_event or (scanner.typed and not after_operator and not scanner.next_script()):
         opening, closing = "OPEN", "CLOSE"
     else:
         return
-    scanner.tokens.insert(first, Token(opening, "{", start, start + 1))
+    is_unseen = opening == "LBRACE" and not (infix or after_operator)
+    scanner.tokens.insert(
+        first, Token(opening, UNSEEN_BRACE if is_unseen else "{", start, start + 1)
+    )
     scanner.emit(closing, "}")
 
 
@@ -149,6 +174,7 @@ def _decoration(scanner: Scanner, command: str) -> None:
 
 def _words_or_digits(scanner: Scanner, _: str) -> None:
     scanner.take(_STARRED)
+    scanner.take(OVERLAY)
     before = scanner.position
     argument = scanner.raw_argument()
     word = plain(argument)
@@ -197,9 +223,22 @@ def _space(scanner: Scanner, lexeme: str) -> None:
 
 def _annotation(scanner: Scanner, command: str) -> None:
     scanner.take(_STARRED)
+    scanner.take(OVERLAY)
     if "color" in command:
         scanner.take(_OPTION)
     scanner.raw_argument()
+
+
+def _emphasis(scanner: Scanner, command: str) -> None:
+    """A line or a box is only a look, except on a blank, an exponent or a part of a numeral."""
+    scanner.take(OVERLAY)
+    before = scanner.position
+    is_blank = _BLANK.fullmatch(scanner.raw_argument())
+    scanner.position = before
+    is_attached = scanner.text.endswith(tuple("0123456789."), 0, scanner.start)
+    in_exponent = [token.kind for token in scanner.tokens[-2:]] == ["CARET", "LBRACE"]
+    if is_blank or (command == "\\underline" and (is_attached or in_exponent)):
+        scanner.emit("UNKNOWN", command)
 
 
 def _brace_with_label(scanner: Scanner, _: str) -> None:
@@ -214,7 +253,7 @@ def _stacked(scanner: Scanner, _: str) -> None:
     scanner.argument()
     del scanner.tokens[count], scanner.tokens[-1]
     if len(scanner.tokens) == count + 1 and scanner.follows("RELATION"):
-        if "?" in note or "!" in note or "H_" in note:
+        if "?" in note or "!" in note or "H_" in note or "mod" in note:
             scanner.tokens[-1].text = "?"
         elif plain(note) in (".", "\\cdot"):
             scanner.tokens[-1].text = "≈"
@@ -262,6 +301,7 @@ _HANDLERS: dict[str, Handler] = {
     "\\lim": lambda scanner, _: scanner.word("lim"),
     "\\argmin": lambda scanner, _: scanner.word("argmin"),
     "\\argmax": lambda scanner, _: scanner.word("argmax"),
+    **dict.fromkeys(symbols.commands("underline boxed fbox alert"), _emphasis),
     **dict.fromkeys(symbols.commands("underbrace overbrace"), _brace_with_label),
     **dict.fromkeys(symbols.commands("stackrel overset underset"), _stacked),
     **dict.fromkeys(symbols.BIG_OPERATORS, Scanner.big_operator),

@@ -1,20 +1,34 @@
 """The verdicts on a whole chain, under the one reading that serves it best."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
+from verifier.documents.judging.allowances import numerals
 from verifier.documents.judging.identities import is_identity
-from verifier.documents.judging.links import are_far, judge_congruence, judge_link
-from verifier.documents.judging.valuation import REMARK, Context, Valuation, ValuedSide
-from verifier.documents.splitting.chains import Chain
+from verifier.documents.judging.links import are_far, judge_congruence, judge_link, whole_step
+from verifier.documents.judging.units import is_thing
+from verifier.documents.judging.valuation import (
+    BRACES,
+    E_AS_TEN,
+    INTEGER_PART,
+    PERIOD,
+    POINTED,
+    REMARK,
+    THOUSANDS,
+    Context,
+    Valuation,
+    ValuedSide,
+)
+from verifier.documents.printed import is_fraction, printed
+from verifier.documents.splitting.chains import Chain, Side
 from verifier.documents.splitting.lookalikes import may_be_two_sides, missing_braces, other_meaning
 from verifier.documents.splitting.sides import Expression, expression_of
-from verifier.exact.errors import VerifierError
 from verifier.notation.grammar import parse_tokens
+from verifier.notation.numerals import is_grouped
 from verifier.notation.readings import (
     BRACKETED_COMMA,
     COLUMN,
@@ -36,9 +50,26 @@ MAX_READINGS = 48
 MAX_READ_LINKS = 500
 # How many sides back a counterpart is looked for.
 _MEMORY = 6
-_EQUALITIES = ("=", "≈", "≡")
+_EQUALITIES = ("=", "≈", "≡", "→")
+# Readings too unusual to confirm a link. They only keep it from being called wrong.
+_EXCUSES = {
+    INTEGER_PART: Doubt.INTEGER_PART,
+    THOUSANDS: Doubt.THOUSANDS_POINT,
+    E_AS_TEN: Doubt.E_AS_POWER_OF_TEN,
+}
+_COUNT = re.compile(r"[nN]\*?(?:_.*)?|.*size.*")
 _LISTED = re.compile("[1-9][0-9]*,(?:[0-9]{1,2}|[0-9]{4,})")
-_TOO_PLAIN_TO_NAME = (COMMA, POINT, BRACKETED_COMMA, LISTED_COMMA, COLUMN, REMARK)
+_TOO_PLAIN_TO_NAME = (
+    COMMA,
+    POINT,
+    BRACKETED_COMMA,
+    LISTED_COMMA,
+    COLUMN,
+    REMARK,
+    BRACES,
+    PERIOD,
+    *_EXCUSES,
+)
 
 
 class Link(NamedTuple):
@@ -66,23 +97,31 @@ class Trial:
     """The links of a chain under one reading."""
 
     answers: Choice
-    reading: Reading
+    values: Valuation
     links: list[Link]
 
     @property
-    def merit(self) -> tuple[int, int, bool]:
+    def is_plausible(self) -> bool:
+        """Repeating digits are exact, so they are not read into a product that is merely near."""
+        return not self.answers.get(PERIOD) or any(
+            link.ruling.verdict == "exact" for link in self.links
+        )
+
+    @property
+    def merit(self) -> tuple[int, int, int, bool]:
         """How well the reading serves the chain. Of equals, the more usual one is taken."""
         held = sum(link.ruling.holds for link in self.links)
         verdicts = [link.ruling.verdict for link in self.links]
         # Another separator makes other numbers, so it must do better than loose.
-        loose = 0 if self.answers.get(COMMA) or self.answers.get(POINT) else verdicts.count("loose")
+        is_respelt = self.answers.get(COMMA) or self.answers.get(POINT)
+        loose, suspect = (0 if is_respelt else verdicts.count(one) for one in ("loose", "suspect"))
         # Columns that have no value as vectors can only be binomial coefficients.
-        return held + loose, held, "wrong" in verdicts and self.answers.keys() <= {COLUMN}
+        return held + loose, held, suspect, "wrong" in verdicts and self.answers.keys() <= {COLUMN}
 
     def named_links(self) -> list[Link]:
         named = " and ".join(
             f"{question.topic} as {question.answers[answer]}"
-            for question, answer in self.reading.asked.items()
+            for question, answer in self.values.reading.asked.items()
             if answer or question not in _TOO_PLAIN_TO_NAME
         )
         return [
@@ -97,32 +136,83 @@ def judge_chain(chain: Chain, context: Context) -> list[Link]:
     last = chain.sides[-1]
     expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
     _doubt_middle_sides(chain, expressions)
+
+    def trial(answers: Choice) -> Trial:
+        values = Valuation(expressions, context, Reading(answers))
+        return Trial(answers, values, _ChainJudge(chain, values).links())
+
+    best, is_complete = _best_trial(chain, trial)
+    links = best.named_links()
+    if not is_complete:
+        links = [
+            _withholding(link, Doubt.TOO_MANY_READINGS, not link.ruling.holds) for link in links
+        ]
+    for question, doubt in _EXCUSES.items():
+        if question in best.values.reading.asked and any(link.ruling.fails for link in links):
+            other = trial({**best.answers, question: 1})
+            links = [_withholding(link, doubt, _is_mended(link, other, chain)) for link in links]
+    _remember(chain, best, context)
+    return links
+
+
+def _is_mended(link: Link, other: Trial, chain: Chain) -> bool:
+    """Whether an equality that fails holds in another trial. A fraction is no sign of that."""
+    result = other.values[link.right]
+    if not isinstance(result, ValuedSide) or is_fraction(result.trees[0]):
+        return False
+    is_equality = chain.signs[link.right - 1].text in _EQUALITIES
+    return is_equality and link.ruling.fails and other.links[link.right - 1].ruling.holds
+
+
+def _withholding(link: Link, doubt: Doubt, applies: bool) -> Link:
+    return link._replace(ruling=withheld(doubt)) if applies else link
+
+
+def _best_trial(chain: Chain, trial: Callable[[Choice], Trial]) -> tuple[Trial, bool]:
+    """The reading that serves the chain best, and whether none is left that could do better."""
     trials: list[Trial] = []
     pending: list[Choice] = [{}]
     for answers in pending:
-        reading = Reading(answers)
-        links = _ChainJudge(chain, Valuation(expressions, context, reading)).links()
-        if not reading.asked and not trials:
-            return links
-        trials.append(Trial(answers, reading, links))
-        if all(link.ruling.holds for link in links):
-            return trials[-1].named_links()
-        pending += (other for other in _neighbours(answers, reading, chain) if other not in pending)
-        if len(trials) >= MAX_READINGS or len(trials) * len(links) > MAX_READ_LINKS:
+        trials.append(last := trial(answers))
+        asked = last.values.reading.asked
+        if not asked and len(trials) == 1:
+            return last, True
+        if last.is_plausible and all(link.ruling.holds for link in last.links):
+            return last, True
+        pending += (other for other in _neighbours(answers, asked, chain) if other not in pending)
+        if len(trials) >= MAX_READINGS or len(trials) * len(last.links) > MAX_READ_LINKS:
             break
-    links = max(trials, key=lambda trial: trial.merit).named_links()
-    if len(pending) == len(trials):
-        return links
-    untried = withheld(Doubt.TOO_MANY_READINGS)
-    return [link if link.ruling.holds else link._replace(ruling=untried) for link in links]
+    best = max((one for one in trials if one.is_plausible), key=lambda one: one.merit)
+    return best, len(pending) == len(trials)
 
 
-def _neighbours(answers: Choice, reading: Reading, chain: Chain) -> Iterator[Choice]:
-    numerals = (t.text for side in chain.sides for t in side.tokens if t.kind == "NUMBER")
-    has_points = any("." in numeral for numeral in numerals)
-    for question in reading.asked:
-        if question not in answers and not (question == COMMA and has_points):
+def _neighbours(answers: Choice, asked: Choice, chain: Chain) -> Iterator[Choice]:
+    """One mark has one meaning in a chain, and one meaning has one mark."""
+    written = [t.text for side in chain.sides for t in side.tokens if t.kind == "NUMBER"]
+    barred = {*answers, *_EXCUSES}
+    if any("." in numeral for numeral in written):
+        barred.add(COMMA)
+    if any(is_grouped(one) or ("." in one and not POINTED.fullmatch(one)) for one in written):
+        barred.add(POINT)
+    for question in asked:
+        if question not in barred:
             yield from ({**answers, question: n} for n in range(1, len(question.answers)))
+
+
+def _remember(chain: Chain, trial: Trial, context: Context) -> None:
+    """Keep what bears on later formulas: rounded results, and values given to e or π."""
+    for link in trial.links:
+        if link.ruling.verdict in ("rounded", "loose"):
+            side = trial.values[link.right]
+            if isinstance(side, ValuedSide) and printed(side.trees[0]):
+                context.rounded.append(numerals(side.trees[0])[0])
+        is_constant = link.ruling.doubt in (Doubt.E_AS_NAME, Doubt.PI_AS_NAME)
+        if is_constant and chain.sides[link.left].is_name and chain.signs[link.left].text == "=":
+            context.named.add(chain.sides[link.left].text)
+
+
+def _are_integers(*sides: Side) -> bool:
+    return all(t.text.isdigit() for side in sides for t in side.tokens if t.kind == "NUMBER")
 
 
 def _doubt_middle_sides(chain: Chain, expressions: list[Expression]) -> None:
@@ -173,7 +263,7 @@ class _ChainJudge:
             if slip and self._returns(link, slip):
                 link = link._replace(ruling=withheld(Doubt.SAME_SLIP), undoes=slip.side)
                 equal, slip = slip.before, None
-            elif link.ruling.verdict == "wrong":
+            elif link.ruling.verdict in ("wrong", "suspect"):
                 equal, slip = [], Slip(right, equal)
             elif link.ruling.verdict == "unchecked" and equal and self._are_far(equal[-1], right):
                 equal = []  # what lies before an open link vouches for nothing after it
@@ -184,7 +274,7 @@ class _ChainJudge:
         if not link.ruling.fails:
             return False
         resumed = self._compare(slip.before, link.right)
-        return resumed.holds or (link.ruling.verdict, resumed.verdict) == ("wrong", "loose")
+        return resumed.holds or (resumed.verdict == "loose" != link.ruling.verdict)
 
     def _valued(self, *places: int) -> list[ValuedSide]:
         return [side for place in places if isinstance(side := self.values[place], ValuedSide)]
@@ -196,11 +286,24 @@ class _ChainJudge:
     def _symbolic_link(self, right: int) -> Link:
         """A link of which one side, at least, has no value."""
         left = right - 1
-        if self.signs[left] == "=" and is_identity(self.expressions[left], self.expressions[right]):
-            return Link(left, right, Ruling("exact", "an identity, for all values of its letters"))
+        try:
+            if self.signs[left] == "=" and is_identity(*self.expressions[left : right + 1]):
+                if self.chain.prose.names_other_objects:
+                    return Link(left, right, withheld(Doubt.NOT_NUMBERS))
+                return Link(
+                    left, right, Ruling("exact", "an identity, for all values of its letters")
+                )
+        except Exception as error:  # not even a fault on one link hides the others
+            return Link(left, right, withheld(error))
         obstacle = self.values.obstacles[left] or self.values.obstacles[right]
         reason = obstacle or self.values[right if self._valued(left) else left]
         assert isinstance(reason, Ruling)
+        for place in () if reason.doubt else (left, right):
+            side = self.expressions[place]
+            if not (side.has_names or self._valued(place)) and (
+                advice := missing_braces(side.tokens)
+            ):
+                reason = Ruling("wrong", f"as it is set, the side has no value: {advice}")
         return Link(left, right, reason)
 
     def _link(self, equal: list[int], right: int) -> Link:
@@ -210,6 +313,10 @@ class _ChainJudge:
         left, ruling = equal[-1], self._compare(equal, right)
         if not ruling.fails:
             return Link(left, right, ruling)
+        if self.signs[right - 1] in ("=", "≈"):
+            ruling = self._as_count(left, right, ruling)
+            if ruling.holds:
+                return Link(left, right, ruling)
         if doubt := self._excuse(left, right):
             return Link(left, right, withheld(doubt))
         for side in (left, right):
@@ -217,12 +324,37 @@ class _ChainJudge:
                 ruling = replace(ruling, reason=f"{ruling.reason}; {advice}", expected=None)
         return Link(left, right, ruling)
 
+    def _as_count(self, left: int, right: int, ruling: Ruling) -> Ruling:
+        """A count may be rounded up, and anything as the words near it say."""
+        way = whole_step(*self._valued(left, right))
+        prose, is_near = self.chain.prose, self.signs[right - 1] == "≈"
+        is_count = any(_COUNT.fullmatch(side.text) for side in self.chain.sides[:left]) or (
+            is_near and is_thing(self.expressions[right])
+        )
+        if (way == "up" and (is_count or prose.rounds_up)) or (way == "down" and prose.rounds_down):
+            return Ruling("rounded", f"it is rounded {way} to a whole number", ruling.true_value)
+        if way == "up" and is_near and ruling.verdict == "wrong":
+            reason = f"the true value is {ruling.true_value}, but a count may be rounded up"
+            return Ruling("suspect", reason, ruling.true_value)
+        return ruling
+
     def _excuse(self, left: int, right: int) -> Doubt | None:
         sides = self.chain.sides
         if self.chain.withdrawn and self.signs[right - 1] == "=":
             return Doubt.TAKEN_BACK
+        if self.chain.prose.denies:
+            return Doubt.DENIED
+        if len(sides) > 2 and all(re.fullmatch("[0-9]", side.text) for side in sides):
+            return Doubt.RANKING
+        is_near = self.signs[right - 1] == "≈" and not self._are_far(left, right)
+        if is_near and self.chain.prose.names_approximation:
+            return Doubt.NAMED_APPROXIMATION
         if self.chain.is_aside and (sides[left].is_name or sides[right].is_name):
             return Doubt.CONDITION
+        if self.signs[right - 1] == "≠" and set(self.signs) & set("<>≤≥"):
+            return Doubt.FIRST_SIDE
+        if _are_integers(sides[left], sides[right]) and self.chain.prose.names_other_arithmetic:
+            return Doubt.OTHER_ARITHMETIC
         if meaning := other_meaning(sides[left], self.chain.signs[right - 1], sides[right]):
             return meaning
         for place in range(left + 1, right):
@@ -246,7 +378,7 @@ class _ChainJudge:
             if sign == "≡":
                 first = replace(first, doubt=Doubt.TRIPLE_BAR)
             return judge_link(first, sign, second, earlier, evaluate)
-        except VerifierError as error:
+        except Exception as error:
             return withheld(error)
 
     def _modulus(self, side: Expression) -> Node | None:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from verifier.documents.judging.allowances import (
+    Allowance,
     Amount,
     approximation,
     if_defined,
@@ -15,7 +16,7 @@ from verifier.documents.judging.allowances import (
 )
 from verifier.documents.printed import PrintedNumber, printed
 from verifier.exact.real import Real
-from verifier.exact.rounding import Grade, is_far
+from verifier.exact.rounding import is_far
 from verifier.notation.tree import (
     Call,
     Indexed,
@@ -40,10 +41,10 @@ _MOST_PARTS = 400
 _MOST_GUESSES = 200
 
 
-def grade_terms(left: Amount, right: Amount, *, approximate: bool) -> Grade:
+def grade_terms(left: Amount, right: Amount, *, approximate: bool) -> Allowance:
     """Whether the right side is the left with some of its terms or factors rounded."""
     grade = _grade_parts(replace(left, tree=rewrite(left.tree, _written_out)), right, approximate)
-    if grade and is_far(left.value, right.value):
+    if grade == "rounded" and is_far(left.value, right.value):
         return "loose"
     return grade
 
@@ -89,24 +90,27 @@ def only_difference(left: Amount, right: Amount) -> tuple[Real, PrintedNumber] |
     return only_difference(first, second) if first and second else None
 
 
-def _grade_parts(left: Amount, right: Amount, approximate: bool) -> Grade:
+def _grade_parts(left: Amount, right: Amount, approximate: bool) -> Allowance:
     if _agree(left.value, right.value):
         return "rounded"
     if number := printed(right.tree):
         number = number.with_placeholders() if approximate else number
-        return number.grade(left.value) or ("loose" if inputs_explain(left, number) else None)
+        return number.grade(left.value) or inputs_explain(left, number)
     grades = {_grade_pair(left, right, pair, approximate) for pair in _pairs(left.tree, right.tree)}
     if grades == {"rounded"}:
         return "rounded"
-    return _search_counterparts(left, right) or ("loose" if grades and None not in grades else None)
+    worst: Allowance = "suspect" if "suspect" in grades else "loose"
+    return _search_counterparts(left, right) or (worst if grades and None not in grades else None)
 
 
-def _grade_pair(left: Amount, right: Amount, pair: tuple[Node, Node], approximate: bool) -> Grade:
+def _grade_pair(
+    left: Amount, right: Amount, pair: tuple[Node, Node], approximate: bool
+) -> Allowance:
     first, second = if_defined(left.part, pair[0]), if_defined(right.part, pair[1])
     return _grade_parts(first, second, approximate) if first and second else None
 
 
-def _search_counterparts(left: Amount, right: Amount) -> Grade:
+def _search_counterparts(left: Amount, right: Amount) -> Allowance:
     """Put back the part of the left side that each numeral may stand for, and compare."""
     values = part_values(left)
     graded = {

@@ -1,17 +1,21 @@
 """The verdict on one link: tuples and ± entry by entry, units, congruences and doubts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from typing import Literal
 
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt, Withheld
-from verifier.documents.judging.allowances import Amount, if_defined, numerals
+from verifier.documents.judging.allowances import Amount, if_defined, mistyped_input, numerals
 from verifier.documents.judging.counterparts import part_values
+from verifier.documents.judging.units import may_be_scaled, mixed_units, units_explain
 from verifier.documents.judging.valuation import Evaluate, ValuedSide
 from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
 from verifier.documents.printed import is_fraction, printed
-from verifier.exact.errors import Undecided
+from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.functions import absolute, integer
 from verifier.exact.real import Irrational, Real
 from verifier.exact.rounding import is_far
@@ -26,14 +30,12 @@ from verifier.notation.tree import (
     Number,
     Percent,
     Product,
-    Quotient,
     Sum,
     unwrapped,
     walk,
 )
 
-_SEVERITY = ("exact", "rounded", "unchecked", "loose", "wrong")
-_CONVERSIONS = (8, 12, 24, 60, 3600, *(base**n for base in (1000, 1024) for n in (1, 2, 3, 4)))
+_SEVERITY = ("exact", "rounded", "unchecked", "loose", "suspect", "wrong")
 _HUNDRED = Number(Fraction(100))
 
 
@@ -58,8 +60,19 @@ def judge_link(
             rulings.append(judge_order(first, sign, second))
         else:
             sources = [amounts[place] for amounts in before]
-            rulings.append(_judge_entry(first, sign, second, sources, left.expression.has_names))
+            rulings.append(
+                _judge_entry(
+                    first, sign.replace("→", "≈"), second, sources, left.expression.has_names
+                )
+            )
+    if sign == "→" and all(ruling.verdict == "wrong" for ruling in rulings):
+        if all(is_far(a.value, b.value) for a, b in zip(lefts, rights, strict=True)):
+            return withheld(Doubt.MAPPING)
+        ends = _combined(rulings, sign).true_value
+        rulings = [Ruling("suspect", f"the ends are {ends}, but {Doubt.MAPPING.value}", ends)]
     ruling = rulings[0] if len(rulings) == 1 else _combined(rulings, sign)
+    if len(rulings) == 1 and not (earlier or left.expression.has_names):  # these vouch for inputs
+        ruling = _with_advice(ruling, lefts[0], rights[0])
     return _qualified(ruling, left, sign, right, lefts[0], rights[0])
 
 
@@ -74,6 +87,16 @@ def judge_congruence(left: ValuedSide, right: ValuedSide, modulus: Real) -> Ruli
     if (first - second) % size == 0:
         return Ruling("exact", "true as written", residue)
     return Ruling("wrong", f"the remainders are {residue} and {other}", residue, residue)
+
+
+def whole_step(formula: ValuedSide, result: ValuedSide) -> Literal["up", "down"] | None:
+    """The way from a value over 1 to the result, if that is the next integer."""
+    value, number = formula.values[0], printed(result.trees[0])
+    if not (number and number.is_integer and _is_real(value)) or len(formula.values) > 1:
+        return None
+    if compare(value, 1) <= 0 or compare(absolute(value - number.value), 1) >= 0:
+        return None
+    return "up" if compare(value, number.value) < 0 else "down"
 
 
 def are_far(left: ValuedSide, right: ValuedSide) -> bool:
@@ -114,24 +137,35 @@ def _amounts(side: ValuedSide, evaluate: Evaluate) -> list[Amount]:
         return evaluate_entry
 
     value, tree = side.values[0], unwrapped(side.trees[0])
+    amount = partial(Amount, rounded=side.rounded)
     if not isinstance(value, Matrix):
-        return [Amount(*pair, entry(None, 1)) for pair in zip(side.trees, side.values, strict=True)]
+        return [amount(*pair, entry(None, 1)) for pair in zip(side.trees, side.values, strict=True)]
     count = len(value.entries)
     if isinstance(tree, Grid | Bracket):
         written = tree.entries if isinstance(tree, Grid) else tree.items
-        return [Amount(*pair, entry(None, 1)) for pair in zip(written, value.entries, strict=False)]
-    return [Amount(tree, one, entry(place, count)) for place, one in enumerate(value.entries)]
+        return [amount(*pair, entry(None, 1)) for pair in zip(written, value.entries, strict=False)]
+    return [amount(tree, one, entry(place, count)) for place, one in enumerate(value.entries)]
 
 
 def _judge_entry(
     left: Amount, sign: str, right: Amount, earlier: list[Amount], has_names: bool
 ) -> Ruling:
     ruling = judge_equality(left, sign, right, earlier)
-    if ruling.verdict == "loose" and (earlier or has_names):
+    if ruling.verdict in ("loose", "suspect") and (earlier or has_names):
         pinned = numerals(left.tree) if has_names else _exact_numerals(left, earlier[-1])
         ruling = judge_equality(replace(left, pinned=pinned), sign, right, earlier)
     if ruling.verdict == "wrong":
         return _in_percent(left, sign, right, earlier) or ruling
+    return ruling
+
+
+def _with_advice(ruling: Ruling, formula: Amount, result: Amount) -> Ruling:
+    """Do not say that the result is the number to change, if an input may as well be."""
+    if ruling.verdict == "wrong" and ruling.expected and not printed(formula.tree):
+        with suppress(LimitExceeded):
+            if slip := mistyped_input(formula, result):
+                reason = f"{ruling.reason}; the slip may be in an input, such as {slip}"
+                return replace(ruling, reason=reason, expected=None)
     return ruling
 
 
@@ -159,6 +193,10 @@ def _in_percent(left: Amount, sign: str, right: Amount, earlier: list[Amount]) -
     is_share = is_fraction(plain.tree) or compare(absolute(plain.value), 1) <= 0
     if ruling.verdict != "wrong" and not is_share:
         return withheld(Doubt.BOTH_IN_PERCENT)
+    # A small mean of larger numbers is less plainly a share than a ratio or a probability is.
+    is_mean = any(isinstance(node, Sum) for node in walk(plain.tree))
+    if ruling.holds and is_mean and any(number.value > 1 for number in numerals(plain.tree)):
+        return Ruling("suspect", Doubt.BOTH_IN_PERCENT.value, ruling.true_value)
     return None
 
 
@@ -193,10 +231,8 @@ def _qualified(
     ruling: Ruling, left: ValuedSide, sign: str, right: ValuedSide, first: Amount, second: Amount
 ) -> Ruling:
     """Withhold a verdict that rests on a guess about what the sides mean."""
-    units, other_units = left.expression.units, right.expression.units
-    is_rate = isinstance(unwrapped(first.tree), Quotient)
-    if len(units) == len(other_units) == 1 and units != other_units and not is_rate:
-        return withheld(Doubt.DIFFERENT_UNITS)
+    if doubt := mixed_units(left.expression, right.expression, first.tree):
+        return withheld(doubt)
     if (doubt := left.constant_doubt or right.constant_doubt) and not _are_constants(
         ruling, first, sign, second
     ):
@@ -206,24 +242,14 @@ def _qualified(
     doubt = left.doubt or right.doubt
     if left.expression.is_ratio != right.expression.is_ratio:
         doubt = Doubt.COLON
-    elif set(units) != set(other_units):
-        is_result = printed(second.tree) and not printed(first.tree)
-        are_labels = is_result and _are_labels(units, other_units, first.tree)
-        if not are_labels or _is_conversion(first, second):
-            doubt = Doubt.UNITS
-    return withheld(doubt) if doubt else ruling
-
-
-def _are_labels(units: list[str], result_units: list[str], formula: Node) -> bool:
-    """Whether a product or a rate brings in no unit that its factors do not name."""
-    if not units:
-        return True
-    named, brought = (
-        {word.removesuffix("s") for word in " ".join(some).lower().split()}
-        for some in (units, result_units)
-    )
-    is_sum = any(isinstance(node, Sum) for node in walk(formula))
-    return len(units) > 1 and not is_sum and brought <= {*named, "per"}
+    elif units_explain(left.expression, right.expression, first, second):
+        doubt = Doubt.UNITS
+    if doubt:
+        return withheld(doubt)
+    if ruling.verdict == "wrong" and may_be_scaled(right.expression, first, second):
+        reason = f"the true value is {ruling.true_value}, unless the word after it is a scale"
+        return Ruling("suspect", reason, ruling.true_value)
+    return ruling
 
 
 def _are_constants(ruling: Ruling, left: Amount, sign: str, right: Amount) -> bool:
@@ -233,11 +259,3 @@ def _are_constants(ruling: Ruling, left: Amount, sign: str, right: Amount) -> bo
     if sign in ORDERS or (is_bare and any(number.is_integer for number in results)):
         return False
     return ruling.holds or not (is_bare or is_far(left.value, right.value))
-
-
-def _is_conversion(formula: Amount, result: Amount) -> bool:
-    number = printed(result.tree)
-    factors = (Fraction(factor) ** power for factor in _CONVERSIONS for power in (1, -1))
-    return number is not None and any(
-        number.with_placeholders().grade(formula.value * factor) for factor in factors
-    )

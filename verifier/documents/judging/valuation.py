@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections import deque
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.splitting.lookalikes import doubt_about_constants
 from verifier.documents.splitting.sides import SCALES, Expression
-from verifier.exact.errors import VerifierError
 from verifier.meaning.context import Undeclared
 from verifier.meaning.environment import Budget
 from verifier.meaning.evaluation import value_of
@@ -20,10 +22,13 @@ from verifier.meaning.scope import Scope, names_in
 from verifier.notation.grammar import Unreadable, parse_tokens
 from verifier.notation.readings import Question, Reading
 from verifier.notation.scanner import Token
+from verifier.notation.tokens import UNSEEN_BRACE
 from verifier.notation.tree import (
     Bracket,
+    Call,
     Node,
     Number,
+    Operation,
     Percent,
     Power,
     Product,
@@ -40,6 +45,14 @@ Evaluate = Callable[[Node], Any]
 EXCLAMATION = Question("a last !", ("a factorial", "punctuation"))
 REMARK = Question("a last bracket", ("a factor", "a remark"))
 SCALE = Question("a word of scale", ("a factor", "a label"))
+PERIOD = Question("digits in brackets after a decimal", ("a factor", "repeating"))
+BRACES = Question("braces before a power", ("brackets", "unseen"))
+INTEGER_PART = Question("square brackets", ("brackets", "the integer part"))
+THOUSANDS = Question("any point before three digits", ("a decimal point", "a thousands separator"))
+E_AS_TEN = Question("e after a number", ("the constant", "a power of ten"))
+POINTED = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+")
+# How many rounded results are remembered, since later formulas may take them as inputs.
+_RECENT_RESULTS = 20
 # What one question to a model counts for, in steps of the evaluator.
 _MODEL_STEPS = 1000
 _SYMBOLIC = withheld(Doubt.SYMBOLS)
@@ -54,6 +67,9 @@ class Context:
     model: Model | None = None
     # Names that still have their old meaning, because the declaration to replace it was refused.
     stale: set[str] = field(default_factory=set)
+    # Those of e and pi that the page has given another value.
+    named: set[str] = field(default_factory=set)
+    rounded: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
 
 
 @dataclass(slots=True)
@@ -66,6 +82,8 @@ class ValuedSide:
     doubt: Doubt | None
     # Set when the value rests on e or π, and the letter may be a name.
     constant_doubt: Doubt | None
+    # Numerals that the page has lately given as rounded results.
+    rounded: Collection[Node]
 
 
 class Valuation:
@@ -75,7 +93,7 @@ class Valuation:
         self.expressions = expressions
         self.model = None if context.stale else context.model
         self.reading = reading
-        self.log_base = context.log_base
+        self.context = context
         # Why each side has no value, where that is plain without parsing it.
         self.obstacles = [
             side.obstacle or (_SYMBOLIC if side.has_names and self.model is None else None)
@@ -86,9 +104,7 @@ class Valuation:
 
     def __getitem__(self, place: int) -> ValuedSide | Ruling:
         if place not in self._sides:
-            self._sides[place] = self.obstacles[place] or _valued(
-                self.expressions[place], self.reading, self.afresh()
-            )
+            self._sides[place] = self.obstacles[place] or self._valued(self.expressions[place])
         return self._sides[place]
 
     def afresh(self) -> Evaluate:
@@ -101,9 +117,51 @@ class Valuation:
             budget.spend(_MODEL_STEPS)
             return value_of(tree, self.model.scope, self.reading)
         try:
-            return value_of(tree, _bare_scope(self.log_base), self.reading, budget)
+            return value_of(tree, _bare_scope(self.context.log_base), self.reading, budget)
         except Undeclared:
             raise Withheld(Doubt.SYMBOLS) from None
+
+    def _valued(self, expression: Expression) -> ValuedSide | Ruling:
+        """The side's value, or the reason that it has none."""
+        tokens, evaluate = _as_read(expression, self.reading), self.afresh()
+        try:
+            if expression.scale and self._may_be_label() and self.reading.choose(SCALE):
+                tokens = [token for token in tokens if token.kind != "SCALE"]
+            tree = _scaled(tokens, expression.scale, self.reading)
+            if self._may_be_floored(tokens) and self.reading.choose(INTEGER_PART):
+                tree = rewrite(tree, _as_integer_part)
+            if expression.is_ratio:
+                tree = _as_quotients(tree)
+            trees = [tree]
+            if any(token.text in "±∓" for token in tokens if token.kind == "SIGN"):
+                trees = [
+                    _with_sign(tree, dict(zip("±∓", ends, strict=True))) for ends in ("-+", "+-")
+                ]
+            values = [evaluate(tree) for tree in trees]
+        except Unreadable as error:
+            return _SYMBOLIC if expression.has_names else withheld(Doubt.UNREADABLE, error)
+        except Exception as error:  # not even a fault on one side hides the other links
+            return withheld(error)
+        constants = doubt_about_constants(tokens, tree, self.context.named)
+        return ValuedSide(
+            expression, trees, values, expression.doubt, constants, self.context.rounded
+        )
+
+    def _may_be_floored(self, tokens: list[Token]) -> bool:
+        """Square brackets only group where the result has decimals."""
+        results = (side.tokens[-1].text for side in self.expressions if 0 < len(side.tokens) < 3)
+        return any(token.text == "[" for token in tokens) and "." not in "".join(results)
+
+    def _may_be_label(self) -> bool:
+        """Whether one word of scale can stand for every term of the chain."""
+        scales = set()
+        for side in self.expressions:
+            scales |= {token.text for token in side.tokens if token.kind == "SCALE"}
+            kinds = [token.kind for token in side.tokens if token.kind in ("SCALE", "SIGN")]
+            is_money = side.scale == "cents" and side.tokens[0].kind == "CURRENCY"
+            if is_money or ("SCALE" in kinds and kinds[-1] == "SIGN"):
+                return False
+        return len(scales) == 1
 
 
 @cache
@@ -111,37 +169,58 @@ def _bare_scope(log_base: str | None) -> Scope:
     return Scope(log_base=log_base)
 
 
-def _valued(expression: Expression, reading: Reading, evaluate: Evaluate) -> ValuedSide | Ruling:
-    """The side's value under a reading, or the reason that it has none."""
+def _as_read(expression: Expression, reading: Reading) -> list[Token]:
+    """The tokens of a side, once the reading has settled those that have two meanings."""
     tokens = expression.tokens
     if expression.remark and reading.choose(REMARK):
         tokens = tokens[: expression.remark]
     is_exclaimed = len(tokens) == 2 and tokens[1].text == "!"
     if is_exclaimed and ("." in tokens[0].text or reading.choose(EXCLAMATION)):
         tokens = tokens[:1]
-    try:
-        tree = _scaled(tokens, expression.scale, reading)
-        if expression.is_ratio:
-            tree = _as_quotients(tree)
-        trees = [tree]
-        if any(token.text in "±∓" for token in tokens if token.kind == "SIGN"):
-            trees = [_with_sign(tree, {"±": "-", "∓": "+"}), _with_sign(tree, {"±": "+", "∓": "-"})]
-        values = [evaluate(tree) for tree in trees]
-    except Unreadable as error:
-        return _SYMBOLIC if expression.has_names else withheld(Doubt.UNREADABLE, error)
-    except VerifierError as error:
-        return withheld(error)
-    return ValuedSide(
-        expression, trees, values, expression.doubt, doubt_about_constants(tokens, tree)
-    )
+    read: list[Token] = []
+    unseen: list[bool] = []
+    for token in tokens:
+        if token.kind == "LBRACE":
+            unseen.append(token.text == UNSEEN_BRACE and bool(reading.choose(BRACES)))
+        if token.kind == "NUMBER" and POINTED.fullmatch(token.text) and reading.choose(THOUSANDS):
+            token = replace(token, text=token.text.replace(".", ""))
+        if token.kind not in ("LBRACE", "RBRACE") or not any(unseen[-1:]):
+            read.append(token)
+        if token.kind == "RBRACE":
+            del unseen[-1:]
+        elif token.kind == "CARET" and _ends_in_e(read[-3:-1]) and reading.choose(E_AS_TEN):
+            read[-2:-1] = [replace(token, kind="TIMES"), replace(token, kind="NUMBER", text="10")]
+        elif token.text == ")" and (count := _period(read)) and reading.choose(PERIOD):
+            numeral = "".join(part.text for part in read[-count:])
+            read[-count:] = [replace(read[-count], text=numeral, end=token.end)]
+    return read
+
+
+def _ends_in_e(pair: list[Token]) -> bool:
+    return len(pair) == 2 and pair[0].kind == "NUMBER" and pair[1].text == "e"
+
+
+def _period(tokens: list[Token]) -> int:
+    """How many of the last tokens may be one repeating decimal, as `0.2(3)` or `1.(3)`."""
+    parts = tokens[-5:] if len(tokens) > 4 and tokens[-4].text == "." else tokens[-4:]
+    numeral = "".join(part.text for part in parts)
+    touch = all(first.end == second.start for first, second in pairwise(parts))
+    return len(parts) if touch and re.fullmatch(r"\d+[.,;]\d*\(\d+\)", numeral) else 0
+
+
+def _as_integer_part(node: Node) -> Node:
+    match node:
+        case Bracket("[]", (_,), ()):
+            return Operation("floor", (node,))
+        case Call(bracket=Operation(operands=(Bracket() as arguments,))):  # as in E[Y]
+            return replace(node, bracket=arguments)
+    return node
 
 
 def _scaled(tokens: list[Token], scale: str, reading: Reading) -> Node:
-    if not scale:
-        return parse_tokens(tokens, reading)
     plain = [token for token in tokens if token.kind != "SCALE"]
-    if reading.choose(SCALE):
-        return parse_tokens(plain, reading)
+    if len(plain) == len(tokens):
+        return parse_tokens(tokens, reading)
     if len(plain) == len(tokens) - 1 and tokens[-1].kind == "SCALE" and len(plain) <= 3:
         tree = parse_tokens(plain, reading)
         if scale == "percent":

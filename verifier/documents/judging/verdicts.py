@@ -6,10 +6,13 @@ from fractions import Fraction
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import (
+    Allowance,
     Amount,
     dotted_inputs,
+    has_difference,
     inputs_explain,
     inputs_reconcile,
+    inputs_single_out,
     numerals,
     spread,
 )
@@ -18,12 +21,13 @@ from verifier.documents.printed import PrintedNumber, is_fraction, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
-from verifier.exact.rounding import Grade, is_far
+from verifier.exact.rounding import is_far
 from verifier.exact.signs import compare
 
 ORDERS = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
 _SHOWN_DIGITS = (10, 20, 40, 80)
-_NEGLIGIBLE = Fraction(1, 20)
+_NEAR_ZERO = Fraction(1, 20)
+_NEGLIGIBLE = Fraction(1, 1000)
 
 
 def judge_order(left: Amount, sign: str, right: Amount) -> Ruling:
@@ -47,7 +51,8 @@ def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amo
     approximate = sign == "≈"
     first, result = printed(left.tree), printed(right.tree)
     if result is None:
-        return _judge_formula(left, right, earlier, approximate)
+        ruling = _judge_formula(left, right, earlier, approximate)
+        return _unless_rough(ruling, right, first, approximate) if first else ruling
     if not approximate and first and first.is_integer and result.is_integer:
         return withheld(Doubt.BARE_INTEGERS)
     ruling = _judge_result(left, result, earlier, approximate)
@@ -57,8 +62,26 @@ def judge_equality(left: Amount, sign: str, right: Amount, earlier: Sequence[Amo
         reverse = _judge_result(right, first, (), approximate)
         if reverse.holds:
             return reverse
-    if approximate and result.value == 0 and compare(absolute(left.value), _NEGLIGIBLE) < 0:
-        return withheld(Doubt.NEAR_ZERO)
+    return _unless_rough(ruling, left, result, approximate)
+
+
+def _unless_rough(
+    ruling: Ruling, formula: Amount, result: PrintedNumber, approximate: bool
+) -> Ruling:
+    """0 and a bare power of ten may not be meant to any number of digits."""
+    size = absolute(formula.value)
+    if not ruling.fails:
+        return ruling
+    if result.value == 0 and compare(size, _NEAR_ZERO if approximate else _NEGLIGIBLE) < 0:
+        return withheld(Doubt.NEAR_ZERO if approximate else Doubt.NEGLIGIBLE)
+    is_bare_power = approximate and result.style == "scientific" and result.digits == 1
+    low, high = result.value / 10, result.value * 10
+    if (
+        is_bare_power
+        and not result.places
+        and compare(low, formula.value) < 0 < compare(high, formula.value)
+    ):
+        return withheld(Doubt.ORDER_OF_MAGNITUDE)
     return ruling
 
 
@@ -79,12 +102,15 @@ def _judge_result(
     if grade or "loose" in earlier_grades:
         return Ruling("loose", f"the value is {true}: the last digit is off", true, expected)
     # A number that only restates an earlier side has that side's inputs.
-    source = earlier[-1] if earlier and printed(formula.tree) else formula
-    if inputs_explain(formula, result) or (
-        source is not formula and inputs_explain(source, result)
-    ):
-        reason = f"as printed the value is {true}; rounded inputs can explain the gap"
+    sources = [formula, *earlier[-1:]] if printed(formula.tree) else [formula]
+    allowances = [inputs_explain(side, result) for side in sources]
+    reason = f"as printed the value is {true}; rounded inputs can explain the gap"
+    if "loose" in allowances:
         return Ruling("loose", reason, true, expected)
+    if any(allowances) or any(
+        inputs_explain(one, result) for one in earlier if has_difference(one)
+    ):
+        return Ruling("suspect", f"{reason}, though only from afar", true)
     return Ruling("wrong", f"the true value is {true}", true, expected)
 
 
@@ -114,14 +140,17 @@ def _judge_formula(
             return ruling
     if _dots_explain(left, right):
         return Ruling("rounded", "right to the digits printed", true)
-    grade = None if is_fraction(right.tree) else _grade_formula(left, right, earlier, approximate)
+    if is_fraction(right.tree):  # its terms are not rounded, but the inputs on the left may be
+        grade = inputs_single_out(left, right)
+    else:
+        grade = _grade_formula(left, right, earlier, approximate)
     if grade == "rounded":
         return Ruling("rounded", "its terms are right to the digits printed", true)
     if approximate:
         return withheld(Doubt.NEAR_FORMULAS)
     sides = f"the left side is {true} and the right side is {other}"
     if grade:
-        return Ruling("loose", f"{sides}; rounded terms can explain the gap", true)
+        return Ruling(grade, f"{sides}; rounded terms can explain the gap", true)
     return Ruling("wrong", sides, true, _correction(left, right))
 
 
@@ -137,7 +166,7 @@ def _correction(left: Amount, right: Amount) -> str | None:
 
 def _grade_formula(
     left: Amount, right: Amount, earlier: Sequence[Amount], approximate: bool
-) -> Grade:
+) -> Allowance:
     grades = []
     for source in (left, *reversed(earlier)):
         grades.append(grade_terms(source, right, approximate=approximate))
@@ -150,7 +179,8 @@ def _grade_formula(
         return "rounded"
     if "loose" in grades:
         return "loose"
-    return "loose" if not are_parallel(left, right) and inputs_reconcile(left, right) else None
+    reconciled = None if are_parallel(left, right) else inputs_reconcile(left, right)
+    return reconciled or ("suspect" if "suspect" in grades else None)
 
 
 def _has_decimals(side: Amount) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from verifier.documents.doubts import Doubt
+from verifier.documents.prose import Prose
 from verifier.documents.splitting.segments import Chunk, Segment, rows_of, segments_of
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
@@ -12,6 +13,7 @@ _PLAIN = frozenset(
     ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "CARET", "POSTFIX", "BAR", "UNKNOWN", "DOTS")
 ) | {"FRACTION", "FUNCTION", "ROOT", "BIG", "BELOW", "ABOVE", "CURRENCY"}
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
+_NO_PROSE = Prose()
 # The result again, in percent.
 _RESULT_AGAIN = re.compile(r"%|\([0-9.,;]+%\)")
 
@@ -24,6 +26,8 @@ class Side:
     doubt: Doubt | None = None
     # Whether it follows the chain's first side written again, as in `z = 2/4 \\ z = 0.5`.
     is_restated: bool = False
+    # The word of prose that follows it.
+    next_word: str = ""
 
     @property
     def text(self) -> str:
@@ -53,6 +57,8 @@ class Chain:
     withdrawn: bool = False
     # Whether words introduce it, as in "since p = 0.85".
     is_aside: bool = False
+    is_lined_up: bool = False
+    prose: Prose = _NO_PROSE
 
     @property
     def is_finished(self) -> bool:
@@ -84,13 +90,17 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         current: list[Chain] = []
         open_chains: list[Chain] = []
         for place, segment in enumerate(segments):
+            if current and _runs_on(segment, above):
+                joint = len(current[-1].sides)
+                current[-1].extend(segment.chunks)
+                current[-1].sides[joint].doubt = Doubt.ROW_OF_TWO_EQUATIONS
+                continue
             chain = _continued(segment, above, is_first=not current)
             if chain is None and len(segments) == len(above) == 1:
                 chain = _restated(segment, above[0])
             if chain is None:
-                chain = Chain(
-                    [Side()], column=segment.column, is_aside=segment.separator == "WORDS"
-                )
+                chain = Chain([Side()], column=segment.column, is_lined_up=segment.is_lined_up)
+                chain.is_aside = segment.separator == "WORDS"
                 chain.extend(segment.chunks)
                 chains.append(chain)
                 if current:
@@ -131,6 +141,12 @@ def _one_plain_chain(tokens: list[Token]) -> Chain | None:
     return Chain([*sides, Side(tokens[start:])], signs)
 
 
+def _runs_on(segment: Segment, above: list[Chain]) -> bool:
+    """Whether a column goes on with its own row, as no equation stands above it."""
+    is_continuation = segment.separator == "COLUMN" and segment.chunks[0][0].kind == "RELATION"
+    return is_continuation and all(chain.column != segment.column for chain in above)
+
+
 def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain | None:
     """Add the segment to the chain in the row above that it continues, if there is one."""
     if not above:
@@ -151,7 +167,9 @@ def _continued(segment: Segment, above: list[Chain], *, is_first: bool) -> Chain
         may_be_new = first.kind == "SIGN" and segment.has_relation
         if may_be_new and (chain.is_finished or not (segment.indented or first.text == "+")):
             return None
-        is_sure = not others and (first.text == "+" or not may_be_new)
+        # A new equation would be lined up at its sign, as the one above is.
+        is_run_on = chain.is_lined_up and segment.indented and not segment.is_lined_up
+        is_sure = not others and (first.text == "+" or not may_be_new or is_run_on)
         joint = len(chain.sides) - 1
     else:
         return None
@@ -199,6 +217,8 @@ def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment
     if separator == "ARROW":
         if opening.is_numeral:
             opening.doubt = Doubt.NUMBER_AFTER_ARROW
+            if ending.is_numeral and not right.signs:
+                ending.doubt = Doubt.CORRECTED
         return
     in_one_number = (
         separator in ("COMMA", "GAP")
@@ -206,18 +226,15 @@ def _doubt_neighbours(left: Chain, right: Chain, before: Segment, after: Segment
         and re.fullmatch("[0-9,]+", last.text)
         and re.match("[0-9]{3}(?![0-9])", first.text)
     )
+    is_named = first.kind in ("NAME", "WORDS") or (first.kind == "UNKNOWN" and not after.has_number)
     if in_one_number:
         ending.doubt = opening.doubt = Doubt.SPLIT_NUMBER
-    elif separator == "STOP" and first.start - last.end <= 3 and first.kind != "NAME":
+    elif separator == "STOP" and first.start - last.end <= 3 and not is_named:
         ending.doubt = opening.doubt = Doubt.POINT_AS_TIMES
     elif first.kind == "SIGN" and separator not in ("COMMA", "COLON") and not ending.is_numeral:
         ending.doubt = opening.doubt = Doubt.MINUS_AFTER_GAP
     elif separator not in ("COLUMN", "COLON"):
         if not left.signs and before.has_number and not before.is_label:
             opening.doubt = Doubt.LOOSE_START
-        if (
-            not right.signs
-            and first.kind not in ("NAME", "WORDS", "UNKNOWN")
-            and not after.is_label
-        ):
+        if not (right.signs or is_named or after.is_label):
             ending.doubt = Doubt.LOOSE_END

@@ -17,7 +17,7 @@ _MAY_BE_SIGNS = ("NAME", "WORDS", "STOP")
 # What stands between two operands: its kind and text when read as a sign, and the doubt.
 _SIGNS = {
     "x": ("TIMES", "*", Doubt.X_AS_TIMES),
-    ".": ("TIMES", "*", Doubt.POINT_AS_TIMES),
+    ".": ("TIMES", ".", Doubt.POINT_AS_TIMES),
     "of": ("TIMES", "*", Doubt.OF_AS_TIMES),
     "to": ("COMMA", ",", None),
     "in": ("DIVIDE", "/", Doubt.ODDS_IN_WORDS),

@@ -1,6 +1,7 @@
 """Notation that looks like arithmetic, and is also written with another meaning."""
 
 import re
+from collections.abc import Collection
 from fractions import Fraction
 from itertools import pairwise
 
@@ -22,11 +23,11 @@ from verifier.notation.tree import (
 
 _E, _PI, _TWO = Name("e"), Name("pi"), Number(Fraction(2))
 _CYCLES = r"(?:\([1-9]+\)(?:\^\{-?[0-9]\})?)+"
+_TUPLE = r"[(\[]-?[0-9]+(?:,-?[0-9]+)+[)\]]"
 # Links, in canonical spelling, that are also written with a meaning other than arithmetic.
 _LOOKALIKES = {
     f"{_CYCLES}={_CYCLES}": Doubt.CYCLES,
-    r"\[[^][+*]*\]=-?[0-9]+": Doubt.INTEGER_PART,
-    r".*[=≈]-?[1-9]\.[0-9]+e\^\{-[0-9]+\}": Doubt.E_AS_POWER_OF_TEN,
+    rf"{_TUPLE}≈{_TUPLE}|\[[0-9]+\]=.+|.+=\[[0-9]+\]": Doubt.INTEGERS_IN_BRACKETS,
     r"[^.]*[)}!]\.[0-9](?:[^.]|(?<=[)}!])\.)*": Doubt.POINT_AS_TIMES,
 }
 
@@ -41,10 +42,22 @@ def other_meaning(left: Side, sign: Token, right: Side) -> Doubt | None:
         operand, mark = left.tokens[-2:]
         if operand.end < mark.start and mark.end == sign.start:
             return Doubt.NOT_EQUAL
+    if _has_item_number(left.tokens):
+        return Doubt.ITEM_NUMBER
     if _is_range(left) and re.fullmatch(r"[0-9]*\.[0-9]+%?|[0-9]+%", right.text):
         return Doubt.RANGE
     link = left.text + sign.text + right.text
     return next((why for form, why in _LOOKALIKES.items() if re.fullmatch(form, link)), None)
+
+
+def _has_item_number(tokens: list[Token]) -> bool:
+    """As `(2) 3 + 3` has, but not `(2)(3)`."""
+    if len(tokens) < 4 or not re.fullmatch(r"[(\[][1-9][0-9.]{0,4}[)\]]", Side(tokens[:3]).text):
+        return False
+    following = tokens[3]
+    is_apart = tokens[2].end < following.start and following.kind not in ("TIMES", "DIVIDE")
+    is_product = following.kind == "OPEN" and Side(tokens[3:6]).text[-1] == ")"
+    return is_apart and not is_product and following.text not in "+^"
 
 
 def _is_range(side: Side) -> bool:
@@ -52,23 +65,23 @@ def _is_range(side: Side) -> bool:
     return ends is not None and int(ends[1]) < int(ends[2])
 
 
-def doubt_about_constants(tokens: list[Token], tree: Node) -> Doubt | None:
-    """e and π may be names: a residual, a proportion, a policy."""
+def doubt_about_constants(tokens: list[Token], tree: Node, named: Collection[str]) -> Doubt | None:
+    """e and π may be names: a residual, a proportion, a policy. The page gave `named` a value."""
     letters = {token.text for token in tokens if token.kind == "NAME"}
-    if "e" in letters and not any(map(_shows_e, walk(tree))):
+    if "e" in letters and not any(_shows_e(node, "e" in named) for node in walk(tree)):
         return Doubt.E_AS_NAME
-    if "pi" in letters and not any(map(_shows_pi, walk(tree))):
+    if "pi" in letters and ("pi" in named or not any(map(_shows_pi, walk(tree)))):
         return Doubt.PI_AS_NAME
     return None
 
 
-def _shows_e(node: Node) -> bool:
+def _shows_e(node: Node, is_named: bool) -> bool:
     match node:
         case Power(base, exponent) if base == _E:
             return exponent != _TWO
-        case Quotient(_, denominator):
-            return denominator in (_E, Power(_E, _TWO))
-        case Operation("log" | "ln" | "sqrt", operands):
+        case Quotient(Number(places=0), denominator) if not is_named:
+            return denominator == _E
+        case Operation("log" | "ln" | "sqrt", operands) if not is_named:
             return any(_E in walk(operand) for operand in operands)
     return False
 

@@ -32,6 +32,8 @@ class Segment:
     indented: bool
     chunks: list[Chunk] = field(default_factory=list)
     has_relation: bool = False
+    # Whether its first relation comes right after an &.
+    is_lined_up: bool = False
 
     @property
     def is_comment(self) -> bool:
@@ -52,7 +54,7 @@ class Segment:
 def rows_of(tokens: list[Token]) -> Iterator[list[Chunk]]:
     ends = _closing_places(tokens)
     row: list[Chunk] = []
-    place = 0
+    place, in_cases = 0, False
     if ends.get(0) == len(tokens) - 1 and tokens[0].text == "(":
         tokens, place = tokens[:-1], 1  # the whole formula is an aside
     while place < len(tokens):
@@ -60,11 +62,16 @@ def rows_of(tokens: list[Token]) -> Iterator[list[Chunk]]:
         if end > place:
             row.append(_without_layout(tokens[place : end + 1]))
         elif token.kind in _BREAKS:
-            if token.kind == "BEGIN" and "cases" in token.text:
+            in_cases = (
+                in_cases if token.kind == "ROW" else "cases" in token.text and token.kind == "BEGIN"
+            )
+            if in_cases and token.kind == "BEGIN":
                 row.append([replace(token, kind="UNKNOWN", text="cases")])
             yield row
             row = []
         else:
+            if in_cases and not row and token.kind == "RELATION":  # a case continues no other
+                row.append([replace(token, kind="UNKNOWN", text="cases")])
             row.append([token])
         place = end + 1
     yield row
@@ -104,7 +111,7 @@ def segments_of(row: list[Chunk]) -> list[Segment]:
         token = chunk[0]
         following = row[solid[count + 1]] if count + 1 < len(solid) else None
         if token.kind == "ARROW" and token.text in "→⇒" and _gives_interval(current, following):
-            token = replace(token, kind="RELATION", text="≈")
+            token = replace(token, kind="RELATION", text="→")
             chunk = [token]
         if place > start:
             spacing = [spacer[0].kind for spacer in row[start:place]]
@@ -126,6 +133,7 @@ def segments_of(row: list[Chunk]) -> list[Segment]:
         else:
             if token.kind == "RELATION" and not current.has_relation:
                 current.has_relation, current.column = True, (columns + 1) // 2
+                current.is_lined_up = place > 0 and row[place - 1][0].kind == "COLUMN"
             current.chunks.append(chunk)
     return [segment for segment in segments if segment.chunks]
 

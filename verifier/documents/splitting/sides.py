@@ -46,15 +46,19 @@ class Expression:
     is_ratio: bool = False
     # Where a last bracket starts that may be a remark on the result, as in `0.25 (25%)`.
     remark: int = 0
+    next_word: str = ""
 
 
 def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]) -> Expression:
-    expression = Expression(side.tokens, side.doubt)
+    expression = Expression(side.tokens, side.doubt, next_word=side.next_word)
     if is_last and side.tokens and side.tokens[-1].kind == "CLOSE":
         _take_remark(expression)
     tokens = expression.tokens
     kinds = {token.kind for token in tokens}
-    if not kinds:
+    if "STRIKE" in kinds:
+        tokens = expression.tokens = [token for token in tokens if token.kind != "STRIKE"]
+        expression.doubt, expression.remark = Doubt.CANCELLED, 0
+    if not tokens:
         expression.obstacle = withheld(Doubt.MISSING_SIDE)
     elif "UNKNOWN" in kinds:
         text = next(token.text for token in tokens if token.kind == "UNKNOWN")
@@ -162,7 +166,7 @@ def _unit(text: str) -> str:
 def _with_italic_unit(tokens: list[Token]) -> list[Token]:
     """Join the letters of a unit that was not set as text."""
     start = len(tokens)
-    while start and tokens[start - 1].kind == "NAME":
+    while start and tokens[start - 1].kind == "NAME" and len(tokens[start - 1].text) == 1:
         start -= 1
     word = "".join(token.text for token in tokens[start:])
     if start and tokens[start - 1].kind == "NUMBER" and _ITALIC_UNITS.fullmatch(word):
