@@ -174,6 +174,7 @@ x \to 2 + 2 = 5 : wrong
 5/11 = 0.(54) : wrong
 12.000 \times 0.5 = 6000 : thousands-point
 1.645 > 1.96 : wrong
+1/\sqrt 20 = 0.22 = 0.5 : wrong wrong
 m = 9/2 = 5 : wrong
 9 \pm 2 \to (6.5, 11.5) : suspect
 2 + 2 = \alert<2>{5} : wrong

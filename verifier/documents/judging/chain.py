@@ -260,7 +260,9 @@ class _ChainJudge:
                 equal, slip = [], None
                 continue
             link = self._link(equal, right)
-            if slip and self._returns(link, slip):
+            if link.ruling.fails and not (equal and self._valued(right)):
+                equal, slip = [], None  # a side without a value leads nowhere
+            elif slip and self._returns(link, slip):
                 link = link._replace(ruling=withheld(Doubt.SAME_SLIP), undoes=slip.side)
                 equal, slip = slip.before, None
             elif link.ruling.verdict in ("wrong", "suspect"):
