@@ -1,5 +1,7 @@
 import json
+import math
 import shutil
+import statistics
 import subprocess
 from pathlib import Path
 
@@ -173,3 +175,64 @@ def test_plots_are_written_but_never_over_a_file(tmp_path, query, name, start):
 def test_a_plot_needs_numbers(tmp_path):
     result = run("solve", "--let", "Y ~ Bernoulli(p)", "--plot", tmp_path / "a.png")
     assert "give a value to p" in result.stderr
+
+
+def test_a_plot_of_a_law_shows_its_masses():
+    shown = figure(Y, "law(Y + 1)")
+    assert (shown.values, shown.masses) == ([1, 5, 11], [0.2, 0.5, 0.3])
+    assert figure("Y ~ {red: 0.2, blue: 0.8}", "law(Y)").values == ["red", "blue"]
+
+
+def test_a_plot_marks_the_minimiser_of_a_declared_loss():
+    assert figure(Y + "\nL(y, t) = (y - t)^2 + |y - t|", "minimizers(L)").best == [(4.8, 4.8)]
+
+
+def test_a_plot_of_a_fit_shows_the_rows():
+    assert figure(JOINT, "project([1, x])").data == [(0, 1), (0, 3), (1, 4)]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query", "remark"),
+    [
+        (
+            "X ~ Normal(100, 15)",
+            "P(X > 110)",
+            "15 is the variance; if it is the SD, write Normal(100, 15^2)",
+        ),
+        ("X ~ Normal(100, 15)\nY | X ~ {X}", "E[Y]", "15 is the variance"),
+        ("Y ~ sample(0, 0, 1, 3)", "SD(Y)/2", "n = 4; for n - 1, multiply Var or Cov by 4/3"),
+        ("Y ~ sample(0, 1, 3, 4)", "Var(Y | Y > 0)", "divides by n = 3"),
+        ("X ~ Normal(100, 15^2)", "P(X > 110)", None),
+        ("X ~ Normal(100, variance=15)", "P(X > 110)", None),
+        ("X ~ Normal(100, 15)\nY ~ {0, 1}", "Var(Y)", None),
+    ],
+)
+def test_a_convention_is_named_where_it_matters(declarations, query, remark):
+    remarks = solve(declarations, query)[0].remarks()
+    assert [remark in one for one in remarks] == [True] if remark else remarks == []
+
+
+def test_a_convention_is_named_once():
+    assert run("solve", "--table", EXAMPLES / "scores.csv").stdout.count("divides by n") == 1
+
+
+def test_the_law_of_the_variable_picks_the_working():
+    (answer,) = solve("Y ~ Binomial(2, 1/2)\nZ ~ Normal(0, 1)", "E[Y]")
+    assert "1/4*0 + 1/2*1 + 1/4*2" in answer.steps[0].render("text")
+
+
+@pytest.mark.parametrize(("function", "size"), [("log", 100), ("sqrt", 150)])
+def test_a_moment_of_many_irrational_values_is_not_multiplied_out(function, size):
+    (answer,) = solve(f"Y ~ DU(1, {size})", f"SD({function}(Y))")
+    expected = statistics.pstdev(map(getattr(math, function), range(1, size + 1)))
+    assert float(answer.decimal(15)) == pytest.approx(expected, rel=1e-12)
+    assert len(answer.exact) < 40 * size
+
+
+def test_long_roots_between_cases_are_given_in_digits():
+    output = run("solve", "--let", "Y ~ Binomial(20, p)", "median(Y)").stdout
+    assert f"0 if 0 <= p < {1 - 0.5**0.05:.7f}" in output and "CRootOf" not in output
+
+
+def test_a_query_cannot_start_a_line_of_an_error():
+    assert "\n::error" not in run("solve", "1\n::error::x").stderr

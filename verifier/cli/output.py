@@ -10,6 +10,8 @@ from typing import Any
 
 import click
 
+from verifier.markup.escaping import plain_text
+
 NOTHING_WRONG, SOMETHING_WRONG, CANNOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
 # Terminal controls, the marks that reorder text, and the surrogates of undecodable bytes.
@@ -63,4 +65,5 @@ def print_json(report: dict[str, Any]) -> None:
 
 
 def print_error(message: str) -> None:
-    click.echo(f"{click.style('error:', fg='red', bold=True)} {printable(message)}", err=True)
+    lines = "\n".join(map(plain_text, printable(message).split("\n")))
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {lines}", err=True)

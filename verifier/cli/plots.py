@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from verifier.exact.errors import VerifierError, import_extra
-from verifier.solving.figures import Figure, NestedFits, RiskCurves, SelectionChances
+from verifier.solving.figures import Figure, MassFunction, NestedFits, RiskCurves, SelectionChances
 
 _FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -36,12 +36,15 @@ def draw(figure: Figure, file_format: str) -> bytes:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         panels = len(figure.curves) if isinstance(figure, RiskCurves) else 2
+        panels -= isinstance(figure, MassFunction)
         canvas = Canvas(figsize=(1.2 + 4.8 * panels, 4.2), dpi=140, layout="constrained")
         (axes,) = canvas.subplots(1, panels, squeeze=False)
         match figure:
             case RiskCurves():
                 for panel, loss in zip(axes, figure.curves, strict=True):
                     _draw_risk(panel, figure, loss)
+            case MassFunction():
+                _draw_masses(axes[0], figure)
             case NestedFits():
                 _draw_fits(axes[0], figure)
                 _draw_errors(axes[1], figure)
@@ -62,9 +65,28 @@ def _draw_risk(panel: Any, figure: RiskCurves, loss: str) -> None:
     panel.axvline(figure.mean, color=_RED, linestyle=":", label=f"mean {figure.mean:.6g}")
     if marked := figure.candidates[loss]:
         panel.plot(*zip(*marked, strict=True), "o", color="black", label="predictions asked about")
+    for place, (low, high) in enumerate(figure.best):
+        label = f"minimiser {low:.6g}" if low == high else f"minimisers [{low:.6g}, {high:.6g}]"
+        least = min(risk for _, risk in figure.curves[loss])
+        label = label if place < _MOST_LABELLED else ""
+        panel.plot([low, high], [least, least], "D-", color=_ORANGE, linewidth=4, label=label)
     title = f"Risk of a constant prediction of {figure.response}"
     panel.set(title=title, xlabel="prediction", ylabel=f"{loss} risk")
     panel.legend(frameon=True, edgecolor="none", framealpha=0.9)
+
+
+def _draw_masses(panel: Any, figure: MassFunction) -> None:
+    values = figure.values
+    if isinstance(values[0], str):
+        bars = panel.bar(range(len(values)), figure.masses, color=_BLUE)
+        _label_bars(panel, bars, [_short(str(value)) for value in values])
+    else:
+        panel.vlines(values, 0, figure.masses, color=_BLUE)
+        panel.scatter(values, figure.masses, min(36, 1500 / len(values)), color=_BLUE)
+        panel.set_ylim(bottom=0)
+        if len(values) <= _MOST_LABELLED:
+            panel.set_xticks(values, [f"{value:.4g}" for value in values])
+    panel.set(title=f"The law of {figure.name}", xlabel=figure.name, ylabel="probability")
 
 
 def _draw_fits(panel: Any, figure: NestedFits) -> None:
@@ -74,9 +96,19 @@ def _draw_fits(panel: Any, figure: NestedFits) -> None:
     else:
         scale = min(90, 4 + 900 / len(xs)) / max(figure.masses)
         sizes = [scale * mass for mass in figure.masses]
-        panel.scatter(xs, ys, sizes, color="0.55", linewidths=0, label="target")
+        label = "conditional mean" if figure.data else "target"
+        panel.scatter(xs, ys, sizes, color="0.55", linewidths=0, label=label)
+        if figure.data:
+            panel.scatter(
+                *zip(*figure.data, strict=True),
+                14,
+                color="black",
+                marker="x",
+                linewidths=0.8,
+                label="data",
+            )
     for level, fit in enumerate(figure.fits):
-        label = _added(figure, level) if len(figure.fits) <= _MOST_LABELLED else None
+        label = _added(figure, level) if len(figure.fits) <= _MOST_LABELLED else ""
         style = {"color": _colour(level), "linestyle": _DASHES[(level + level // 4) % 4]}
         panel.plot(*zip(*fit, strict=True), label=label, **style)
     panel.set(title="Projection on each prefix of the basis", xlabel=figure.covariate)

@@ -1,6 +1,6 @@
 """Answers as text, Markdown, LaTeX and JSON."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from verifier.solving.answers import Answer
 
 # An exact value of more characters than this is left to --format json.
 _LONGEST_SHOWN = 400
+_SEE_JSON = "(--format json gives the exact value)"
 
 
 def as_json(answer: Answer, digits: int, *, steps: bool) -> dict[str, Any]:
@@ -38,16 +39,17 @@ def table_notes(notes: Sequence[str], style: str) -> str:
     return MARKUPS[style].words(f"Table: {'; '.join(notes)}.")
 
 
-def worked(answer: Answer, digits: int, style: str) -> str:
+def worked(answer: Answer, digits: int, style: str, said: Collection[str]) -> str:
     gap = "\n" if style == "text" else "\n\n"
-    result = stated(answer, digits, style)
+    result = stated(answer, digits, style, said)
     if answer.value is False:
         result = directives(["ignore"], style) + "\n" + result
     return gap.join([*(step.render(style) for step in answer.steps), result])
 
 
-def stated(answer: Answer, digits: int, style: str) -> str:
-    remarks = list(map(MARKUPS[style].words, answer.remarks(digits)))
+def stated(answer: Answer, digits: int, style: str, said: Collection[str]) -> str:
+    """`said` holds the remarks that need not be made again."""
+    remarks = [MARKUPS[style].words(one) for one in answer.remarks(digits) if one not in said]
     if style == "text":
         return "\n    ".join([_statement(answer, digits, style), *remarks])
     return _statement(answer, digits, style) + (f"\n({'; '.join(remarks)})" if remarks else "")
@@ -58,6 +60,16 @@ def _statement(answer: Answer, digits: int, style: str) -> str:
     query = answer.query_latex if page.typesets else " ".join(answer.query.split())
     if isinstance(answer.value, bool):
         line = f"{page.math(query)} is {answer.exact}{'.' * page.typesets}"
+    elif (
+        isinstance(answer.value, Cases) and max(map(len, answer.exact.split("; "))) > _LONGEST_SHOWN
+    ):
+        cases = answer.rounded(digits, latex=page.typesets)
+        rows = [f"{query} ≈", *cases.split("; "), _SEE_JSON]
+        line = (
+            page.display(rf"{query} \approx {cases}")
+            if page.typesets
+            else "\n    ".join(map(page.math, rows))
+        )
     elif page.typesets:
         line = page.display(query + _values(answer, digits, is_latex=True))
     elif isinstance(answer.value, Cases):
@@ -85,4 +97,4 @@ def _values(answer: Answer, digits: int, is_latex: bool) -> str:
     decimals = f" {near} {answer.decimal(digits, latex=is_latex)}"
     if len(exact) <= _LONGEST_SHOWN:
         return exact + decimals
-    return decimals + "  (--format json gives the exact value)" * (not is_latex)
+    return decimals + f"  {_SEE_JSON}" * (not is_latex)

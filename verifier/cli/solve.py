@@ -122,7 +122,10 @@ def solve(
             declarations = (f"let {text.strip().removeprefix('let ')}" for text in lets)
             parts.append(solutions.directives(declarations, output_format))
         write = solutions.worked if steps else solutions.stated
-        parts += [write(answer, digits, output_format) for answer in answers]
+        said: set[str] = set()
+        for answer in answers:
+            parts.append(write(answer, digits, output_format, said))
+            said.update(answer.conventions)
         if parts:
             click.echo(
                 printable(("\n\n" if steps or output_format != "text" else "\n").join(parts))

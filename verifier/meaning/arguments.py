@@ -142,7 +142,8 @@ def _variables_of(context: Context, name: str) -> frozenset[str]:
         return frozenset([context.scope.canonical(name)])
     if definition.arguments or name in context.opened:
         return frozenset()
-    return body_of(context, name, definition).free.variables
+    body = body_of(context, name, definition)
+    return body.free.variables if body.sort is Sort.VARIABLE else frozenset()
 
 
 def _require_meant(

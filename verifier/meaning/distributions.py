@@ -1,6 +1,7 @@
 """What the right side of `~` says, and which words are labels of a variable."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from verifier.exact.errors import Ambiguous, VerifierError
@@ -50,6 +51,23 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing 
             )
         memory[id(law), "resolved"] = resolved
     return memory[id(law), "resolved"]
+
+
+def _laws_of(context: Context, name: str) -> list[Listing | NamedLaw]:
+    law = context.scope.laws.get(name)
+    if isinstance(law, ConditionalLaw):
+        return [resolve_law(context, name, branch) for branch in law.branches]
+    return [resolve_law(context, name, law)] if law and not law.table else []
+
+
+def laws_behind(context: Context, names: Sequence[str]) -> Iterator[Listing | NamedLaw]:
+    """The declared laws of some variables, and of those that they are conditional on."""
+    pending = list(dict.fromkeys(names))
+    for name in pending:
+        with suppress(VerifierError):  # one that no query has needed may still lack a declaration
+            yield from _laws_of(context, name)
+        if isinstance(law := context.scope.laws.get(name), ConditionalLaw):
+            pending += (parent for parent in law.parents if parent not in pending)
 
 
 def names_value(parent: str, point: Node | None) -> bool:
@@ -168,8 +186,7 @@ def labels_of(context: Context, name: str) -> dict[str, None]:
             cells: Sequence = law.table.columns[name]
             labels = cells if isinstance(cells[0], str) else []
         elif law:
-            parts = law.branches if isinstance(law, ConditionalLaw) else [law]
-            resolved = (resolve_law(context, name, part) for part in parts)
+            resolved = _laws_of(context, name)
             trees = (c for r in resolved if isinstance(r, Listing) for c in r.columns[name])
             labels = [tree.text for tree in map(unfolded, trees) if isinstance(tree, Label)]
         else:

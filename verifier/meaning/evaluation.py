@@ -157,7 +157,9 @@ def _named(node: Node, env: Environment) -> Datum:
             return evaluate(chosen(node, env), env)
         case Element():
             whole = evaluate(node.whole, env)
-            return item_of(whole, _each(node.positions, env), write(node.whole))
+            is_matrix = isinstance(whole, tuple) and tuple in map(type, whole)
+            positions = node.in_matrix if is_matrix and node.in_matrix else node.positions
+            return item_of(whole, _each(positions, env), write(node.whole))
         case Query():
             record = env.scope.vocabulary.query(node.target)
             assert record is not None

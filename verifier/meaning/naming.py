@@ -262,7 +262,8 @@ def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> No
     elif declared := context.scope.declared_as(name.text):
         otherwise = _declared(context, name.text, declared, arguments)
     elif whole := _list_named(context, stem):
-        otherwise = Element(name.text, whole, indices)
+        digits = name.subscript if re.fullmatch("[0-9]{2}", name.subscript) else ""
+        otherwise = Element(name.text, whole, indices, 0, tuple(t.whole(int(d)) for d in digits))
     if otherwise and isinstance(name.index, t.Number):
         return otherwise
     named = _members(context, stem)

@@ -6,7 +6,7 @@ of its names, calls and big operators, and each can give back the syntax that it
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -117,6 +117,8 @@ class Element(Resolved):
     whole: Node
     positions: tuple[Node, ...]
     shown: int = 0
+    # What the positions are if the list turns out to be a matrix: `G_{12}` is then G(1, 2).
+    in_matrix: tuple[Node, ...] = ()
 
     def written(self) -> Node:
         return _called(self.text, self.positions[: self.shown])
@@ -230,6 +232,17 @@ def unfolded(node: Node) -> Node:
     while isinstance(node := t.unwrapped(node), Use) and not node.letters:
         node = node.body.tree
     return node
+
+
+def parts_of(tree: Node) -> Iterator[Node]:
+    """Every node of a tree, and of the definitions that it uses."""
+    trees, seen = [tree], set()
+    while trees:
+        for node in t.walk(trees.pop()):
+            yield node
+            if isinstance(node, Use) and node.body not in seen:
+                seen.add(node.body)
+                trees.append(node.body.tree)
 
 
 class Free(NamedTuple):

@@ -10,17 +10,18 @@ import sympy
 from verifier.exact.cases import Conditions
 from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
+from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import (
-    Query,
-)
+from verifier.meaning.resolved import Query, Variable, parts_of
+from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import Scope
 from verifier.meaning.showing import ValuePrinter, write_value
-from verifier.meaning.symbolic import numbers_in
+from verifier.meaning.symbolic import from_library, numbers_in
 from verifier.meaning.sympy_text import write_condition
 from verifier.notation.printer import Printer, write
 from verifier.notation.tree import Node
 from verifier.solving.asking import arguments_of, record_of
+from verifier.solving.laws import LawRecord
 from verifier.solving.steps import Step
 from verifier.solving.working import steps_of
 
@@ -63,18 +64,43 @@ class Answer:
         numbers = list(numbers_in(self.value))
         if not numbers or any(isinstance(n, sympy.Expr) and n.free_symbols for n in numbers):
             return None
-        return _DecimalPrinter(latex, digits).value(self.value)
+        return self.rounded(digits, latex=latex)
 
     def remarks(self, digits: int = DEFAULT_DIGITS) -> list[str]:
         """What a reader needs beside the answer. One that depends on a parameter is left out."""
         found: list[str] = []
         query = self.resolved
-        if isinstance(query, Query) and (remarks := record_of(self.scope, query).remarks):
+        if (
+            isinstance(query, Query)
+            and not query.keys
+            and (remarks := record_of(self.scope, query).remarks)
+        ):
             with suppress(VerifierError):
                 found.extend(
                     remarks(self.value, digits, *arguments_of(query, Environment(self.scope)))
                 )
-        return found
+        return [*found, *self.conventions]
+
+    @cached_property
+    def conventions(self) -> tuple[str, ...]:
+        """How the laws and the queries behind the answer were taken, where books differ."""
+        found, parts = [], list(dict.fromkeys(parts_of(self.resolved)))
+        for part in parts:
+            if not isinstance(part, Query) or part.keys or part.letters:
+                continue
+            if of := record_of(self.scope, part).convention:
+                with suppress(VerifierError):
+                    found.append(of(*arguments_of(part, Environment(self.scope))))
+        names = [part.name for part in parts if isinstance(part, Variable)]
+        for law in laws_behind(Resolver(self.scope), names):
+            family = law.family if isinstance(law, NamedLaw) else None
+            if isinstance(law, NamedLaw) and isinstance(family, LawRecord) and family.convention:
+                found.append(family.convention(law))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def rounded(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str:
+        """The answer with digits in place of each number, also beside formulas and in cases."""
+        return _DecimalPrinter(latex, digits).value(self.value)
 
     def provisos(self, *, latex: bool = False) -> list[str]:
         """The conditions on the parameters, as people write them."""
@@ -93,8 +119,10 @@ class _DecimalPrinter(ValuePrinter):
         self.digits = digits
 
     def number(self, number: Any) -> str:
-        if isinstance(number, sympy.Expr):
-            return super().number(number)
+        if isinstance(number, sympy.Expr):  # a formula, or the end of a case
+            if number.free_symbols or number.is_Rational or number.is_infinite:
+                return super().number(number)
+            number = from_library(number)
         digits, _, exponent = significant(number, self.digits).partition("e")
         if exponent:
             return digits + (rf" \times 10^{{{int(exponent)}}}" if self.latex else f"e{exponent}")

@@ -32,6 +32,8 @@ class QueryRecord(Signature):
     figure: Callable[..., Any] | None = None
     # What a reader needs beside the answer, given the value and the digits before the arguments.
     remarks: Callable[..., Iterable[str]] | None = None
+    # What a reader is told wherever it is a part of a query, if books define it in two ways.
+    convention: Callable[..., str | None] | None = None
 
     def answer(self, query: Query, env: Environment) -> Datum:
         """The query has rows of its own, so it is asked once for each value of what is random."""

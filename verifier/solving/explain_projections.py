@@ -6,13 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from verifier.meaning.resolved import (
-    OfCovariates,
-    Query,
-    Use,
-    Variable,
-    asked,
-)
+from verifier.meaning.resolved import OfCovariates, Query, Use, Variable, asked
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library
 from verifier.notation.tree import (

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import sympy
@@ -13,24 +14,17 @@ from verifier.exact.formulas import compile_formula
 from verifier.exact.scalar import decimal, express, read_value
 from verifier.meaning.arguments import default_response
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import (
-    Query,
-    unfolded,
-    variable,
-)
+from verifier.meaning.resolved import Query, unfolded, variable
 from verifier.meaning.scope import Scope
-from verifier.meaning.symbolic import (
-    for_library,
-)
+from verifier.meaning.showing import write_value
+from verifier.meaning.symbolic import for_library, from_library
+from verifier.meaning.values import NUMBER, Members, Parametric, Span
 from verifier.notation.printer import write
-from verifier.notation.tree import (
-    Node,
-    walk,
-)
+from verifier.notation.tree import Node, walk
 from verifier.probability import Distribution, Joint, Uniform, absolute, squared
-from verifier.solving import projections, risks
+from verifier.solving import moments, projections, risks
 from verifier.solving.asking import arguments_of, record_of
-from verifier.solving.observing import Given
+from verifier.solving.observing import Given, Quantity
 from verifier.solving.regression import ChosenLoss, Regression
 
 _STEPS = 200
@@ -46,6 +40,16 @@ class RiskCurves:
     candidates: dict[str, Polyline]
     median: tuple[float, float]
     mean: float
+    # The best predictions, as intervals, for a loss that neither the median nor the mean serves.
+    best: list[tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class MassFunction:
+    name: str
+    # Numbers, or else the names of labels and tuples.
+    values: list[float] | list[str]
+    masses: list[float]
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class NestedFits:
     functions: list[str]
     fits: list[Polyline]
     errors: list[float]
+    # The (x, y) rows, where they are not the target itself.
+    data: Polyline
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ class SelectionChances:
     failure: float
 
 
-Figure = RiskCurves | NestedFits | SelectionChances
+Figure = RiskCurves | MassFunction | NestedFits | SelectionChances
 
 
 def figure_of(scope: Scope, queries: Sequence[Node]) -> Figure:
@@ -106,6 +112,15 @@ def _at(formula: sympy.Expr, name: str, places: Sequence[Any]) -> Polyline:
     return [(_float(place), _float(function([read_value(place)]))) for place in places]
 
 
+def masses(*quantities: Quantity) -> MassFunction:
+    values, chances = zip(*moments.law(*quantities).pairs, strict=True)
+    are_numbers = all(isinstance(value, NUMBER) for value in values)
+    names = [value if isinstance(value, str) else write_value(value) for value in values]
+    name = ", ".join(write(quantity.tree) for quantity in quantities)
+    places = list(map(_float, values)) if are_numbers else names
+    return MassFunction(name, places, list(map(_float, chances)))
+
+
 def of_candidates(regression: Regression, trees: Sequence[Node], loss: ChosenLoss) -> RiskCurves:
     numbers = [f for f in map(regression.formula_of, trees) if isinstance(f, Fraction)]
     law, losses = regression.y.observed.law, {write(loss.tree): loss.function}
@@ -124,8 +139,9 @@ def _risk_curves(
     response: str, law: Distribution, losses: dict[str, Any], marked: list[Any]
 ) -> RiskCurves:
     mean, (low, high) = _float(law.mean()), map(_float, law.median())
-    ends = sorted([law.quantile(0).low, law.quantile(1).high, *marked], key=_float)
-    kinks = law.atoms if len(law) <= _STEPS else ()
+    best = [span for loss in losses.values() for span in _best(law, loss)]
+    ends = sorted([law.quantile(0).low, law.quantile(1).high, *marked, *chain(*best)], key=_float)
+    kinks = (*law.atoms, *map(for_library, chain(*best))) if len(law) <= _STEPS else ()
     places = sorted([*_grid(ends[0], ends[-1], Fraction(1, 8)), *kinks], key=_float)
     return RiskCurves(
         response,
@@ -133,7 +149,21 @@ def _risk_curves(
         {name: _risks_at(law, loss, marked) for name, loss in losses.items()},
         (low, high),
         mean,
+        [(_float(low), _float(high)) for low, high in best],
     )
+
+
+def _best(law: Distribution, loss: Any) -> list[tuple[Any, Any]]:
+    """Those that can be certified, and have ends."""
+    if loss is absolute or loss is squared:
+        return []
+    try:
+        found = from_library(law.minimizers(loss))
+    except VerifierError:
+        return []
+    parts = found.items if isinstance(found, Members) else [found]
+    spans = ((one.low, one.high) if isinstance(one, Span) else (one, one) for one in parts)
+    return [span for span in spans if not any(isinstance(end, Parametric) for end in span)]
 
 
 def _risks_at(law: Distribution, loss: Any, places: Sequence[Any]) -> Polyline:
@@ -173,9 +203,13 @@ def nested_fits(regression: Regression, basis: Sequence[Node], *_: Any) -> Neste
             fits.append(_at(function, "x", places if function.is_polynomial() else xs))
         else:
             fits.append([(_float(x), _float(function[x])) for x in xs])
-    return NestedFits(
-        regression.response.covariates[0], target, masses, list(map(write, fit.basis)), fits, errors
-    )
+    data: Polyline = []
+    if fit.has_noise and len(regression.pairs().space) > len(law.covariate_masses):
+        ys, covariates = regression.pairs().columns
+        rows = range(0, len(ys), 1 + len(ys) // _MOST_POINTS)
+        data = [(_float(covariates[row]), _float(ys[row])) for row in rows]
+    name, functions = regression.response.covariates[0], list(map(write, fit.basis))
+    return NestedFits(name, target, masses, functions, fits, errors, data)
 
 
 def selection(

@@ -16,7 +16,8 @@ from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import for_library, in_sympy
 from verifier.meaning.values import NUMBER
 from verifier.meaning.vocabulary import Signature, Slot
-from verifier.notation.tree import Node
+from verifier.notation.printer import write
+from verifier.notation.tree import Node, Power, squared, whole
 from verifier.probability.continuous import Continuous
 from verifier.probability.weights import read_weights
 from verifier.solving.spaces import Space
@@ -27,10 +28,20 @@ from verifier.tables.table import Table
 class LawRecord(Signature):
     # The library's law, from one sympy value for each slot.
     build: Callable[..., Any]
+    # Where books differ on its arguments, what a reader is told of the way they were taken.
+    convention: Callable[[NamedLaw], str | None] | None = None
 
 
-def _family(spellings: str, build: Callable[..., Any], *arguments: str) -> LawRecord:
-    return LawRecord(spellings, tuple(map(Slot, arguments)), build=build)
+def _family(spellings: str, build: Callable[..., Any], *arguments: str, **more: Any) -> LawRecord:
+    return LawRecord(spellings, tuple(map(Slot, arguments)), build=build, **more)
+
+
+def _second_is_variance(law: NamedLaw) -> str | None:
+    mean, variance = law.arguments
+    if law.keywords & {"variance", "var"} or isinstance(variance, Power) or variance == whole(1):
+        return None
+    given, other = (f"Normal({write(mean)}, {write(v)})" for v in (variance, squared(variance)))
+    return f"in {given}, {write(variance)} is the variance; if it is the SD, write {other}"
 
 
 FAMILIES = (
@@ -45,13 +56,19 @@ FAMILIES = (
         "n draws",
     ),
     _family("Uniform Unif U", probability.Uniform, "a low", "b high"),
-    _family("Normal Gaussian N", probability.Normal, "mean mu", "variance var"),
+    _family(
+        "Normal Gaussian N",
+        probability.Normal,
+        "mean mu",
+        "variance var",
+        convention=_second_is_variance,
+    ),
 )
 
 
 def table_space(table: Table) -> Space:
     weights = table.weights
-    space = Space(table.columns, weights)
+    space = Space(table.columns, weights, is_sample=table.is_sample)
     return space if all(weights) else space.rows(list(compress(range(len(space)), weights)))
 
 
@@ -59,7 +76,7 @@ def law_space(law: Listing | NamedLaw, env: Environment) -> Space:
     if isinstance(law, Listing):
         columns = {name: _cells(trees, env) for name, trees in law.columns.items()}
         if law.weights is None:
-            return Space(columns, [1] * len(next(iter(columns.values()))))
+            return Space(columns, [1] * len(next(iter(columns.values()))), is_sample=law.is_sample)
         given = [for_library(number(tree, env)) for tree in law.weights]
         return _weighted(columns, given, are_masses=law.are_masses)
     assert isinstance(law.family, LawRecord)

@@ -70,6 +70,16 @@ def correlation(x: Quantity, y: Quantity) -> Datum:
     return operate("divide", _covariance(observed, 0, 1), scale)
 
 
+def divides_by_n(*quantities: Quantity) -> str | None:
+    space = quantities[0].given.observe(*(one.tree for one in quantities)).space
+    if not space.is_sample or (n := sum(space.weights)) < 2:
+        return None
+    return (
+        f"a sample's variance divides by n = {n}; for n - 1, "
+        f"multiply Var or Cov by {n}/{n - 1}, and SD by sqrt({n}/{n - 1})"
+    )
+
+
 def _covariance(observed: Observed, i: int, j: int) -> Datum:
     mean = observed.moment(i)
     return from_library(observed.moment(i, j) - mean * (mean if i == j else observed.moment(j)))

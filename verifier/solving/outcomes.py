@@ -19,13 +19,7 @@ from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.resolved import Query, Sort, Variable, asked, sort_of, unfolded
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.scope import Scope, is_covariate_letter
-from verifier.meaning.symbolic import (
-    from_library,
-    in_sympy,
-    map_numbers,
-    numbers_in,
-    symbol,
-)
+from verifier.meaning.symbolic import from_library, in_sympy, map_numbers, numbers_in, symbol
 from verifier.meaning.values import Lookup, Span
 from verifier.notation.printer import write
 from verifier.notation.tree import Bracket, Node

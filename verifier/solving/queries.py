@@ -75,15 +75,17 @@ _SPAN = (Slot("target", Role.TARGET, Known(Fraction(0))), _BASIS)
 _LIST: dict[str, Any] = {"sort": Sort.LIST}
 _pointwise = partial(_query, is_pointwise=True)
 _SELECTION = explain_risks.from_selection_law, figures.selection
+_BY_N: dict[str, Any] = {"convention": moments.divides_by_n}
 _REDUNDANT: dict[str, Any] = {"remarks": projections.name_redundant}
 
 # fmt: off
 QUERIES = (
     _query("E mean expectation expect", _ONE, moments.expectation, explain_moments.expectation),
-    _query("Var V variance", _ONE, moments.variance, explain_moments.variance),
+    _query("Var V variance", _ONE, moments.variance, explain_moments.variance, **_BY_N),
     _query("SD std stdev standard_deviation", _ONE, moments.standard_deviation,
-           explain_moments.standard_deviation),
-    _query("Cov covariance", _TWO, moments.covariance, explain_moments.covariance),
+           explain_moments.standard_deviation, **_BY_N),
+    _query("Cov covariance", _TWO, moments.covariance, explain_moments.covariance,
+           **_BY_N),
     _query("Corr cor correlation", _TWO, moments.correlation, explain_moments.correlation),
     _query("P prob probability", (Slot("event", Role.EVENT),), moments.probability,
            explain_moments.probability, repeats=True),
@@ -93,7 +95,8 @@ QUERIES = (
     _query("min", _ONE, lambda y: moments.quantile(y, Fraction(0))),
     _query("max", _ONE, lambda y: moments.quantile(y, Fraction(1))),
     _query("mode", _ONE, moments.mode),
-    _query("law distribution pmf", _ONE, moments.law, repeats=True, sort=Sort.TABLE),
+    _query("law distribution pmf", _ONE, moments.law, figure=figures.masses, repeats=True,
+           sort=Sort.TABLE),
 
     _pointwise("indicator I", (Slot("event", Role.VALUE),), _indicator, repeats=True),
     _pointwise("low", _VALUES, _end(min)),

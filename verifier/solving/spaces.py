@@ -31,6 +31,8 @@ class Space:
     weights: Sequence[Any] = (1,)
     conditions: Conditions = ()
     continuous: Mapping[sympy.Symbol, Continuous] = field(default_factory=dict)
+    # Whether the weights count the observations of one sample.
+    is_sample: bool = False
 
     def __len__(self) -> int:
         return len(self.weights)

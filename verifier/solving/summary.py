@@ -7,9 +7,7 @@ from verifier.exact.columns import keys_of
 from verifier.exact.errors import VerifierError
 from verifier.meaning.arguments import covariates_of, default_response
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import (
-    variable,
-)
+from verifier.meaning.resolved import variable
 from verifier.meaning.resolver import resolve
 from verifier.meaning.scope import Definition, Scope
 from verifier.notation.printer import text_name

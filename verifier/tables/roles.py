@@ -47,7 +47,8 @@ def read_columns(layout: Layout, choices: Choices) -> Table:
         body.check_total_row(body.total_row)
         notes.append("the row of totals agrees with the rest")
     covariates = tuple(names[column][0] for column in roles.covariates)
-    return Table(columns, weights, covariates, tuple(notes))
+    is_sample = roles.weights is None or as_column(cells[roles.weights]).denominator == 1
+    return Table(columns, weights, covariates, tuple(notes), is_sample)
 
 
 def _read(body: DistinctRows, column: int, roles: Roles, choices: Choices) -> Sequence[Any]:

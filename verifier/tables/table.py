@@ -54,6 +54,8 @@ class Table:
     covariates: tuple[str, ...]
     # How the file was read, and which of its rows and columns were not data.
     notes: tuple[str, ...]
+    # Whether the weights count observations.
+    is_sample: bool
 
     def law(self) -> Distribution | Joint:
         """The law of Y, or its joint law with the covariates if there are any."""

@@ -139,7 +139,7 @@ def read_two_way(layout: Layout, choices: Choices) -> Table:
     ]
     if (margin_row, margin_column) != (None, None):
         notes.append("the margins agree with the cells")
-    return Table(named, as_column(weights).numerators, ("X",), tuple(notes))
+    return Table(named, as_column(weights).numerators, ("X",), tuple(notes), counts)
 
 
 def _y_runs_down(

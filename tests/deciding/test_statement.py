@@ -1,0 +1,35 @@
+import pytest
+
+from verifier import VerifierError, statement
+from verifier.logic import E, Sum, constant, index, random_variable, settle, size, theorem
+
+
+def status(claim, *assumed):
+    return settle(theorem(statement(claim), assuming=list(map(statement, assumed)))).status
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumed", "expected"),
+    [
+        ("Var(a Y + b) = a^2 Var(Y)", [], "proved"),
+        ("Var(a Y + b) = a Var(Y)", [], "refuted"),
+        ("E[E[Y | X]] = E[Y]", [], "proved"),
+        ("E[Y^2] >= 4", ["E[Y] = 2"], "proved"),
+        (r"\sum_{i=1}^n (a_i + c) = n c + \sum_{j=1}^n a_j", [], "proved"),
+        (r"\sum_{i=1}^n a_i^2 = (\sum_{i=1}^n a_i)^2", [], "refuted"),
+    ],
+)
+def test_the_kernel_settles_typed_statements(claim, assumed, expected):
+    assert status(claim, *assumed) == expected
+
+
+def test_a_statement_is_the_term_that_python_would_build():
+    i = index("i", "n")
+    built = Sum(i, constant("w", i) * E(random_variable("Y", i))) / size("n")
+    assert statement(r"(\sum_{i=1}^n w_i E[Y_i])/n") == built
+
+
+@pytest.mark.parametrize("text", ["median(Y) = 1", "E[Y | Y > 0] > 0", "E[Y | Z] = 0", "Y^a > 0"])
+def test_what_the_kernel_cannot_say_is_refused(text):
+    with pytest.raises(VerifierError):
+        statement(text)
