@@ -10,7 +10,7 @@ from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
 from verifier.documents.judging.chain import judge_chain
-from verifier.documents.judging.valuation import Context
+from verifier.documents.judging.valuation import Established
 from verifier.documents.prose import Prose
 from verifier.documents.splitting.chains import Chain, split_chains
 from verifier.documents.splitting.sides import SCALES
@@ -69,7 +69,7 @@ class Page:
 
 
 def claims_in(
-    page: Page, passage: list[MathRegion], macros: Macros, context: Context
+    page: Page, passage: list[MathRegion], macros: Macros, context: Established
 ) -> Iterator[CheckedClaim]:
     """The claims of formulas that continue one another."""
     tokens: list[Token] = []
@@ -102,7 +102,7 @@ def claims_in(
 
 
 def _tokens(
-    page: Page, formula: MathRegion, text: str, macros: Macros, context: Context
+    page: Page, formula: MathRegion, text: str, macros: Macros, context: Established
 ) -> list[Token]:
     if len(text) > MAX_FORMULA_CHARACTERS:
         raise LimitExceeded(

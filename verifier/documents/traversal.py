@@ -21,7 +21,7 @@ from verifier.documents.finding.masking import Instruction
 from verifier.documents.finding.preamble import Inclusion, MacroDefinition
 from verifier.documents.finding.project import File, MaskedSource, Project
 from verifier.documents.judging.statements import declare, judge_statement
-from verifier.documents.judging.valuation import Context
+from verifier.documents.judging.valuation import Established
 from verifier.documents.passages import Page, claims_in
 from verifier.documents.report import CheckReport, Notice
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -51,7 +51,9 @@ class Traversal:
         self.delimiters = own_delimiters(preambles)
         self.relations = relation_signs(preambles)
         self.macros = Macros()
-        self.context = Context(log_base or ("e" if declares else None), self.macros.is_uncertain)
+        self.context = Established(
+            log_base or ("e" if declares else None), self.macros.is_uncertain
+        )
         self.open_files: list[File] = []
         self.visits: dict[File, int] = {}
 

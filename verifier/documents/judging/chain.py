@@ -19,7 +19,7 @@ from verifier.documents.judging.valuation import (
     POINTED,
     REMARK,
     THOUSANDS,
-    Context,
+    Established,
     Valuation,
     ValuedSide,
 )
@@ -132,7 +132,7 @@ class Trial:
         ]
 
 
-def judge_chain(chain: Chain, context: Context) -> list[Link]:
+def judge_chain(chain: Chain, context: Established) -> list[Link]:
     last = chain.sides[-1]
     expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
     _doubt_middle_sides(chain, expressions)
@@ -199,7 +199,7 @@ def _neighbours(answers: Choice, asked: Choice, chain: Chain) -> Iterator[Choice
             yield from ({**answers, question: n} for n in range(1, len(question.answers)))
 
 
-def _remember(chain: Chain, trial: Trial, context: Context) -> None:
+def _remember(chain: Chain, trial: Trial, context: Established) -> None:
     """Keep what bears on later formulas: rounded results, and values given to e or π."""
     for link in trial.links:
         if link.ruling.verdict in ("rounded", "loose"):

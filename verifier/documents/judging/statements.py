@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from verifier.documents.claims import Ruling
 from verifier.documents.judging.chain import judge_chain
-from verifier.documents.judging.valuation import Context
+from verifier.documents.judging.valuation import Established
 from verifier.documents.splitting.chains import split_chains
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from verifier.solving.model import Model
 
 
-def declare(text: str, context: Context) -> None:
+def declare(text: str, context: Established) -> None:
     model = _model(context)
     first, *rest = [token.text for token in tokenize(text, typed=True)] or [""]
     names = {first, *takewhile(lambda word: word not in ("=", "~", "(", "|"), rest)}
@@ -24,7 +24,7 @@ def declare(text: str, context: Context) -> None:
     context.stale -= names
 
 
-def judge_statement(text: str, context: Context) -> Ruling:
+def judge_statement(text: str, context: Established) -> Ruling:
     """A statement must be true as written, except that a decimal in it may be rounded."""
     model = _model(context)
     if context.stale:
@@ -49,7 +49,7 @@ def judge_statement(text: str, context: Context) -> Ruling:
     )
 
 
-def _model(context: Context) -> "Model":
+def _model(context: Established) -> "Model":
     if context.model is None:
         from verifier.solving.model import Model  # needs sympy, which is slow to load
 
@@ -57,7 +57,7 @@ def _model(context: Context) -> "Model":
     return context.model
 
 
-def _as_one_link(text: str, context: Context) -> Ruling | None:
+def _as_one_link(text: str, context: Established) -> Ruling | None:
     """The finding if the statement is one relation between two numbers."""
     tokens = tokenize(text, typed=True)
     chains = split_chains(tokens)

@@ -59,7 +59,7 @@ _SYMBOLIC = withheld(Doubt.SYMBOLS)
 
 
 @dataclass
-class Context:
+class Established:
     """What a document has established by the time a chain is reached."""
 
     log_base: str | None
@@ -89,7 +89,9 @@ class ValuedSide:
 class Valuation:
     """Works out each side when it is first asked for."""
 
-    def __init__(self, expressions: list[Expression], context: Context, reading: Reading) -> None:
+    def __init__(
+        self, expressions: list[Expression], context: Established, reading: Reading
+    ) -> None:
         self.expressions = expressions
         self.model = None if context.stale else context.model
         self.reading = reading
