@@ -29,7 +29,18 @@ def test_a_statement_is_the_term_that_python_would_build():
     assert statement(r"(\sum_{i=1}^n w_i E[Y_i])/n") == built
 
 
-@pytest.mark.parametrize("text", ["median(Y) = 1", "E[Y | Y > 0] > 0", "E[Y | Z] = 0", "Y^a > 0"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "median(Y) = 1",
+        "E[Y | Y > 0] > 0",
+        "E[Y | Z] = 0",
+        "Y^a > 0",
+        "E[Y | X = x] = 1",
+        r"\sum_{i=1}^n a_i >= a_n",
+        "E[L(Y - X)] > 0",
+    ],
+)
 def test_what_the_kernel_cannot_say_is_refused(text):
     with pytest.raises(VerifierError):
         statement(text)

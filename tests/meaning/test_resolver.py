@@ -27,6 +27,19 @@ ANSWERS = [
     ("x_{obs} = 2", r"\sum_{s=1}^3 x_{obs}", "6"),
     ("c_j = j^2\nc_2 = 0\nn = 3", r"c_n + \sum_{k=1}^2 c_k", "10"),
     ("X_1 ~ {0, 2}\nX_2 ~ {0, 4}", r"\sum_{i=1}^2 E[X_i^2]", "10"),
+    ("n = 5\na_n = 2n + 1", "[a_n, a_2]", "[11, 5]"),
+    ("n = 4\np_n = 1/n\nY ~ Bernoulli(p_n)", "E[Y]", "1/4"),
+    ("a ~ [1, 2, 6]\nv_a = Var(a)", "v_a", "14/3"),
+    (
+        "A = [[1, 2], [3, 4]]",
+        r"[\sum_{i=1}^2 A_{i1}, \sum_{i=1}^2 A_{1i}, \sum_{i=1}^2 A_{2i}]",
+        "[4, 3, 7]",
+    ),
+    ("b = [1, 2, 3, 4]", r"\sum_{i=1}^2 b_{2i}", "6"),
+    ("b_2 = 1\nb_4 = 5\nb_21 = 9", r"\sum_{i=1}^2 b_{2*i}", "6"),
+    ("", r"\sum_{i=1}^2 (c_{i1} - c_{1i})", "-c_12 + c_21"),
+    ("", r"\sum_{i=1}^2 a_i'", "a'_1 + a'_2"),
+    ("Y ~ Bernoulli(x)\nR(x) = Var(Y)", "R(1/4)", "3/16"),
     # The valid range
     ("K ~ Binomial(10, p)", r"\arg\max_p P(K = 8)", "4/5"),
     ("K ~ Binomial(3, p)", r"[\arg\max_p P(K = 3), \min_p E[K]]", "[1, 0]"),
@@ -49,6 +62,10 @@ ANSWERS = [
     ("", "1/2 x", "x/2"),
     ("", "30% * 10^2 + 7 mod 2", "31"),
     ("Y ~ sample(1,2,6)\nU ~ Uniform(0,100)", "E[Y] + E[U]", "53"),
+    ("", r"[6/\sum_{i=1}^3 i, 1/2 |-4|, √4/2, log 8/log 2, 2½]", "[1, 2, 1, log(8)/log(2), 5/2]"),
+    ("Y ~ {0:1/2,1:1/4, 2:1/4}", "E[Y]", "3/4"),
+    ("q = 1 - p", "q(p + 1)", "1 - p^2"),
+    (Y + "\nT = Y^2\nF(y) = E[(Y - y)^2]", "risk(t, squared) - F(t) + F(y) - F(y)", "0"),
     # Small letters that can only be parameters
     (ROWS, "E[(X - x)^2]", "x^2 - 11*x/2 + 43/4"),
     (Y + "\nmean = 4", "mean + mean(Y)", "7"),
@@ -92,6 +109,16 @@ def test_answers(declarations, query, exact):
         ("Y ~ sample(1,5; 2,5)", "1", "1.5", "1, 5"),
         ("p = 0,5", "p", "0.5", "0, 5"),
         ("Y ~ Bernoulli(0.333...)", "1", "0.333", "1/3"),
+        ("b = [1, 2]\nx = 2", "b_1x", "b_1*x", "b_{1x}"),
+        ("Y ~ Bernoulli(p)\nv = Var(Y)", "v(1/4)", "v*(1/4)", "declaring v(t)"),
+        ("f(x) = 2x", "(2f)(3)", "(2*f)*(3)", "declaring g"),
+        (ROWS, "coefficients([1, x])[2]", "*[2]", "entry(coefficients([1, x]), 2)"),
+        ("", r"\sum_{i=1}^2 \sum_{j=1}^2 i + j", "+ ...)", ") + ..."),
+        ("X ~ [1, 2]\nY | X ~ Bernoulli(x/4)", "E[Y]", "write X", "another letter"),
+        ("", "e^-2x", "e^(-2*x)", "e^-2*x"),
+        ("", "4!=25", "4! =", "4 !="),
+        ("Y ~ sample(1 -2 -3)", "1", "1, -2", "(1-2)"),
+        ("c = 12,345,678", "c", "12345", "12, 345"),
         ("", "52C5", "choose(52, 5)", "52*C5"),
         ("", "1/2x", "1/2*x", "1/(2*x)"),
         ("", "e^2t", "e^(2*t)", "e^2*t"),
@@ -109,9 +136,9 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
 @pytest.mark.parametrize(
     ("declarations", "query", "message"),
     [
-        ("P(A) = 0.3", "1", "reserved"),
-        ("E(X) = 3", "1", "reserved"),
-        ("V(X) = 4", "1", "reserved"),
+        ("P(A) = 0.3", "1", "states a fact"),
+        ("E(X) = 2X", "1", "reserved"),
+        ("V(X) = 4", "1", "states a fact"),
         ("median(y) = 4", "1", "reserved"),
         ("absolute = 3", "1", "reserved"),
         (ROWS, "E[Y | x = 1]", "did you mean X"),
@@ -122,7 +149,7 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         (ROWS, "Cov(x, X)", "did you mean X"),
         (ROWS + "\nW = X + Y", "E[w]", "did you mean W"),
         (ROWS + "\ng = x^2", "E[g]", "did you mean X"),
-        (ROWS, "Var(t)", "nothing in Var"),
+        (ROWS, "Var(t)", "not random in Var"),
         (ROWS, "coefficients([1, t])", "write the function t in x"),
         (ROWS, "risk(Y, squared)", "no covariate"),
         (ROWS, "penalty(200, 2, 0.05, 2 | X = 1)", "takes no condition"),
@@ -131,6 +158,18 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         (GROUPS, "P(G in {morning, evning})", "not a value of G"),
         (GROUPS, "P((G, Y) = (mornin, 6))", "not a value of G"),
         (GROUPS + "\nm(g) = P(G = g)", 'm("noon")', "not a value"),
+        ("p(A) = 0.3", "1", "states a fact"),
+        ("c = 1/4 = 0.25", "4c", "two values"),
+        ("X_i ~ Bernoulli(1/2)", r"Var(\sum_{i=1}^3 X_i)", "one variable"),
+        ("X_1 ~ {0, 1}", r"Var(X_1 + \sum_{i=1}^2 x_i)", "did you mean X_i"),
+        ("p = 1/2\nY ~ Bernoulli(p)\nR(p) = Var(Y)", "R(1/4)", "cannot vary"),
+        (Y, r"Cov(Y, \hat Y)", "not declared"),
+        (Y, "E[u(Y + 1)]", "u is not declared"),
+        ("", r"\sum_{i=1}^3 f_i(2)", "not declared"),
+        ("", "det(2C) - 2 det(C)", "needs numbers"),
+        (COLOURS, 'risk("Red", zero_one)', "not a value"),
+        ("X ~ N(0, 1)", "P(sqrt(X)^2 < 1)", "no meaning"),
+        ("X ~ [0, 1]\nZ ~ N(0, 1)\nindependent(X, Z)", "median(X Z)", "continuous"),
         (APART, "E[X Y + 1]", "joint law"),
         ("b = [1, 2]", "b_i", "must be an integer"),
         ("f_1(x) = x", r"\sum_{j=1}^2 f_j(1)", "f_2 is not declared"),
@@ -162,7 +201,7 @@ def test_a_heading_is_its_column(tmp_path, table, query, exact):
 
 def test_a_condition_that_a_heading_makes_empty_is_refused(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1,52\n2,61\n")
-    with pytest.raises(VerifierError, match="always holds"):
+    with pytest.raises(VerifierError, match="x beside X"):
         solve([], "E[Y | X = x]", table=tmp_path / "t.csv")
 
 

@@ -1,7 +1,7 @@
 """A call of a query: the argument for each of its slots, and its condition."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
@@ -58,8 +58,7 @@ def resolve_query(context: Context, signature: Signature, call: Call) -> Query:
     observed = [
         tree for tree, slot in zip(arguments, slots, strict=False) if slot.role in _OBSERVED
     ]
-    if observed and not any(free_in(tree).variables for tree in observed):
-        _require_meant(context, call, signature, observed)
+    _require_meant(context, call, signature, observed)
     stated = tuple((place, keyword) for place, (keyword, _) in found.items())
     name, pointwise = signature.name, signature.is_pointwise
     return Query(call.name.text, name, arguments, events, keys, signature.sort, pointwise, stated)
@@ -116,23 +115,25 @@ def _argument(
 
 def _observed(context: Context, tree: Node) -> Node:
     resolved = replace(context, is_averaged=True).resolve(tree)
-    free = free_in(resolved)
-    require_unmistakable(context, free.letters, free.variables)
+    free, scope = free_in(resolved), context.scope
+    require_unmistakable(
+        context, free.letters, free.variables, [*scope.declarations, *scope.parents]
+    )
+    for spelled in (node for node in t.walk(resolved) if isinstance(node, Variable)):
+        if spelled.text == spelled.name.lower() != spelled.name and spelled.name in names_in(tree):
+            both = f"{spelled.text} beside {spelled.name}"
+            raise Ambiguous(both, f"{spelled.name} for the column", "t for a number")
     return resolved
 
 
-def require_unmistakable(context: Context, letters: frozenset[str], beside: frozenset[str]) -> None:
-    """A small y may be a slip for a declared Y, unless Y stands beside it, as in P(Y <= y)."""
-    scope = context.scope
-    for letter in sorted(letters - context.bound - scope.parameters):
-        for name in (*scope.declarations, *scope.parents):
+def require_unmistakable(
+    context: Context, letters: frozenset[str], beside: frozenset[str], names: Collection[str]
+) -> None:
+    """A small y may be a slip for a Y among the names, unless it is beside Y: P(Y <= y)."""
+    for letter in sorted(letters - context.bound - context.scope.parameters):
+        for name in names:
             is_twin = name.casefold().replace("_", "") == letter.casefold().replace("_", "")
-            if (
-                is_twin
-                and scope.canonical(name) not in beside
-                and (variables := _variables_of(context, name))
-                and not variables <= beside
-            ):
+            if is_twin and name not in beside and not _variables_of(context, name) <= beside:
                 raise Undeclared(letter, f"did you mean {name}?")
 
 
@@ -150,16 +151,20 @@ def _require_meant(
     context: Context, call: Call, signature: Signature, observed: Sequence[Node]
 ) -> None:
     """A query on nothing random is more often a misreading than a question."""
-    if context.dialect is Dialect.PAGE:  # the model may hold one observed value of a statistic
+    fixed = [tree for tree in observed if not free_in(tree).variables]
+    is_all_fixed = len(fixed) == len(observed) > 0
+    if (
+        is_all_fixed and context.dialect is Dialect.PAGE
+    ):  # the model may hold one observed value of a statistic
         raise Undecided(f"nothing in {write(call)} is declared to be random")
-    if call.name.text in context.scope.declarations and not call.name.text[1:]:
+    if is_all_fixed and call.name.text in context.scope.declarations and not call.name.text[1:]:
         product = write(t.Product((call.name, call.bracket)))
         raise Undecided(f"nothing in {write(call)} is random; for a product, write {product}")
-    letters = {one for tree in observed for one in free_in(tree).letters} - context.bound
+    letters = {one for tree in fixed for one in free_in(tree).letters} - context.bound
+    if not is_all_fixed:
+        letters -= context.scope.parameters
     if letters and signature.name != "E" and context.dialect is Dialect.TYPED:
-        raise Undeclared(
-            min(letters), f"nothing in {write(call)} is random; declare its law with ~"
-        )
+        raise Undeclared(min(letters), f"it is not random in {write(call)}; declare its law with ~")
 
 
 def _condition(context: Context, given: Sequence[Node]) -> tuple[tuple[Node, ...], ...]:
@@ -183,9 +188,6 @@ def _require_random(context: Context, part: Node, is_event: bool) -> None:
             f"nothing in the condition {write(part)} is random; "
             "declare a parameter's value, as in p = 1/2, or a variable's law"
         )
-    match part:
-        case t.Relation(("=",), (Variable() as left, Variable() as right)) if left == right:
-            raise VerifierError(f"{write(part)} always holds, as both name one variable")
 
 
 def conjuncts(events: Sequence[Node]) -> Iterator[Node]:
@@ -199,8 +201,8 @@ def conjuncts(events: Sequence[Node]) -> Iterator[Node]:
 def _names_setting(context: Context, item: Node) -> bool:
     """Prose often gives the law of Y "at X = x", and never says more of X."""
     is_setting = t.unwrapped(item) == t.equation(t.Name("X"), t.Name("x"))
-    is_named_for_it = "".join(context.opened[-1:]).endswith("_x")  # as q_x is
-    return is_setting and not context.knows("X") and (is_named_for_it or not context.knows("x"))
+    is_meant = context.knows("X") or context.knows("x") or context.dialect is Dialect.CLAIM
+    return is_setting and not is_meant
 
 
 def _is_loss(context: Context, tree: Node) -> bool:
@@ -268,7 +270,7 @@ def _response(context: Context, tree: Node | None, slot: Slot) -> Response:
     )
     body = _of_covariates(inside, replace(inside, is_averaged=True).resolve(tree))
     free = free_in(body)
-    require_unmistakable(context, free.letters, free.variables)
+    require_unmistakable(context, free.letters, free.variables, context.scope.laws)
     if not free.variables:
         _require_constant(context, body, "response")
     return Response(body, covariates, arguments)
@@ -345,7 +347,7 @@ def _listed(tree: Node) -> Sequence[Node] | None:
 def _predictor(context: Context, role: Role, tree: Node, response: Response) -> Node:
     predictor = _of_covariates(context, tree)
     free = free_in(predictor)
-    require_unmistakable(context, free.letters, free.variables)
+    require_unmistakable(context, free.letters, free.variables, context.scope.laws)
     known = set(response.arguments)
     if role is not Role.BASIS and isinstance(response.body, Variable):
         known.discard(response.body.name)

@@ -1,5 +1,6 @@
 """The forms of a declaration, and the scope that each leaves."""
 
+import re
 from dataclasses import replace
 from itertools import combinations, product
 
@@ -55,8 +56,7 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
 def _require_unreserved(scope: Scope, head: Node, name: str, arguments: tuple[str, ...]) -> None:
     """A query's name may name a value, since only a bracket after it makes it the query."""
     words = (*_RESERVED, *scope.vocabulary.loss_words)
-    is_own = name in WEAK_WORDS and all(argument.islower() for argument in arguments)
-    if arguments and scope.vocabulary.query(name) and not is_own:
+    if arguments and scope.vocabulary.query(name) and name not in WEAK_WORDS:
         raise VerifierError(
             f"{name} is a reserved word, so {write(head)} cannot be declared; give a law with ~, "
             "or a function another name"
@@ -90,6 +90,14 @@ def _definition(head: Node, body: Node) -> tuple[str, Definition]:
             arguments = _names(bracket)
         case _:
             raise VerifierError(f"the left side is not a name or a function; {_FORMS}")
+    unused = set(filter(str.isupper, arguments)) - names_in(body)
+    is_moment = isinstance(head, Power) and re.fullmatch("E[A-Z]", name.text)
+    if is_moment or (unused and name.stem not in ("f", "g", "h")):
+        raise VerifierError(
+            f"{write(head)} = ... states a fact; give a law with ~, or a function in small letters"
+        )
+    if isinstance(body, Relation) and body.signs[0] in "=≈" and not names_in(body):
+        raise VerifierError(f"{name.text} is given two values; keep {write(body.sides[0])}")
     index = name.subscript
     is_family = len(index) == 1 and index.islower() and index in names_in(body) - set(arguments)
     return name.text, Definition(body, arguments, index if is_family else None)

@@ -10,7 +10,18 @@ from verifier.meaning.resolved import Index, Variable, free_in, unfolded
 from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, is_letter
 from verifier.meaning.vocabulary import Signature, matched, spelling
 from verifier.notation.printer import write
-from verifier.notation.tree import Bracket, Call, Label, Node, Pair, Relation, Spelled, unwrapped
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Label,
+    Node,
+    Number,
+    Pair,
+    Relation,
+    Spelled,
+    unwrapped,
+    walk,
+)
 
 _EXAMPLES = "write masses {0: 1/4, 3: 3/4}, weights({0: 1, 3: 3}), sample(0, 3, 3), or a family"
 _MOST_NAMED_LABELS = 10
@@ -45,7 +56,13 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing 
         inside = replace(context, covariates=()).inside(name, letters)
         names, tree = ((name,), law.law) if isinstance(law, Branch) else (law.names, law.trees[0])
         resolved = _law(inside, names, tree)
-        for other in sorted(set(_variables_in(resolved)) - set(parents)):
+        free = free_in(Bracket("", tuple(_trees_in(resolved))))
+        for parent in set(parents) - free.variables:
+            if (small := parent.lower()) in free.letters - inside.bound:
+                raise Ambiguous(
+                    f"{small} in the law of {name}", parent, "another letter for a parameter"
+                )
+        for other in sorted(free.variables - set(parents)):
             raise VerifierError(
                 f"the law of {name} holds {other}; write {name} given {other} ~ ..."
             )
@@ -75,9 +92,9 @@ def names_value(parent: str, point: Node | None) -> bool:
     return isinstance(point, Spelled) and point.text == parent.lower()
 
 
-def _variables_in(law: Listing | NamedLaw) -> Iterator[str]:
+def _trees_in(law: Listing | NamedLaw) -> Iterator[Node]:
     parts = [law.arguments] if isinstance(law, NamedLaw) else [*law.columns.values(), law.weights]
-    return (name for trees in parts for tree in trees or () for name in free_in(tree).variables)
+    return (tree for trees in parts for tree in trees or () if not isinstance(tree, Number))
 
 
 def _written_out(context: Context, tree: Node) -> Node:
@@ -206,6 +223,14 @@ def _points_of(context: Context, parent: str) -> Iterator[Node]:
 def all_labels(context: Context) -> set[str]:
     names = {*context.scope.laws, *context.scope.parents}.difference(context.opened)
     return {label for name in names for label in labels_of(context, name)}
+
+
+def is_label(context: Context, text: str) -> bool:
+    """Whether a variable or a declared table has this label, if any variable has labels."""
+    labels = all_labels(context)
+    trees = (one.body for one in context.scope.declarations.values() if isinstance(one, Definition))
+    pairs = (node for tree in trees for node in walk(tree) if isinstance(node, Pair))
+    return not labels or text in labels or any(pair.value == Label(text) for pair in pairs)
 
 
 def beside(context: Context, tree: Node, other: Node) -> Node:

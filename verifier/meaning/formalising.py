@@ -40,7 +40,7 @@ def formalised(tree: t.Node, moments: int) -> Term:
         match node := t.unwrapped(node):
             case t.Number(value):
                 return real(value)
-            case Parameter(text) | Variable(text):
+            case Parameter(text) | Variable(text) if text.partition("_")[2] not in sizes:
                 return named(text)
             case Index(text):
                 return bound[text]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.errors import Ambiguous, LimitExceeded, Undecided, VerifierError
 from verifier.exact.real import PI, E
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
@@ -18,6 +18,8 @@ from verifier.meaning.resolved import (
     Sort,
     Use,
     Variable,
+    free_in,
+    parts_of,
     sort_of,
     variable,
 )
@@ -31,6 +33,7 @@ MAX_DEPTH = 25
 CONSTANTS = {"e": E, "pi": PI}
 _TRUTHS = {"true": True, "false": False}
 # In a subscript, three letters or more are a word, as in x_{obs}, unless they are all counters.
+_RUN_ON = re.compile("([0-9]+)([A-Za-z].*)")
 _WORD = re.compile(r"(?!(?:[i-n]+)$)[A-Za-z]{3,}")
 
 
@@ -70,7 +73,7 @@ def _takes_arguments(context: Context, text: str) -> bool:
         return False
     if definition.arguments:
         return True
-    body = body_of(context, text, definition)
+    body = body_of(context, text, definition, is_indexed=True)
     return body.sort in (Sort.LIST, Sort.TABLE) or bool(_implied_letters(body))
 
 
@@ -85,26 +88,46 @@ def _implied_letters(body: Body) -> tuple[str, ...]:
     return tuple(sorted(letters))
 
 
-def body_of(context: Context, name: str, definition: Definition) -> Body:
-    key = definition, context.covariates
+def body_of(
+    context: Context, name: str, definition: Definition, *, is_indexed: bool = False
+) -> Body:
+    """Unless a subscript gives it a value, the j of `R_j` is what j is anywhere else."""
+    index = definition.index if is_indexed else None
+    key = definition, context.covariates, index
     if key not in context.scope.memory:
         if name in context.opened:
             raise VerifierError(f"{name} is defined by itself; give the new one another name")
         if len(context.opened) >= MAX_DEPTH:
             raise LimitExceeded(f"definitions are nested past the limit of {MAX_DEPTH}")
-        letters = filter(None, (*definition.arguments, definition.index))
-        context.scope.memory[key] = Body(context.inside(name, letters).resolve(definition.body))
+        inside = context.inside(name, filter(None, (*definition.arguments, index)))
+        body = inside.resolve(definition.body)
+        for letter in definition.arguments:
+            require_effect(context, letter, body)
+        context.scope.memory[key] = Body(body)
     return context.scope.memory[key]
 
 
-def _declared(context: Context, text: str, name: str, arguments: Sequence[Node]) -> Node:
+def require_effect(context: Context, letter: str, body: Node) -> None:
+    """After `p = 1/2`, the argument of `R(p) = Var(Y)` would not reach the p in the law of Y."""
+    if letter in context.scope.declarations and letter not in free_in(body).letters:
+        for part in parts_of(body):
+            is_in_law = isinstance(part, Variable) and letter in context.scope.in_laws
+            if is_in_law or (isinstance(part, Use) and part.text == letter):
+                raise VerifierError(
+                    f"{letter} is declared, so it cannot vary in {write(body)}; undeclare it"
+                )
+
+
+def _declared(
+    context: Context, text: str, name: str, arguments: Sequence[Node], *, is_indexed: bool = False
+) -> Node:
     definition = context.scope.declarations.get(name)
     is_covariate = name in context.covariates and name not in context.opened
     if is_covariate or not isinstance(definition, Definition):
         if arguments:
             raise VerifierError(f"{text} is a random variable, and takes no arguments")
         return Variable(text, context.scope.canonical(name))
-    body = body_of(context, name, definition)
+    body = body_of(context, name, definition, is_indexed=is_indexed)
     letters = definition.arguments
     if not arguments:
         return Use(text, body, letters, _implied_arguments(context, text, letters))
@@ -141,6 +164,9 @@ def _argument(context: Context, body: Body, letter: str, tree: Node) -> Node:
 
 
 def _primed(context: Context, name: t.Primed, arguments: Sequence[Node]) -> Node | None:
+    if isinstance(name.base, t.Subscript) and names_in(name.base.index) & context.bound:
+        stem = t.Name(name.stem)
+        return _entry(context, replace(name.base, text=name.text, base=stem), arguments)
     if not context.scope.declared_as(name.base.text):
         return None
     if _is_declared_function(context, name.base):
@@ -170,6 +196,12 @@ def _undeclared(context: Context, name: Spelled) -> Node:
         if text == "noise":
             return context.resolve(t.Call(name, t.Bracket("()", ())))
         raise Undeclared(text, f"the query of that name needs brackets: {text}(...)")
+    if (
+        isinstance(name, t.Subscript)
+        and (run := _RUN_ON.fullmatch(name.subscript))
+        and name.index == t.Label(run[0])
+    ):
+        raise Ambiguous(text, f"{name.stem}_{run[1]}*{run[2]}", f"{name.stem}_{{{run[0]}}}")
     if not is_letter(text):
         raise context.unknown(text)
     return variable(text) if _is_free_variable(context, name) else Parameter(text)
@@ -177,11 +209,12 @@ def _undeclared(context: Context, name: Spelled) -> Node:
 
 def _is_free_variable(context: Context, name: Spelled) -> bool:
     """Whether an undeclared letter is a random variable. One that only looks so is refused."""
+    is_capital = re.sub(r"\\[a-z]+", "", name.stem).isupper()
     if context.dialect is Dialect.CLAIM:
-        return name.stem.isupper()
+        return is_capital
     if name.text in context.scope.parameters:
         return False
-    if name.stem in ("X", "Y") or (context.is_averaged and name.stem.isupper()):
+    if name.stem in ("X", "Y") or (context.is_averaged and is_capital):
         raise Undeclared(name.text, f"declare its law, as in {name.text} ~ {{0: 1/4, 3: 3/4}}")
     if context.dialect is Dialect.PAGE:
         raise Undeclared(name.text)
@@ -192,6 +225,8 @@ def _is_computed(context: Context, name: t.Subscript) -> bool:
     """Whether a subscript is an index. Otherwise it is a part of the name, as in `mu_X`."""
     letters = names_in(name.index)
     if isinstance(name.index, t.Label):
+        if _RUN_ON.fullmatch(name.index.text):
+            return False
         letters = set(re.findall("(?<![A-Za-z])[a-z](?![A-Za-z])", name.subscript))
     if _WORD.fullmatch(name.subscript) and not letters <= context.bound:
         return False
@@ -218,7 +253,7 @@ def _family(context: Context, name: t.Subscript) -> str | None:
     """The last definition of the stem with any index, such as R_j."""
     for text, one in reversed(list(context.scope.declarations.items())):
         if isinstance(one, Definition) and text == f"{name.base.text}_{one.index}":
-            return text
+            return None if one.index in context.scope.laws else text  # s_x may be about a column x
     return None
 
 
@@ -241,7 +276,7 @@ def _indices(context: Context, name: t.Subscript) -> tuple[tuple[Node, ...], str
     match name.index:
         case t.Bracket("", items, ()):
             return context.resolve_all(items), ","
-        case t.Product(factors) if all(isinstance(factor, Spelled) for factor in factors):
+        case t.Product(factors) if name.subscript.isalnum():
             return context.resolve_all(factors), ""
         case t.Label() | t.Bracket() | t.Relation():
             raise Undecided(f"the subscript of {write(name)} is not an index such as i + 1")
@@ -252,18 +287,31 @@ def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> No
     stem = name.base.text
     indices, separator = _indices(replace(context, is_averaged=False), name)
     otherwise: Node | None = None
-    if (family := _family(context, name)) and len(indices) == 1:
-        otherwise = _declared(context, name.text, family, arguments)
-        letter = family.rpartition("_")[2]
-        if not isinstance(otherwise, Use):
-            raise Undecided(f"{family} is a list; take its items with entry({name.text}, 1)")
-        letters, values = (*otherwise.letters, letter), otherwise.arguments + indices
+    whole, family = _list_named(context, stem), _family(context, name)
+    # 2i is one index. In a matrix it is two, as i1, ij and 12 are.
+    is_multiple = bool(re.fullmatch("(?:[2-9]|[0-9]{2,})[a-z]", name.subscript))
+    parts, indices = indices, (t.Product(indices),) if is_multiple else indices
+    if family and len(indices) == 1:
+        otherwise = _declared(context, name.text, family, arguments, is_indexed=True)
+        if not isinstance(otherwise, Use) or free_in(indices[0]).variables:
+            raise Undecided(
+                f"{write(name)} is not read; declare {stem}({family[-1]}) as a function"
+            )
+        letters, values = (*otherwise.letters, family[-1]), otherwise.arguments + indices
         otherwise = replace(otherwise, letters=letters, arguments=values)
     elif declared := context.scope.declared_as(name.text):
+        if declared in context.scope.laws:
+            raise Undecided(
+                f"{declared} is one variable; declare {stem}_1, {stem}_2, ... one by one"
+            )
         otherwise = _declared(context, name.text, declared, arguments)
-    elif whole := _list_named(context, stem):
-        digits = name.subscript if re.fullmatch("[0-9]{2}", name.subscript) else ""
-        otherwise = Element(name.text, whole, indices, 0, tuple(t.whole(int(d)) for d in digits))
+    elif whole:
+        if re.fullmatch("[0-9]{2}", name.subscript):
+            parts = tuple(t.whole(int(digit)) for digit in name.subscript)
+        otherwise = Element(name.text, whole, indices, 0, parts)
+    elif is_multiple and any(key[1:] for key in _members(context, stem)):
+        count, letter = name.subscript[:-1], name.subscript[-1]
+        raise Ambiguous(write(name), f"{stem}_{{{count}*{letter}}}", f"{stem}_{{{count},{letter}}}")
     if otherwise and isinstance(name.index, t.Number):
         return otherwise
     named = _members(context, stem)
@@ -272,6 +320,8 @@ def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> No
     is_free = is_free and all(sort_of(member) is Sort.NUMBER for member in members)
     if is_free and not members:
         _is_free_variable(context, name)
+        if not context.scope.laws.keys().isdisjoint(_members(context, stem.upper()).values()):
+            raise Undeclared(name.text, f"did you mean {stem.upper()}_{name.subscript}?")
     shown = context.resolve_all(arguments) if is_free or not members else _shown(members[0])
     free = stem if is_free else None
     return Entry(name.text, indices, separator, tuple(named), members, otherwise, free, shown)

@@ -10,20 +10,19 @@ from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.meaning.arguments import require_unmistakable, resolve_query
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
-from verifier.meaning.distributions import all_labels, beside
-from verifier.meaning.naming import CONSTANTS, is_function, meaning_of
+from verifier.meaning.distributions import all_labels, beside, is_label
+from verifier.meaning.juxtaposition import as_factor, require_product
+from verifier.meaning.naming import is_function, meaning_of, require_effect
 from verifier.meaning.resolved import (
     Binder,
-    Constant,
     Element,
-    Entry,
-    Index,
     Query,
     Sort,
     Use,
+    Variable,
     free_in,
+    parts_of,
     sort_of,
-    unfolded,
 )
 from verifier.meaning.scope import LOG_BASES, Scope, is_covariate_letter, is_letter, names_in
 from verifier.meaning.vocabulary import Signature
@@ -33,8 +32,7 @@ from verifier.notation.readings import ANGLES, LOG_BASE, SLASH_PRODUCT, Reading
 from verifier.notation.runs import POSTFIXES, product_of
 from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, Spelled
 
-_COUNTERS = ("i", "j", "k")
-_FUNCTION_LETTERS = ("f", "g", "h", "F", "G", "gamma")
+_COUNTERS = ("i", "j", "k", "n")
 _EXTREMA = ("min", "max", "argmin", "argmax")
 _REAL_LINE = Name(r"\mathbb{R}")
 
@@ -51,8 +49,10 @@ def resolve(
     resolved = context.resolve(tree)
     if dialect is Dialect.TYPED and scope.laws:
         letters = (one for one in free_in(resolved).letters if not is_covariate_letter(one))
-        named = {scope.canonical(name) for name in names_in(tree)}
-        require_unmistakable(context, frozenset(letters) & names_in(tree), frozenset(named))
+        named = (part.name for part in parts_of(resolved) if isinstance(part, Variable))
+        require_unmistakable(
+            context, frozenset(letters) & names_in(tree), frozenset(named), scope.laws
+        )
     return resolved
 
 
@@ -85,6 +85,9 @@ class Resolver(Context):
                 return self._relation(tree)
             case Bracket("{}", (t.Relation() | t.Logic(), *_) as items, ()):
                 return t.Logic("and", self.resolve_all(items))
+            case t.Label(text) if self.scope.laws.keys().isdisjoint(self.opened):
+                if not is_label(self, text):
+                    raise VerifierError(f"{write(tree)} is not a value of any variable")
             case t.Pair(key, value):
                 return t.Pair(self._key(key), self.resolve(value))
             case Bracket(_, (item, *_), (condition, *_)):
@@ -125,10 +128,12 @@ class Resolver(Context):
             binder = _last_binder(resolved)
             if reaching and not binder and self._may_take_in(reaching, resolved):
                 raise _unclear_reach(reaching)
-            if binder and binder.letter not in self.bound:
-                doubt = partial(_unclear_reach, binder)
-                context = replace(context, disputed={**context.disputed, binder.letter: doubt})
             reaching = binder or reaching
+            while binder:
+                if binder.letter not in self.bound:
+                    doubt = partial(_unclear_reach, binder)
+                    context = replace(context, disputed={**context.disputed, binder.letter: doubt})
+                binder = _last_binder(binder.body)
         return t.Sum(tuple(terms))
 
     def _may_take_in(self, binder: Binder, term: Node) -> bool:
@@ -154,23 +159,8 @@ class Resolver(Context):
             return self.resolve(product_of([*others, Call(Name("E"), Bracket("[]", (last,)))]))
         factors = self.resolve_all(tree.factors)
         for (left, right), resolved in zip(pairwise(tree.factors), factors, strict=False):
-            if isinstance(bracket := _core(right), Bracket) and not bracket.is_factor:
-                self._require_factor(left, resolved, bracket)
+            require_product(self, left, resolved, right)
         return Product(factors)
-
-    def _require_factor(self, left: Node, resolved: Node, bracket: Bracket) -> None:
-        """`project(S)(3)` and `f^2(5)` are written as products, and meant as calls."""
-        core = _core(left)
-        if isinstance(core, Spelled):
-            is_applied = is_function(self, core) and sort_of(resolved) is not Sort.LIST
-        else:
-            is_fixed = not any(free_in(resolved))
-            is_applied = isinstance(resolved, Query) and not is_fixed and _is_argument(bracket)
-            is_applied = is_applied or sort_of(resolved) is Sort.FUNCTION
-        if is_applied:
-            product = write(Product((left, bracket)))
-            function = f"g{write(bracket)}, after declaring g as a function"
-            raise Ambiguous(write(left) + write(bracket), product, function)
 
     def _factors(self, tree: Node) -> list[Node]:
         """The tree as one factor, or as two if it is `p(1 - p)^2` or the like."""
@@ -204,41 +194,8 @@ class Resolver(Context):
             applied = meaning_of(self, name, bracket.items)
             if isinstance(applied, Element) and sort_of(applied.positions[0]) is Sort.LIST:
                 return [applied.whole, self.resolve(bracket)]
-            self._require_labels(applied)
             return [applied]
-        self._require_declared(call)
-        factor = self.resolve(name)
-        if name.text not in names_in(bracket) and self._may_be_applied(factor, bracket):
-            declared = f"{write(call)} after declaring {name.text}(t) = ..."
-            raise Ambiguous(write(call), write(Product((name, bracket))), declared)
-        return [factor, self.resolve(bracket)]
-
-    def _require_declared(self, call: Call) -> None:
-        """`n(n - 1)` is a product, but `g(0)` is meant as a call, and must not come out as 0."""
-        name, text = call.name, call.name.text
-        is_known = self.knows(text) or text in CONSTANTS or text in self.scope.parameters
-        is_indexed = isinstance(name, t.Subscript) and names_in(name.index) & self.bound
-        if is_known or is_indexed or not is_letter(text) or text in names_in(call.bracket):
-            return
-        if _is_argument(call.bracket) or name.stem in _FUNCTION_LETTERS:
-            product = write(Product((name, call.bracket)))
-            raise Undeclared(text, f"define it, as in {text}(t) = t^2, or write {product}")
-
-    def _may_be_applied(self, factor: Node, bracket: Bracket) -> bool:
-        """Whether a name that is no function may be meant as one, as R in `R(2)`."""
-        if isinstance(factor, Index | Constant):
-            return False
-        is_bare = [type(item) for item in bracket.items] in ([t.Number], [Name], [t.Subscript])
-        if isinstance(factor, Use) and any(free_in(factor)):
-            return True
-        if isinstance(factor, Use | Entry | Element):  # beside a constant p, p(0) is often a mass
-            return self.dialect is Dialect.PAGE and is_bare
-        return is_bare
-
-    def _require_labels(self, applied: Node) -> None:
-        for label in map(unfolded, applied.arguments if isinstance(applied, Use) else ()):
-            if isinstance(label, t.Label) and label.text not in (all_labels(self) or [label.text]):
-                raise VerifierError(f"{write(label)} is not a value of any variable")
+        return [as_factor(self, call), self.resolve(bracket)]
 
     def _require_clear_power(self, power: Power) -> None:
         """In some books `E(Y - 5)^2` is the mean of a square, in others the square of a mean."""
@@ -257,7 +214,7 @@ class Resolver(Context):
 
     def _power(self, base: Node, exponent: Node) -> Node:
         mark = exponent.text if isinstance(exponent, Name) else ""
-        if mark in ("c", "C") and sort_of(base) is Sort.EVENT:
+        if mark in ("c", "C", "⊤") and sort_of(base) is Sort.EVENT:
             return t.Logic("not", (base,))
         if mark in ("T", "t", "⊤") and sort_of(base) in (Sort.LIST, Sort.INDEX):
             is_list = sort_of(base) is Sort.LIST
@@ -267,6 +224,8 @@ class Resolver(Context):
                 if isinstance(base, Bracket) and base.items[1:] and self.dialect is Dialect.PAGE:
                     base = t.Grid(len(base.items), base.items)
                 return t.Operation("transpose", (base,))
+        if mark == "⊤":
+            raise Undecided(f"{write(base)} is no matrix, and derivatives are not worked out")
         return Power(base, self.resolve(exponent))
 
     def _operation(self, tree: t.Operation) -> Node:
@@ -315,18 +274,8 @@ class Resolver(Context):
                     r"\int_0^1, \min_t, \min_{1 \le j \le 3} or \min_{t \in \{4, 5\}}"
                 )
         body = self.binding(shape.letter).resolve(tree.body)
+        require_effect(self, shape.letter, body)
         return replace(shape, limits=self.resolve_all(shape.limits), body=body)
-
-
-def _core(node: Node) -> Node:
-    while isinstance(node, Power):
-        node = node.base
-    return node
-
-
-def _is_argument(bracket: Bracket) -> bool:
-    """Brackets around anything but one sum are not needed in a product."""
-    return len(bracket.items) != 1 or not isinstance(bracket.items[0], t.Sum)
 
 
 def _unclear_reach(binder: Binder) -> Ambiguous:

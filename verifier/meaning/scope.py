@@ -31,10 +31,14 @@ class Declaration:
 
     @cached_property
     def mentioned(self) -> frozenset[str]:
-        """The names in it, less that of a family of laws."""
+        """The names in it, less its own arguments and the name of a family of laws."""
         is_law = not isinstance(self, Definition)
         trees = (t.bracket if is_law and isinstance(t, Call) else t for t in self.trees)
-        return frozenset(name for tree in trees for name in names_in(tree))
+        return frozenset(name for tree in trees for name in names_in(tree)) - self.own_letters
+
+    @property
+    def own_letters(self) -> set[str]:
+        return set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,10 @@ class Definition(Declaration):
     @property
     def trees(self) -> list[Node]:
         return [self.body]
+
+    @property
+    def own_letters(self) -> set[str]:
+        return set(self.arguments)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +91,11 @@ class ConditionalLaw(Declaration):
     @property
     def trees(self) -> list[Node]:
         return [branch.law for branch in self.branches]
+
+    @property
+    def own_letters(self) -> set[str]:
+        points = (at for branch in self.branches for at in branch.point if isinstance(at, Spelled))
+        return {at.text for at in points} & set(map(str.lower, self.parents))
 
 
 @dataclass(frozen=True)
@@ -119,16 +132,20 @@ class Scope:
         return frozenset(parent for law in laws for parent in law.parents)
 
     @cached_property
-    def parameters(self) -> frozenset[str]:
-        """The undeclared letters in laws, and in the definitions that laws use."""
+    def in_laws(self) -> frozenset[str]:
+        """The names in laws, and in the definitions that laws use."""
         names: set[str] = set()
         pending: list[Declaration] = list(dict.fromkeys(self.laws.values()))
         while pending:
             found = pending.pop().mentioned - names
             names |= found
             pending += filter(None, map(self.declarations.get, found))
-        free = names - self.declarations.keys() - self.parents
-        return frozenset(n for n in free if is_letter(n) and not is_covariate_letter(n))
+        return frozenset(names)
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        """The undeclared letters among them."""
+        return frozenset(filter(is_letter, self.in_laws - self.declarations.keys() - self.parents))
 
     def declared_as(self, text: str) -> str | None:
         """The spelling under which a name is declared: `X1` and `X_1` are one."""

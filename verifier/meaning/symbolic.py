@@ -49,7 +49,7 @@ def operate_on_formulas(
     for need in needs:
         require(*_conditions(name, *need))
     match name:
-        case "abs" | "norm":
+        case "abs":
             return from_library(abs(read_value(first)))
         case "max" | "min":
             try:

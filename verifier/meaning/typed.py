@@ -17,8 +17,12 @@ from verifier.notation.tokens import tokenize
 from verifier.notation.tree import Name, Node, walk
 
 _SHORT_WORD = re.compile(r"[A-Za-z]{2,4}")
-_DISPUTED = (readings.SLASH_PRODUCT, readings.FUNCTION_SLASH, readings.FUNCTION_REACH)
-_OPERAND_STARTS = frozenset(("NAME", "OPEN", "FUNCTION", "ROOT", "FRACTION", "BIG", "INTEGRAL"))
+_OPERAND_STARTS = frozenset(
+    ("NAME", "OPEN", "FUNCTION", "ROOT", "FRACTION", "BIG", "INTEGRAL", "LEFT")
+)
+_LOG_OF_RATIO = re.compile("FUNCTION (?:NUMBER |NAME )+DIVIDE (?!FUNCTION)")
+_SIGNED_VALUES = re.compile(r"(?:sample\(|~\s*[\[{])\s*(-?[0-9.]+)\s+(-[0-9.]+)")
+_RUN_ON_POWER = re.compile(r"(?<![\w.])(e|[0-9.]+)\^(-?[0-9.]+)([^\W\d_]+)(?![-+]?[0-9])")
 _FRACTION = r"[\w.]+/[\w.]+"
 _TWO_FRACTIONS = re.compile(rf"(?<![/\w.])({_FRACTION})\s+/\s+({_FRACTION})")
 
@@ -59,7 +63,12 @@ def _parsed(text: str) -> tuple[str, Node, frozenset[str]]:
     for gap in reversed(list(_gaps_after_divisors(tokens))):
         text = text[:gap] + "*" + text[gap + 1 :]
     tree = parse(text, reading=(reading := Reading()))
-    for question in filter(reading.asked.__contains__, _DISPUTED):
+    kinds = " ".join(token.text if token.text == "sqrt" else token.kind for token in tokens)
+    disputed = [
+        readings.SLASH_PRODUCT,
+        *[readings.FUNCTION_SLASH] * bool(_LOG_OF_RATIO.search(kinds)),
+    ]
+    for question in filter(reading.asked.__contains__, disputed):
         raise Ambiguous(text, write(tree), write(parse(text, reading=Reading({question: 1}))))
     short = (n.text for n in walk(tree) if isinstance(n, Name) and _SHORT_WORD.fullmatch(n.text))
     return text, tree, frozenset(word for word in short if not is_letter(word))
@@ -71,46 +80,68 @@ def _touch(left: Token, right: Token) -> bool:
 
 def _gaps_after_divisors(tokens: Sequence[Token]) -> Iterator[int]:
     """In `1/2 x` the space ends the divisor, as it does not in `1/2x` or `1 / 2 x`."""
-    depth = 0
+    depth = bars = 0
     dividing: set[int] = set()
     for left, right in pairwise(tokens):
         depth += (left.kind in OPENERS) - (left.kind in CLOSERS)
+        bars += left.kind == "BAR"
         if left.kind == "DIVIDE" and _touch(left, right):
             dividing.add(depth)
-        elif left.kind in ("SIGN", "TIMES", "COMMA", "RELATION", "GIVEN", *OPENERS):
+        elif left.kind in (
+            "SIGN",
+            "TIMES",
+            "COMMA",
+            "RELATION",
+            "GIVEN",
+            "BIG",
+            "INTEGRAL",
+            *OPENERS,
+        ):
             dividing.discard(depth)
         elif depth in dividing and not _touch(left, right):
             dividing.discard(depth)
             is_call = (left.kind, right.kind) == ("NAME", "OPEN")
-            if left.kind in OPERAND_ENDS and right.kind in _OPERAND_STARTS and not is_call:
+            opens = (
+                right.kind == "BAR"
+                and bars % 2 == 0
+                and sum(t.kind == "BAR" for t in tokens) % 2 == 0
+            )
+            if (
+                left.kind in OPERAND_ENDS
+                and (opens or right.kind in _OPERAND_STARTS)
+                and not is_call
+            ):
                 yield right.start - 1
 
 
 def _require_clear_signs(text: str, tokens: Sequence[Token]) -> None:
     if two := _TWO_FRACTIONS.search(text):
         raise Ambiguous(two[0], f"({two[1]})/({two[2]})", f"{two[1]}/{two[2]}")
+    if power := _RUN_ON_POWER.search(text):
+        base, number, letter = power.groups()
+        raise Ambiguous(power[0], f"{base}^({number}*{letter})", f"{base}^{number}*{letter}")
+    if two := _SIGNED_VALUES.search(text):
+        raise Ambiguous(f"{two[1]} {two[2]}", f"{two[1]}, {two[2]}", f"({two[1]}{two[2]})")
     blank = Token("", "", 0, 0)
-    for earlier, before, token, after in zip(
-        [blank, blank, *tokens], [blank, *tokens], tokens, [*tokens[1:], blank], strict=False
-    ):
+    for before, token, after in zip([blank, *tokens], tokens, [*tokens[1:], blank], strict=False):
         a, b, c = (text[one.start : one.end] for one in (before, token, after))
         if token.text == "%" and after.kind in ("NUMBER", *_OPERAND_STARTS):
             if before.kind != "NUMBER" or after.kind == "NUMBER" or not _touch(before, token):
                 raise Ambiguous(f"{a} % {c}", f"{a} mod {c}", f"{a}% * {c}")
+        elif b == "lg":
+            raise Ambiguous(b, "log10", "log2")
         elif token.kind != "NUMBER":
             continue
+        elif c == "!=" and _touch(token, after) and not before.kind:
+            raise Ambiguous(f"{b}!=", f"{b}! =", f"{b} !=")
         elif token.text.endswith("…"):
             digits = token.text[:-1]
             raise Ambiguous(b, digits, "the fraction that it stands for, such as 1/3")
         elif after.kind == "NUMBER" and not _touch(token, after) and before.kind != "CARET":
             raise Ambiguous(f"{b} {c}", f"{b}, {c}", f"{b}*{c}, as two numbers stand side by side")
-        elif after.kind == "NAME" and _touch(token, after):
-            if count := re.fullmatch(r"([CP])([0-9]+)", c):
-                ways = f"choose({b}, {count[2]})" + f"*{count[2]}!" * (count[1] == "P")
-                raise Ambiguous(b + c, ways, f"{b}*{c}")
-            if before.kind == "CARET" and (earlier.kind == "NUMBER" or earlier.text == "e"):
-                base = earlier.text
-                raise Ambiguous(f"{base}^{b}{c}", f"{base}^({b}*{c})", f"{base}^{b}*{c}")
+        elif _touch(token, after) and (count := re.fullmatch(r"([CP])([0-9]+)", c)):
+            ways = f"choose({b}, {count[2]})" + f"*{count[2]}!" * (count[1] == "P")
+            raise Ambiguous(b + c, ways, f"{b}*{c}")
 
 
 def _require_clear_commas(text: str, tokens: Sequence[Token]) -> None:
@@ -131,8 +162,9 @@ def _require_clear_commas(text: str, tokens: Sequence[Token]) -> None:
             whole, part = tokens[place - 1].text, tokens[place + 1].text
             if not (whole.isdigit() and tokens[place + 1].kind == "NUMBER"):
                 continue
-            is_apart = has_others or (commas is lists[0] and len(tight) == 1)
-            is_alone = place - 2 not in tight and place + 2 not in tight
+            is_apart = has_others or commas is lists[0]
+            around = {token.kind for token in tokens[max(place - 2, 0) : place + 3]}
+            is_alone = not ({place - 2, place + 2} & set(tight) or around & {"DIVIDE", "COLON"})
             if re.fullmatch(r"[0-9]{3}(\.[0-9]+)?", part) and (is_apart or part[0] == "0"):
                 raise Ambiguous(f"{whole},{part}", whole + part, f"{whole}, {part}")
             is_padded = re.fullmatch("0[0-9]+", part)

@@ -174,7 +174,10 @@ class _Builder:
             base = self.name(replace(token, text=text.replace("'", "", 1)))
             return Primed(text, base, span=span)
         if subscript:
-            return Subscript(text, Name(stem), self.index_of(token.script or subscript), span=span)
+            # Typed without braces, b_1x may be b_1 times x.
+            is_run_on = not token.script and subscript[0].isdigit() and not subscript.isdigit()
+            index = Label(subscript) if is_run_on else self.index_of(token.script or subscript)
+            return Subscript(text, Name(stem), index, span=span)
         return Name(text, span=span)
 
     def label(self, token: Token) -> Node:

@@ -20,8 +20,10 @@ Handler = Callable[["Scanner", str], None]
 COMMAND = r"\\[A-Za-z]+|\\[\s\S]"
 _OTHER = rf"{COMMAND}|\.\.\.|[<>=:]=|=[>:]|!!|&[lg]t;|&amp;|[⁰¹²³⁴-⁹⁻]+|\S"
 _LATEX = rf"\s*(?:([A-Za-z]+)|(?=[0-9.])({LATEX_NUMERAL})|({_OTHER}))"
+# Superscripts and fractions, which Unicode counts among the characters of a word.
+_RAISED = "²³¹⁰-⁹¼-¾⅐-⅞"
 _TYPED = (
-    rf"""\s*(?:([^\W\d_²³¹⁰-⁹][^\W_²³¹⁰-⁹]*(?:_[A-Za-z0-9]+)*)|({TYPED_NUMERAL})"""
+    rf"""\s*(?:([^\W\d_{_RAISED}][^\W_{_RAISED}]*(?:_[A-Za-z0-9]+)*)|({TYPED_NUMERAL})"""
     rf"""|(\*\*|!=|"[^"]*"|{_OTHER}))"""
 )
 _ONE_TOKEN = re.compile(rf"\s*({COMMAND}|\S)")

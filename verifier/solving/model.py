@@ -13,7 +13,7 @@ from verifier.meaning.environment import Environment, bounded_depth
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.naming import body_of
 from verifier.meaning.resolver import Resolver, resolve
-from verifier.meaning.scope import ConditionalLaw, Definition, JointLaw, Scope, is_letter
+from verifier.meaning.scope import ConditionalLaw, Definition, JointLaw, Scope, is_letter, names_in
 from verifier.meaning.typed import read
 from verifier.notation.tree import Bracket, Call, Name, walk
 from verifier.solving.answers import Answer
@@ -75,7 +75,7 @@ def _try_out(scope: Scope, name: str) -> None:
         case JointLaw():
             declared_space(env, name, declaration)
         case ConditionalLaw(parents, (branch, *_)):
-            if declaration.mentioned.isdisjoint((*parents, *map(str.lower, parents))):
+            if names_in(branch.law).isdisjoint((*parents, *map(str.lower, parents))):
                 law_space(resolve_law(context, name, branch), env)
         case Definition(_, (), None):
             try:
@@ -85,7 +85,7 @@ def _try_out(scope: Scope, name: str) -> None:
                     raise
         case Definition(body):
             try:
-                body_of(context, name, declaration)
+                body_of(context, name, declaration, is_indexed=True)
             except (Ambiguous, LimitExceeded):
                 raise
             except Undeclared as error:

@@ -8,6 +8,7 @@ import sympy
 
 from verifier.exact.cells import split_line
 from verifier.exact.errors import LimitExceeded, Undefined
+from verifier.exact.formulas import holds
 from verifier.exact.real import Real
 from verifier.meaning.comparison import least
 from verifier.meaning.evaluation import evaluate
@@ -17,6 +18,7 @@ from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbol, symbols_in
 from verifier.meaning.values import Datum, Lookup, Numeric, one_of
 from verifier.notation import tree as t
+from verifier.notation.printer import write
 from verifier.probability import zero_one
 from verifier.probability.continuous import Continuous
 from verifier.solving.dependence import UnknownDependence, continuous_law
@@ -93,18 +95,27 @@ def probability(*events: Quantity) -> Datum:
     condition = t.Logic("and", given.events)
     if (whole := _mass(given, condition, name, law)) == 0:
         raise impossible(condition)
-    part = _mass(given, t.Logic("and", (event, condition)), name, law)
+    part = _mass(given, t.Logic("and", (condition, event)), name, law)
     return given.env.ledger.operate("divide", part, whole)
 
 
 def _mass(given: Given, event: t.Node, name: str, law: Continuous) -> Real:
     """That of the intervals on which an event in one continuous variable holds."""
     env = given.env.at({name: symbol(name)})
+
+    def is_inside() -> Datum | None:
+        apart = env.apart()
+        truth = evaluate(event, apart)
+        return truth if all(map(holds, apart.ledger.conditions)) else None
+
     mass: Real = Fraction(0)
-    for cell, is_inside in split_line(symbol(name), lambda: evaluate(event, env.apart())):
-        if is_inside and not cell.is_point:
-            mass += Fraction(1) if cell.high is None else from_library(law.cdf(cell.high))
-            mass -= Fraction(0) if cell.low is None else from_library(law.cdf(cell.low))
+    for cell, truth in split_line(symbol(name), is_inside):
+        if truth is not False and not cell.is_point:
+            high = Fraction(1) if cell.high is None else from_library(law.cdf(cell.high))
+            share = high - (0 if cell.low is None else from_library(law.cdf(cell.low)))
+            if truth is None and share != 0:
+                raise Undefined(f"{write(event)} has no meaning at some values of {name}")
+            mass += share
     return mass
 
 
@@ -121,7 +132,8 @@ def quantile(y: Quantity, level: Numeric) -> Datum:
     if not observed.is_continuous(cells := observed.columns[0]):
         return from_library(observed.law.quantile(in_sympy(level)))
     # A line in one continuous variable takes its quantiles along.
-    letter, *others = symbols_in(cell := cells[0])
+    letter, *others = symbols_in(tuple(cells))
+    cell = cells[0]
     if cells[1:] or others or not cell.is_polynomial(letter) or sympy.degree(cell, letter) != 1:
         raise NotKnownExactly
     slope, intercept = map(from_library, sympy.Poly(cell, letter).all_coeffs())
