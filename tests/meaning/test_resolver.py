@@ -69,6 +69,8 @@ ANSWERS = [
     # Small letters that can only be parameters
     (ROWS, "E[(X - x)^2]", "x^2 - 11*x/2 + 43/4"),
     (Y + "\nmean = 4", "mean + mean(Y)", "7"),
+    (ROWS, "entry(coefficients([1, x - E[x]]), 1)", "17/4"),
+    (Y + "\nL(a, y) = |a - y|", "minimizers(L)", "2"),
     # Labels
     (GROUPS, 'P(morning = G) + P(G in {morning, "evening"})', "3/2"),
     (GROUPS, "P(G = evening given G = morning)", "0"),
@@ -170,6 +172,7 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         (COLOURS, 'risk("Red", zero_one)', "not a value"),
         ("X ~ N(0, 1)", "P(sqrt(X)^2 < 1)", "no meaning"),
         ("X ~ [0, 1]\nZ ~ N(0, 1)\nindependent(X, Z)", "median(X Z)", "continuous"),
+        ("x = [1, 2]\ny = [1, 1]", r"\sum_{i=1}^2 x_iy_i", "not an index"),
         (APART, "E[X Y + 1]", "joint law"),
         ("b = [1, 2]", "b_i", "must be an integer"),
         ("f_1(x) = x", r"\sum_{j=1}^2 f_j(1)", "f_2 is not declared"),

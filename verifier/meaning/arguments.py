@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.meaning.context import Context, Dialect, Undeclared, letters_for
@@ -115,6 +116,8 @@ def _argument(
 
 def _observed(context: Context, tree: Node) -> Node:
     resolved = replace(context, is_averaged=True).resolve(tree)
+    if not free_in(resolved).variables:  # as in the basis function x - E[x]
+        resolved = _of_covariates(context, resolved)
     free, scope = free_in(resolved), context.scope
     require_unmistakable(
         context, free.letters, free.variables, [*scope.declarations, *scope.parents]
@@ -234,9 +237,8 @@ def _loss(context: Context, call: Call, slot: Slot, tree: Node | None) -> Node:
     if not definition.arguments:
         return _loss(context, call, slot, definition.body)
     first, second = definition.arguments
-    if second.lower() in ("y", "y_true", "actual") or (
-        re.match(r"\\hat|.*hat$|.*pred", first) or first == "t"
-    ):
+    looks_turned = second.lower() in ("y", "y_true") or re.match(r"\\hat|.*hat$|.*pred", first)
+    if looks_turned and not _is_distance(definition.body):
         raise Ambiguous(
             f"the loss {tree.text}({first}, {second})",
             f"{tree.text}({second}, {first}) if {second} is the response, which comes first,",
@@ -246,6 +248,18 @@ def _loss(context: Context, call: Call, slot: Slot, tree: Node | None) -> Node:
     return Use(
         tree.text, body, definition.arguments, (Constant(first, None), Constant(second, None))
     )
+
+
+def _is_distance(body: Node) -> bool:
+    """Whether it is |a - b| or (a - b)^2, whose arguments may come in either order."""
+    match body:
+        case t.Operation("abs", (inside,)) | t.Power(
+            Bracket(_, (inside,)), t.Number(Fraction(numerator=2, denominator=1))
+        ):
+            match inside:
+                case t.Sum((Spelled(), t.Signed("-", Spelled()))):
+                    return True
+    return False
 
 
 def _response(context: Context, tree: Node | None, slot: Slot) -> Response:

@@ -216,7 +216,10 @@ class Resolver(Context):
         mark = exponent.text if isinstance(exponent, Name) else ""
         if mark in ("c", "C", "⊤") and sort_of(base) is Sort.EVENT:
             return t.Logic("not", (base,))
-        if mark in ("T", "t", "⊤") and sort_of(base) in (Sort.LIST, Sort.INDEX):
+        may_be_list = sort_of(base) in (Sort.LIST, Sort.INDEX) or isinstance(
+            t.unwrapped(base), Element
+        )
+        if mark in ("T", "t", "⊤") and may_be_list:
             is_list = sort_of(base) is Sort.LIST
             is_power = self.knows(mark) and sort_of(self.resolve(exponent)) is not Sort.LIST
             if not is_power and (is_list or mark != "t"):

@@ -1,5 +1,6 @@
 """From the parser's output to the tree."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -175,7 +176,7 @@ class _Builder:
             return Primed(text, base, span=span)
         if subscript:
             # Typed without braces, b_1x may be b_1 times x.
-            is_run_on = not token.script and subscript[0].isdigit() and not subscript.isdigit()
+            is_run_on = not token.script and re.match("[0-9]+[A-Za-z]|.*_", subscript)
             index = Label(subscript) if is_run_on else self.index_of(token.script or subscript)
             return Subscript(text, Name(stem), index, span=span)
         return Name(text, span=span)

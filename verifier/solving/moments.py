@@ -95,7 +95,7 @@ def probability(*events: Quantity) -> Datum:
     condition = t.Logic("and", given.events)
     if (whole := _mass(given, condition, name, law)) == 0:
         raise impossible(condition)
-    part = _mass(given, t.Logic("and", (condition, event)), name, law)
+    part = _mass(given, t.Logic("and", (*given.events, *event.operands)), name, law)
     return given.env.ledger.operate("divide", part, whole)
 
 
