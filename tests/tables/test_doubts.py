@@ -15,6 +15,7 @@ from verifier.tables.table import Choices
 
 ABC = "name,score\nA,10\nB,25\nC,31\n"
 NAMED = "name,score\nAnna,10\nBen,25\nCarla,31\n"
+FIVE = "Anna,12\nBen,25\nCarla,31\nDan,47\nEve,18\n"
 
 
 def mean(path, **options):
@@ -36,6 +37,15 @@ def mean(path, **options):
         (NAMED + "Keskiarvo,22\nHajonta,10.82\n", "holds the mean"),
         (NAMED + "Mediana,25\n", "holds the median"),
         (NAMED + "中央値,25\n", "holds the median"),
+        (f"name,score\n{FIVE}Ortanca,25\n", "'Ortanca' holds the median"),
+        (f"name,score\n{FIVE}Ortalama,27\n", "'Ortalama' holds the mean"),
+        (f"name,score\nOrtalama,26.6\n{FIVE}Yekun,133\n", "'Yekun' holds the sum"),
+        (f"name,score\n{FIVE}Spannweite,35\nKeskiarvo,26.6\nQ3,31\n", "'Keskiarvo' holds the mean"),
+        (f"{NAMED}Razem,66\nDan,47\nEve,18\n", "row 5, column 1: .* the sum of the 3 next to it"),
+        ("name,score\nAnna,1\nBen,2\nSubtotal,3\nDan,7\nEve,9\n", "'Subtotal' holds the sum"),
+        ("name,score\nNorge,37\nOslo,12\nMoss,25\nItalia,54\nRoma,45\nBari,9\n", "holds the sum"),
+        ("X\\Y,1,2\na,1,2\nb,3,6\nRazem,4,8\nc,1,1\n", "'Razem' holds the sums"),
+        ("X\\Y,1,2\na,1,2\nb,3,6\nMittel,2,4\n", "'Mittel' holds the means"),
         ("id,score\n1,10\n2,20\n,30\n", "this row holds the sum"),
         ("name,score\nAnna,10\nBen,20\nSumme,30\n", "holds the sum"),
         ("name,score\nAnna,33.3\nBen,33.3\nCarla,33.3\nRazem,100\n", "holds the sum"),
@@ -72,6 +82,16 @@ def test_a_summary_row_is_refused_until_it_is_called_data(write, text, message):
         ("sales,day\n10,20240131\n20,20240201\n", 15),
         ("sales,day\n10,03/15\n20,11/15\n", 15),
         ("sales,year\n10,2022\n20,2023\n60,2024\n", 30),
+        ("sales,year\n10,2020\n20,2015\n60,2010\n", 30),
+        ("sales,season\n10,2019/20\n20,2020/21\n", 15),
+        ("sales,date\n10,45292\n20,45293\n", 15),
+        ("y\n" + "".join(f"{2**k}\n" for k in range(10)), Fraction(1023, 10)),
+        ("y,count,percent\n1,1,33.3\n2,1,33.3\n3,1,33.3\nTotal,3,100\n", 2),
+        ("Note,count\n1,3\n5,1\n", 2),
+        ("y,P(Y = y),P(Y <= y)\n0,0.25,0.25\n4,0.75,1\n", 3),
+        ("y,p\n0,0.995\n200,0.005\n", 1),
+        ("model,accuracy\nA,1\nB,0.9\nC,0.5\n", Fraction(4, 5)),
+        ("¥100\n¥200\n", 150),
         ("x,probabilty\n0,0.9\n100,0.1\n", 10),
         ("y\n$-3.25\n-$1.75\n$8\n", 1),
         ("a,b\n1,11/15\n2,13/15\n", Fraction(4, 5)),
@@ -123,6 +143,9 @@ def test_a_doubt_is_refused_with_a_remedy_that_works(write, text, message, remed
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ('"score\n10\n"20"\n30\n', "row 1, column 1: a quotation mark joins 3"),
+        ('name,"score\nA,10"\nB,20\n', "row 1, column 2: a quotation mark joins 2"),
+        ("price\n$10\n€20\n", "row 3, column 1: .* use one currency"),
         ('name,score\n"A,10\nB,20\n"C",30\nD,40\n', "row 2, column 1: a quotation mark joins 3"),
         ('y,note\r1,"late\r2,6 ft"\r3,\r', "row 2, column 2: a quotation mark joins 2"),
         ("score (%)\n10%\n20%\n30\n", "row 4, column 1: '30' stands among percentages"),
@@ -133,6 +156,26 @@ def test_a_doubt_is_refused_with_a_remedy_that_works(write, text, message, remed
 def test_a_damaged_cell_is_refused(write, text, message):
     with pytest.raises(VerifierError, match=message):
         read_table(write(text))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("P(X <= x)", "0.2 0.7 1"),
+        ("P(X > x)", "0.8 0.3 0"),
+        ("weight", "0.2 0.7 1"),
+        ("S", "1 0.7 0.2"),
+        ("G", "0.135 0.677 0.999"),
+        ("Anteil (%)", "20 70 100"),
+        ("count (cumulative)", "5 8 12"),
+        ("frecuencia acumulada", "5 8 12"),
+        ("F", "5 8 12"),
+    ],
+)
+def test_a_cumulative_column_is_neither_weights_nor_the_response(write, heading, cells):
+    rows = "".join(f"{x},{cell}\n" for x, cell in enumerate(cells.split()))
+    with pytest.raises(VerifierError, match="looks cumulative"):
+        read_table(write(f"x,{heading}\n{rows}"))
 
 
 @pytest.mark.parametrize(

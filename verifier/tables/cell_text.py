@@ -14,11 +14,12 @@ SUMMARY_REMEDY = "remove the row, or pass --all-rows if it is data"
 _MISSING = {"", "na", "n/a", "nan", "null", "nil", "inf", "-inf", "?", "-", "--", "—", "–", "."}
 _MARGINS = {"total", "totals", "sum", "all", "margin", "marginal", "overall", "grand total", "σ"}
 
+_CURRENCY = "[$£¥฿₠-₿]"
 _NUMBER = re.compile(
-    r"(?:[$€£] ?(?=[-+]))?(?P<sign>[-+]?) ?[$€£]? ?"
+    rf"(?:{_CURRENCY} ?(?=[-+]))?(?P<sign>[-+]?) ?{_CURRENCY}? ?"
     r"(?:(?:(?P<whole>\d+) )?(?P<ratio>\d+ ?/ ?\d+)"
     r"|(?P<digits>\d(?:[\d.,' ]*[\d.])?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?)"
-    r" ?(?:(?P<percent>%)|[$€£])?",
+    rf" ?(?:(?P<percent>%)|{_CURRENCY})?",
     re.ASCII,
 )
 # For each decimal mark, the digits that can be written with it: plain, or in groups of three.
@@ -27,10 +28,10 @@ _DIGITS = {
     for mark, other in (".,", ",.")
 }
 _PLAIN = re.compile(r"(-?[0-9]{1,40})(?:([.,])([0-9]{1,40}))?")
-# Dates that also spell a number: 1/2024, 01.2024, 2024/01, 20240131 and 03/15.
+# Dates that also spell a number: 1/2024, 01.2024, 2024/01, 2023/24, 20240131 and 03/15.
 _YEAR, _MONTH, _DAY = r"(19|20)\d\d", "(0?[1-9]|1[0-2])", r"(0?[1-9]|[12]\d|3[01])"
 _DATE = re.compile(
-    rf"{_MONTH}/{_YEAR}|{_YEAR}/{_MONTH}|(?=\d\d\.){_MONTH}\.{_YEAR}"
+    rf"{_MONTH}/{_YEAR}|{_YEAR}/({_MONTH}|\d\d)|(?=\d\d\.){_MONTH}\.{_YEAR}"
     rf"|{_YEAR}\.?(?=(\d\d){{1,2}}$){_MONTH}(\d\d)?|(?P<day>(?=\d\d/){_DAY}/\d\d)"
 )
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
@@ -66,6 +67,13 @@ def are_dates(texts: Iterable[str]) -> bool:
             return False
         is_sure = is_sure or not date["day"] or "/0" in f"/{text}"
     return is_sure
+
+
+def last_place(*values: Fraction) -> Fraction:
+    """The last decimal place that any of the values needs, or 0 if one needs more than 15."""
+    scales = (10**digits for digits in range(16))
+    scale = next((s for s in scales if all(s % value.denominator == 0 for value in values)), None)
+    return Fraction(1, scale) if scale else Fraction(0)
 
 
 def quoted(text: str) -> str:
@@ -153,7 +161,12 @@ class NumberReader:
 
     def numbers(self, texts: list[str]) -> Sequence[Fraction]:
         numbers = self._read_all(texts)
-        if 0 < "".join(texts).count("%") < len(texts):
+        joined = "".join(texts)
+        if not joined.isascii() and len(signs := dict.fromkeys(re.findall(_CURRENCY, joined))) > 1:
+            first, second, *_ = signs
+            text = next(text for text in texts if second in text)
+            raise BadCell(text, f"{quoted(text)} stands among sums in {first}; use one currency")
+        if 0 < joined.count("%") < len(texts):
             _require_one_scale(dict(zip(texts, numbers, strict=True)))
         return numbers
 

@@ -1,9 +1,9 @@
 """The rows below the header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -20,14 +20,16 @@ from verifier.tables.cell_text import (
     is_margin,
     is_missing,
     is_number,
+    last_place,
     quoted,
 )
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
 from verifier.tables.table import Choices
 
-# Longer columns are not read only to see whether they are masses or running totals.
-_MOST_LAW_ROWS = 10_000
+# Longer columns are not searched for masses, running totals or subtotals.
+MOST_LAW_ROWS = 10_000
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
 class DistinctRows:
@@ -84,24 +86,27 @@ class DistinctRows:
         except BadCell as error:
             raise self.refuse(self.rows[texts.index(error.text)], column, str(error)) from None
 
+    def _texts(self, column: int) -> Iterator[str]:
+        return (padded(row, column + 1)[column].strip() for row in self.rows)
+
     def holds_dates(self, column: int) -> bool:
-        return are_dates(padded(row, column + 1)[column] for row in self.rows)
+        return are_dates(self._texts(column))
 
     def holds_measurements(self, column: int) -> bool:
-        """Whether a column holds numbers that are not dates, nor one year after another."""
-        first = self.first_row[column]
-        if re.fullmatch(r"(19|20)\d\d", first) and len(self.rows) > 2:
-            years = enumerate(self.rows, int(first))
-            if all(padded(row, column + 1)[column].strip() == str(year) for year, row in years):
+        """Whether a column holds numbers that are not dates, nor years at even steps."""
+        if len(self.rows) > 2 and all(map(_YEAR.fullmatch, self._texts(column))):
+            steps = {int(b) - int(a) for a, b in pairwise(self._texts(column))}
+            if len(steps) == 1 and 0 < abs(steps.pop()) <= 10:
                 return False
-        return is_number(first) and not self.holds_dates(column)
+        is_headed = headings.is_date(padded(self.layout.header, column + 1)[column])
+        return is_number(self.first_row[column]) and not (is_headed or self.holds_dates(column))
 
     def short_column(self, column: int) -> list[Fraction]:
         """The numbers of a column that could be a table of a law. Otherwise none."""
-        if len(self.rows) > _MOST_LAW_ROWS or not self.holds_measurements(column):
+        if len(self.rows) > MOST_LAW_ROWS or not self.holds_measurements(column):
             return []
         try:
-            return list(self.reader.weights([padded(r, column + 1)[column] for r in self.rows]))
+            return list(self.reader.weights(list(self._texts(column))))
         except BadCell:
             return []
 
@@ -114,7 +119,7 @@ class DistinctRows:
         first = self.first_row[column]
         if is_number(first) or (first and len(self.rows) == 1):
             return False
-        return all(padded(row, column + 1)[column].strip() == first for row in self.rows)
+        return all(text == first for text in self._texts(column))
 
     def sums_to_one(self, column: int) -> bool:
         if not (is_number(self.first_row[column]) or is_missing(self.first_row[column])):
@@ -122,8 +127,16 @@ class DistinctRows:
         percent = headings.is_percentage(self.layout.header[column])
         return self.total(column) in ((1, 100) if percent else (1,))
 
+    def _rounding(self, column: int) -> Fraction:
+        """How far decimals or percentages that were rounded may be from their total."""
+        place = last_place(*self.short_column(column))
+        return place * sum(self.counts) / 2 if place < 1 else Fraction()
+
     def check_total_row(self, row: Row) -> None:
         for column, text in enumerate(row):
-            if is_number(text) and self.reader.number(text) != (total := self.total(column)):
+            if not is_number(text):
+                continue
+            stated, total = self.reader.number(text), self.total(column)
+            if stated != total and abs(stated - total) > self._rounding(column):
                 problem = f"the total is {quoted(text)}, but the column sums to {total}"
                 raise self.refuse(row, column, f"{problem}; {SUMMARY_REMEDY}")

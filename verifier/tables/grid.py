@@ -118,7 +118,11 @@ def _require_closed_quotes(text: str, separator: str, name: str) -> None:
     for number, row in enumerate(_split(text, separator, name), 1):
         lines = separator.join(row).replace('"', "").split("\n")
         rows = (line.split(separator) for line in lines)
-        if lines[1:] and sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows) > 1:
+        inside = (line.split(separator) for cell in row for line in cell.split("\n")[1:])
+        if lines[1:] and (
+            sum(len(cells) > 1 and any(map(is_number, cells)) for cells in rows) > 1
+            or any(len(cells) == len(row) and any(map(is_number, cells)) for cells in inside)
+        ):
             column = next(i for i, cell in enumerate(row, 1) if "\n" in cell)
             raise VerifierError(
                 f"{name}, row {number}, column {column}: a quotation mark joins {len(lines)} lines "

@@ -15,10 +15,13 @@ _WEIGHT_HINTS = re.compile(
     r"\b(count|freq|frequency|prob|probability|chance|percent|percentage|proportion)\b"
     r"|^(number|no\.?) of |^f ?\(.+\)$"
 )
-_RUNNING_TOTAL = re.compile(r"\b(e?cdf|cum|cumul\w*)\b")
+_RUNNING_TOTAL = re.compile(
+    r"\b(?:e?cdf|[ck]um|cf|running (?:total|sum))\b|[ck]umul|^pr? ?[(\[].*[<>≤≥]"
+)
 # A number with one wrong key in it, such as `1O`.
 _MISTYPED = re.compile(r"[-+]?[\d.,]+[A-Za-z][\d.,]*")
-_ASIDES = {"id", "index", "row", "no", "no.", "unnamed: 0", "note", "notes", "comment", "comments"}
+_NUMBERINGS = {"id", "index", "row", "no", "no.", "unnamed: 0"}
+_REMARKS = {"note", "notes", "comment", "comments"}
 
 
 def key(heading: str) -> str:
@@ -76,13 +79,20 @@ def is_percentage(heading: str) -> bool:
     return "%" in heading or "percent" in heading.casefold()
 
 
-def is_aside(heading: str) -> bool:
-    """Whether a column numbers or annotates the rows."""
-    return key(heading) in _ASIDES
+def is_numbering(heading: str) -> bool:
+    return key(heading) in _NUMBERINGS
+
+
+def is_remark(heading: str) -> bool:
+    return key(heading) in _REMARKS
+
+
+def is_date(heading: str) -> bool:
+    return key(heading) in {"date", "datum", "day", "month", "year"}
 
 
 def is_cumulative(heading: str) -> bool:
-    return bool(_RUNNING_TOTAL.search(key(heading)))
+    return heading == "F" or bool(_RUNNING_TOTAL.search(heading.replace("_", " ").casefold()))
 
 
 def has_role(heading: str) -> bool:

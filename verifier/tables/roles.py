@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from operator import mul
 from typing import Any
 
 from verifier.exact.columns import as_column, dot
 from verifier.exact.errors import VerifierError
 from verifier.tables import headings
-from verifier.tables.cell_text import (
-    quoted,
-)
+from verifier.tables.cell_text import quoted
 from verifier.tables.distinct_rows import DistinctRows
 from verifier.tables.grid import Row, padded
 from verifier.tables.layout import Layout
@@ -143,13 +141,8 @@ def _assign_roles(body: DistinctRows, choices: Choices) -> Roles:
     free = [i for i, cell in enumerate(header or first_row) if cell and i not in taken]
     if not header:
         return Roles(_unnamed_response(layout, free, response), covariates, weights)
-    free = [
-        column
-        for column in free
-        if headings.has_role(header[column])
-        or not (headings.is_aside(header[column]) or body.is_idle(column))
-    ] or free
-    running = _running_totals(body, free) if len(free) + len(taken) > 1 else []
+    free = [column for column in free if not _is_aside(body, column)] or free
+    running = [i for i in free if len(free) + len(taken) > 1 and _is_running_total(body, i, free)]
     free = [column for column in free if column not in running]
     if choices.weights is None and len(free) + len(taken) > 1:
         weights = _named_weights(body, free)
@@ -173,6 +166,16 @@ def _assign_roles(body: DistinctRows, choices: Choices) -> Roles:
         covariates = [column for column in free if headings.is_covariate(header[column])]
         covariates.sort(key=lambda column: int(headings.key(header[column])[1:] or 0))
     return Roles(response, covariates, weights)
+
+
+def _is_aside(body: DistinctRows, column: int) -> bool:
+    """Whether a column numbers or annotates the rows. A `Note` that is a number is a grade."""
+    heading = body.layout.header[column]
+    if headings.is_remark(heading):
+        return not body.short_column(column)
+    return headings.is_numbering(heading) or (
+        not headings.has_role(heading) and body.is_idle(column)
+    )
 
 
 def _find(layout: Layout, name: str, first_row: Row) -> int:
@@ -247,21 +250,26 @@ def _are_masses(body: DistinctRows, column: int) -> bool:
     return any(0 < number < 1 for number in numbers) and abs(whole - 1) <= _ROUNDING
 
 
-def _running_totals(body: DistinctRows, free: list[int]) -> list[int]:
-    """The columns that never fall, and rise to 1, add up another column, or are headed so."""
-    header = body.layout.header
-    found = []
-    for column in free:
-        is_headed = headings.is_cumulative(header[column])
-        if headings.has_role(header[column]):
-            continue
-        if numbers := body.short_column(column):
-            if any(a > b for a, b in pairwise(numbers)):
-                continue
-            is_cdf = numbers[-1] == 1 and any(0 < number < 1 for number in numbers)
-            is_headed = is_headed or is_cdf or any(_adds_up(body, column, i) for i in free)
-        found += [column] * is_headed
-    return found
+def _is_running_total(body: DistinctRows, column: int, others: list[int]) -> bool:
+    """Whether a column runs one way, and reaches 1, adds up another column, or is headed so."""
+    heading, numbers = body.layout.header[column], body.short_column(column)
+    if headings.is_response(heading) or headings.is_covariate(heading):
+        return False
+    rises = numbers == sorted(numbers)
+    # Beside labels alone, a column that falls is a ranking.
+    falls = numbers[::-1] == sorted(numbers) and sum(map(body.holds_measurements, others)) > 1
+    whole = 100 if headings.is_percentage(heading) and max(numbers, default=0) > 1 else 1
+    shares = [number / whole for number in numbers]
+    if (rises or falls) and any(0 < share < 1 for share in shares):
+        # Masses may run one way too, but they sum to no more than 1.
+        is_tail = headings.is_cumulative(heading) or 1 - _ROUNDING < max(shares) <= 1
+        if is_tail and sum(shares) > 1 + _ROUNDING and max(shares) <= 1:
+            return True
+    if headings.is_cumulative(heading):
+        return rises
+    return (
+        rises and not headings.is_weight(heading) and any(_adds_up(body, column, i) for i in others)
+    )
 
 
 def _adds_up(body: DistinctRows, column: int, other: int) -> bool:
@@ -289,7 +297,7 @@ def _require_accumulated(
             body.layout.start - 1,
             column,
             f"{quoted(heading)} looks cumulative; give each row's own mass or count in its place, "
-            f"or pass --y {quoted(heading)} or --x {quoted(heading)} if it is data, "
+            "or choose it with --y, --x or --weights if it is not, "
             "or --weights none to leave it out",
         )
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import accumulate, chain
+from operator import add
 from typing import Any
 
 from verifier.exact.columns import as_column
@@ -62,13 +63,19 @@ class _Cells:
     def refuse_unnamed_margin(
         self, heads: list[_Address], lines: Sequence[Sequence[Fraction]]
     ) -> None:
-        """A line at either end that has a word for its head, and is the sum of the others."""
-        sums = list(map(sum, zip(*lines, strict=True)))
-        for head, line in ((heads[-1], lines[-1]), (heads[0], lines[0])):
+        """A line with a word for its head that sums up those before it, or the first all others."""
+        sums = list(accumulate(lines, lambda total, line: list(map(add, total, line))))
+        found = [(i, "sums") for i in range(2, len(lines)) if list(lines[i]) == sums[i - 1]]
+        found += [(0, "sums")] * ([2 * cell for cell in lines[0]] == sums[-1])
+        is_mean = [len(lines) * cell for cell in lines[-1]] == sums[-1] and lines[0] != lines[-1]
+        for index, name in found + [(-1, "means")] * is_mean:
+            head = heads[index]
             text = headings.split_label(self.text(head))[1]
-            if len(lines) > 2 and not is_number(text) and [2 * cell for cell in line] == sums:
-                problem = f"{quoted(text)} holds the sums of the others; call it Total and put it"
-                raise self.grid.refuse(*head, f"{problem} last, or pass --all-rows if it is data")
+            if len(lines) > 2 and not is_number(text):
+                problem = f"{quoted(text)} holds the {name} of the others"
+                raise self.grid.refuse(
+                    *head, f"{problem}; remove it, or pass --all-rows if it is data"
+                )
 
     def check_margin(self, place: _Address, total: Fraction) -> None:
         if self.text(place) and self.read([place], self.reader.numbers)[0] != total:
