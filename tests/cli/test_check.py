@@ -190,6 +190,12 @@ def test_the_users_own_exclusions_may_leave_nothing(write):
     assert (run("drafts/a.md").exit_code, run(".").exit_code) == (0, 0)
 
 
+def test_an_excluded_folder_does_not_excuse_documents_that_cannot_be_read(write):
+    write("build/log", "")
+    write("book.typ", "$1+1=3$")
+    assert run(".", "--exclude", "build").exit_code == 2
+
+
 def test_skipped_files_are_counted_and_inclusions_are_shown(write):
     write("a.tex", "\n\\input{missing}")
     write("b.typ", "")

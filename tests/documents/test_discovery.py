@@ -118,9 +118,20 @@ def test_an_inclusion_that_is_not_read_is_listed(name, text, missed, reason):
     assert skip == {"path": missed, "included_by": name, "cell": None, "line": 3}
 
 
-@pytest.mark.parametrize("fence", ["{include} b.md", '{r child = "b.md"}'])
-def test_a_fence_brings_the_file_that_it_includes(fence):
-    write({"a.md": f"```{fence}\n```", "b.md": SLIP})
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```{include} b.md\n```",
+        '```{r child = "b.md"}\n```',
+        '```{r, child=c("a.md", "b.md"), echo=FALSE}\n```',
+        "```{r}\n#| label: part\n#| child: b.md\n```",
+        ":::{include} b.md\n:::",
+        "{{#include b.md}}",
+        '--8<-- "b.md"',
+    ],
+)
+def test_markdown_brings_the_file_that_it_includes(text):
+    write({"a.md": text, "b.md": SLIP})
     assert read("a.md") == ["b.md"]
 
 

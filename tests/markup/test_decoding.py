@@ -23,6 +23,13 @@ def test_a_document_saved_on_windows_is_checked(tmp_path):
     assert [claim.verdict for claim in check_paths([path]).claims] == ["wrong"]
 
 
+@pytest.mark.parametrize(("stray", "lines"), [(b"\xe9", [2]), (b"", [])])
+@pytest.mark.parametrize("sign", "×÷−≈≤·μ")
+def test_a_stray_byte_that_garbles_a_document_gets_a_warning(tmp_path, sign, stray, lines):
+    (path := tmp_path / "notes.md").write_bytes(stray + f"\n$2 {sign} 3 = 7$".encode())
+    assert [warning.line for warning in check_paths([path]).warnings] == lines
+
+
 def test_a_document_that_cannot_be_decoded_does_not_pass_in_silence():
     with pytest.raises(VerifierError, match="byte order mark"):
         read_sources("notes.md", io.BytesIO("$1 + 1 = 3$".encode("utf-16-le")))

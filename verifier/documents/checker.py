@@ -16,6 +16,7 @@ from verifier.documents.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
 _MOST_NAMED = 5
+_NONE_FOUND = "no document was found that is neither hidden nor ignored"
 
 
 def check_text(text: str, name: str = "text.txt", *, log_base: str | None = None) -> CheckReport:
@@ -59,7 +60,10 @@ def check_paths(
         Notice(str(error.filename), f"cannot read it: {error.strerror}")
         for error in discovery.errors
     )
-    if not (report.files or report.errors or any(s.reason == EXCLUDED for s in report.skipped)):
+    excluded = [skip.path for skip in report.skipped if skip.reason == EXCLUDED]
+    # An excluded build folder does not excuse a run whose documents could not be read.
+    is_meant = any(map(os.path.isfile, excluded)) or 0 < len(excluded) == len(report.skipped)
+    if not (report.files or report.errors or is_meant):
         report.skipped += (
             Skip(path.as_posix(), "its ending is not that of a document", is_routine=True)
             for path in discovery.others
@@ -72,7 +76,7 @@ def check_paths(
 def _nothing_read(skipped: list[Skip]) -> str:
     named = [f"{skip.path} ({skip.reason})" for skip in skipped[:_MOST_NAMED]]
     more = f" and {len(skipped) - len(named):,} more" * (len(skipped) > len(named))
-    cause = f"passed over {', '.join(named)}{more}" if skipped else "no document was found"
+    cause = f"passed over {', '.join(named)}{more}" if skipped else _NONE_FOUND
     return f"nothing was checked: {cause}; give LaTeX, Markdown, a notebook or text"
 
 

@@ -1,6 +1,7 @@
 """Reads one document from start to end, through its included files, as TeX would."""
 
 import heapq
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,8 @@ from verifier.exact.reading import shown
 MAX_INCLUDE_DEPTH = 40
 # A file that is included again and again is read again for its macros, but only this often.
 _MOST_VISITS = 20
+# How signs, accents and Greek letters in UTF-8 look when they are read as Windows-1252.
+_GARBLED = re.compile("[ÂÃÎÏâ][\x80-\xbf€‚ƒ„†‡ˆ‰Š‹ŒŽ•˜™š›œžŸ]|Ã—")
 
 
 class Traversal:
@@ -108,10 +111,11 @@ class Traversal:
                     self._obey(directive, page, wanted, markers)
         progress.advance(wanted * (len(part.source.text) - reached))
         if wanted and part.unclosed is not None:
-            source, message = part.source, "this fence is never closed, so what follows is code"
-            self.report.warnings.append(
-                Notice(source.path, message, source.cell, *source.place(part.unclosed))
-            )
+            message = "this fence is never closed, so what follows is code"
+            self.report.warnings.append(_problem(page, part.unclosed, message))
+        if wanted and not page.masked.isascii() and (garbled := _GARBLED.search(page.masked)):
+            message = "signs are garbled: one byte that is not UTF-8 does that to a whole file"
+            self.report.warnings.append(_problem(page, garbled.start(), message))
 
     def _include(self, inclusion: Inclusion, by: File, part: MaskedSource, wanted: bool) -> None:
         if "\\" in inclusion.name and not inclusion.is_in_macro:
@@ -189,7 +193,7 @@ class Traversal:
             if word == "ignore":
                 if wanted:
                     unused = "this ignore marker is unused: nothing fails in the next formula"
-                    markers.append(_problem(page, directive, unused))
+                    markers.append(_problem(page, directive.start, unused))
             elif word == "let":
                 declare(rest, self.context)
             elif word != "claim":
@@ -198,7 +202,7 @@ class Traversal:
                 self._check_claim(directive, rest, page)
         except Exception as error:  # not even a fault in one comment hides the rest
             if wanted:
-                self.report.errors.append(_problem(page, directive, withheld(error).reason))
+                self.report.errors.append(_problem(page, directive.start, withheld(error).reason))
 
 
 def _split(directive: Instruction) -> tuple[str, str]:
@@ -206,6 +210,5 @@ def _split(directive: Instruction) -> tuple[str, str]:
     return word.lower().rstrip(":,"), rest.strip()
 
 
-def _problem(page: Page, directive: Instruction, message: str) -> Notice:
-    source = page.source
-    return Notice(source.path, message, source.cell, *source.place(directive.start))
+def _problem(page: Page, offset: int, message: str) -> Notice:
+    return Notice(page.source.path, message, page.source.cell, *page.source.place(offset))

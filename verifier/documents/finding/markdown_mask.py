@@ -32,7 +32,7 @@ _PROSE_DIRECTIVE = re.compile(
 )
 _MATH_FENCE = re.compile(r"\s*(?:math\s*$|\{math\})")
 _INCLUDING_FENCE = re.compile(
-    r"""\{include\}\s*(\S+)|\{r\b.*?\bchild\s*=\s*(?:c\()?['"]?([^'",)}]+)"""
+    r"\{include\}\s*(\S+)|\{r\b(?:.*?\b|(?:.*\n#\| *)+?)child *[:=] *(c\([^)]*|\[.*|[^,}\n]+)"
 )
 # The inside of $`...`$, unless it is inline R or Python.
 _GITHUB_MATH = re.compile(r"(?<=\W\$)`(?!r |\{)[^`]*`\$")
@@ -92,8 +92,9 @@ class MarkdownMask(Mask):
         elif _MATH_FENCE.match(block.info):
             content = self._text.index("math", start) + len("math") + ("{" in block.info)
             self._fenced_formula(content, block.lines[-2] - 1 if block.is_closed else end)
-        elif including := _INCLUDING_FENCE.search(block.info):
-            self.included.append((start - 1, including[1] or including[2]))
+        elif including := _INCLUDING_FENCE.match(f"{block.info.strip()}\n{block.body}"):
+            names = (including[1] or including[2]).removeprefix("c(").split(",")
+            self.included += ((start - 1, name.strip(" '\"[]")) for name in names)
         elif not block.is_closed and block.lines[-1] == len(self._text) and "$" in block.body:
             self.unclosed = start - 1
         self._counted, self._open_displays, self._in_dollars = end, 0, False

@@ -77,7 +77,10 @@ _STATEMENT = re.compile(
     """,
     re.VERBOSE,
 )
-_SHORTCODE = re.compile(r'\{\{< *include +"?([^"<>\n]{1,400}?)"? *>\}\}')  # Quarto's
+# As Quarto, mdBook, MyST between colons and MkDocs include a file.
+_SHORTCODE = re.compile(
+    r'(?:\{\{[<#] *include|:::\{include\}|--8<--) +"?([^"<>{}\n]{1,400}?)"? *(?:>?\}\}|\n|\Z)'
+)
 _BODY_START = re.compile(rf"\s*(?:(\{{)|({_NAME}|[0-9]))")
 _STRUCTURE = re.compile(
     r"\\(?:(?P<open>begin\s*\{(?!document)[^{}]*\}|begingroup|bgroup)"
@@ -109,7 +112,7 @@ class Preamble:
             position = self._define(match)
             pieces += text[copied : match.start()], BLANK * (position - match.start())
             copied = position
-        if "{{<" in text:
+        if "include" in text or "--8<--" in text:
             self.statements += (Inclusion(m.start(), m[1], "") for m in _SHORTCODE.finditer(text))
         self.text = "".join((*pieces, text[copied:]))
 
