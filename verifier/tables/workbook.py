@@ -17,8 +17,8 @@ MAX_CELLS = 10_000_000
 # The digits that a spreadsheet keeps; those after them are the noise of its binary arithmetic.
 _SHEET_DIGITS = 15
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, SyntaxError, TypeError)
-# A range down one column of this sheet, or a column of a named table.
-_RANGE = re.compile(r"(?<![!\w$])\$?([A-Z]{1,3})\$?(\d+):\$?\1\$?(\d+)|SUBTOTAL\(.*\[")
+# A range or a sum of cells down one column of this sheet, or a column of a named table.
+_RANGE = re.compile(r"(?<![!\w$])\$?([A-Z]{1,3})\$?(\d+)[:+,]\$?\1\$?(\d+)|SUBTOTAL\(.*\[")
 
 SheetRows = list[tuple[str, ...]]
 
