@@ -57,3 +57,16 @@ def test_a_determinant_of_letters_hides_no_later_claim():
     determinant = r"$\det\begin{pmatrix} a & 2 \\ 3 & 4\end{pmatrix} = 4a-6$"
     first, last = check_text(f"{MODEL}{determinant} $1+1=3$", "page.tex").claims
     assert first.verdict in ("exact", "unchecked") and last.verdict == "wrong"
+
+
+@pytest.mark.parametrize("claim", ["c = 0", "d = 1", "4!=25"])
+def test_a_claim_on_a_refused_name_or_with_two_readings_is_unchecked(claim):
+    lines = ["let c = 1/0", "let d = c + 1", "let k = 2", f"claim {claim}", "claim k = 2"]
+    report = check_text("".join(f"% verifier: {line}\n" for line in lines), "a.tex")
+    assert [claim.verdict for claim in report.claims] == ["unchecked", "exact"]
+
+
+def test_no_other_variable_stands_in_for_a_response_that_was_refused():
+    lines = ["let X ~ {0, 1}", "let Y ~ {2: 1/2}", "claim risk(2, squared) = 0"]
+    report = check_text("".join(f"% verifier: {line}\n" for line in lines), "a.tex")
+    assert [claim.verdict for claim in report.claims] == ["unchecked"]

@@ -173,6 +173,7 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         ("X ~ N(0, 1)", "P(sqrt(X)^2 < 1)", "no meaning"),
         ("X ~ [0, 1]\nZ ~ N(0, 1)\nindependent(X, Z)", "median(X Z)", "continuous"),
         ("x = [1, 2]\ny = [1, 1]", r"\sum_{i=1}^2 x_iy_i", "not an index"),
+        (Y, "E[Y] = 3 or 6", "6 is not an event"),
         (APART, "E[X Y + 1]", "joint law"),
         ("b = [1, 2]", "b_i", "must be an integer"),
         ("f_1(x) = x", r"\sum_{j=1}^2 f_j(1)", "f_2 is not declared"),

@@ -294,3 +294,16 @@ def test_a_bar_ends_a_denominator_as_a_slash_does_not():
     assert [answer.exact for answer in answers] == ["15", "80/3"]
     with pytest.raises(Undecided, match=r"write Y/p\*\(1 - p\) or Y/\(p\*\(1 - p\)\)"):
         solve(model, "E[Y/p(1-p)]")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query"),
+    [
+        ("(X, Y) ~ {(p, 1): 1/4, (3, -1): 3/4}", "bayes_risk(absolute)"),
+        (COIN, "Corr(Y, Y)!"),
+        ("X ~ {a: 1/3, 3: 2/3}", "max(0, Corr(X, choose(X, 2)))"),
+    ],
+)
+def test_there_is_working_where_a_part_comes_by_cases(declarations, query):
+    (answer,) = solve(declarations, query)
+    assert answer.steps[-1].render("text")

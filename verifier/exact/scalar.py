@@ -203,6 +203,8 @@ def raised(base: Value, exponent: int) -> Value:
     """An integer power that a user asked for, unless it is past the size limit."""
     for part in base.expression.atoms(sympy.Rational) if type(base) is Scalar else [base]:
         require_power(part, exponent)
+    if exponent < 0 and type(base) is fmpq and base == 0:
+        raise Undefined("division by zero")
     return base**exponent
 
 

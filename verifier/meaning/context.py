@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -89,6 +88,8 @@ class Context:
         """The refusal of a name that cannot be a parameter here."""
         if self.dialect is Dialect.PAGE and is_letter(text):
             return Undeclared(text)
+        import difflib  # which a run without a misspelling need not load
+
         known = {
             word.lower(): word for word in (*self.scope.vocabulary.words, *self.scope.declarations)
         }

@@ -88,6 +88,11 @@ class Resolver(Context):
             case t.Label(text) if self.scope.laws.keys().isdisjoint(self.opened):
                 if not is_label(self, text):
                     raise VerifierError(f"{write(tree)} is not a value of any variable")
+            case t.Logic(connective, operands):
+                events = self.resolve_all(operands)
+                for event in (one for one in events if sort_of(one) in (Sort.NUMBER, Sort.LIST)):
+                    raise VerifierError(f"{write(event)} is not an event; write one such as Y <= 4")
+                return t.Logic(connective, events)
             case t.Pair(key, value):
                 return t.Pair(self._key(key), self.resolve(value))
             case Bracket(_, (item, *_), (condition, *_)):

@@ -228,7 +228,7 @@ def quantile(work: Working, query: Query, y: Quantity, level: Numeric) -> None:
 
 def explain_quantile(work: Working, tree: Node, level: Node, given: Sequence[Node]) -> None:
     answer = work.value(asked("quantile", tree, level, given=given))
-    law, wanted = work.value(asked("law", tree, given=given)), work.value(level)
+    law, wanted = work.law(tree, given=given), work.value(level)
     if not isinstance(answer, Fraction | Span) or not 0 < wanted < 1:
         raise NoWorking
     low, high = (answer.low, answer.high) if isinstance(answer, Span) else (answer, answer)

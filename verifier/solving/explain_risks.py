@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from verifier.meaning.comparison import ends_of
-from verifier.meaning.resolved import OfCovariates, Query, Use, asked, unfolded, variable
+from verifier.meaning.resolved import OfCovariates, Query, Use, unfolded, variable
 from verifier.meaning.resolver import resolve
 from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import from_library
@@ -114,7 +114,7 @@ def bayes_risk(work: Working, query: Query, regression: Regression, loss: Chosen
         work.explain(risks.unexplained(regression))
         return
     variables = regression.variables
-    law = work.value(asked("law", *variables, given=query.events)) if variables else None
+    law = work.law(*variables, given=query.events) if variables else None
     points = law.pairs if law else (((), Fraction(1)),)
     if len(points) > MAX_SHOWN_TERMS // 2:
         raise NoWorking

@@ -36,7 +36,10 @@ class Solution:
 
     def subs(self, parameter: sympy.Symbol, point: sympy.Expr) -> "Solution":
         """Lets the library join a boundary to the neighbour whose formula gives the same there."""
-        value = map_numbers(lambda number: sympy.expand(number.subs(parameter, point)), self.value)
+        try:
+            value = map_numbers(lambda one: sympy.expand(one.subs(parameter, point)), self.value)
+        except ValueError:  # sympy's Max refuses a formula that has no value there
+            return self
         return Solution(value.low if isinstance(value, Span) and value.low == value.high else value)
 
 

@@ -22,11 +22,12 @@ from verifier.meaning.resolved import (
     Sort,
     Use,
     Variable,
+    asked,
     free_in,
 )
 from verifier.meaning.scope import Scope
 from verifier.meaning.showing import Known
-from verifier.meaning.values import NUMBER
+from verifier.meaning.values import NUMBER, Lookup
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.solving.asking import arguments_of, record_of
@@ -58,6 +59,12 @@ class Working:
         if tree not in self._values:
             self._values[tree] = solution_of(self.env.scope, tree).value
         return self._values[tree]
+
+    def law(self, *trees: t.Node, given: Sequence[t.Node]) -> Lookup:
+        law = self.value(asked("law", *trees, given=given))
+        if not isinstance(law, Lookup):  # it comes by cases
+            raise NoWorking
+        return law
 
     def shown(self, tree: t.Node) -> t.Node:
         return self.number(self.value(tree))

@@ -7,11 +7,14 @@ from verifier.documents.claims import Ruling
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.judging.valuation import Established
 from verifier.documents.splitting.chains import split_chains
-from verifier.exact.errors import LimitExceeded, Undecided
+from verifier.exact.errors import Ambiguous, LimitExceeded, Undecided
 from verifier.notation.tokens import tokenize
 
 if TYPE_CHECKING:
     from verifier.solving.model import Model
+
+# Queries use these without naming them.
+_IMPLIED = ("X", "Y", "loss")
 
 
 def declare(text: str, context: Established) -> None:
@@ -19,16 +22,22 @@ def declare(text: str, context: Established) -> None:
     first, *rest = [token.text for token in tokenize(text, typed=True)] or [""]
     names = {first, *takewhile(lambda word: word not in ("=", "~", "(", "|"), rest)}
     # If it is refused, nothing may be called wrong by the meaning that it was to replace.
-    context.stale |= names & model.scope.declarations.keys()
+    context.stale |= names & {*model.scope.declarations, *_IMPLIED}
+    rests_on_refused = not context.refused.isdisjoint(set(rest) - names)
+    context.refused |= names - {",", ")"}
     model.declare(text)
     context.stale -= names
+    context.refused -= set() if rests_on_refused else names
 
 
 def judge_statement(text: str, context: Established) -> Ruling:
     """A statement must be true as written, except that a decimal in it may be rounded."""
     model = _model(context)
-    if context.stale:
-        return Ruling("unchecked", f"the last declaration of {min(context.stale)} was refused")
+    words = {token.text for token in tokenize(text, typed=True)}
+    if unsound := context.stale | (context.refused & words):
+        return Ruling(
+            "unchecked", f"the declaration of {min(unsound)} was refused, or rests on one"
+        )
     as_link = _as_one_link(text, context)
     if as_link and as_link.verdict in ("rounded", "loose"):
         return as_link
@@ -36,6 +45,8 @@ def judge_statement(text: str, context: Established) -> Ruling:
 
     try:
         holds, explanation = decide(model, text)
+    except Ambiguous as error:
+        return Ruling("unchecked", str(error))
     except (Undecided, LimitExceeded) as error:
         return as_link or Ruling("unchecked", str(error))
     true_value = as_link.true_value if as_link else None

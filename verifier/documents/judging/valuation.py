@@ -67,6 +67,8 @@ class Established:
     model: Model | None = None
     # Names that still have their old meaning, because the declaration to replace it was refused.
     stale: set[str] = field(default_factory=set)
+    # Names that would be taken for parameters, because their declaration was refused.
+    refused: set[str] = field(default_factory=set)
     # Those of e and pi that the page has given another value.
     named: set[str] = field(default_factory=set)
     rounded: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
