@@ -107,7 +107,7 @@ TWINS = {
     "corrected": (r"$2 + 5 = 8 \to 7$", r"$2 + 5 = 8 \to x$"),
     "cancelled": (r"$6 \cdot 5 \cancel{\cdot 4} = 30$", r"$6 \cdot 5 {\cdot 4} = 30$"),
     "thousands-point": ("$2^{10} = 1.024$", "$2^{10} = 1.025$"),
-    "other-arithmetic": ("$7 + 8 = 3$ (mod 12)", "$7 + 8 = 3$ (model 12)"),
+    "other-arithmetic": ("$9 + 9 = 10$ (mod 8)", "$9 + 9 = 10$ (model 8)"),
     "mapping": (r"$0.3 \pm 0.1 \to (1.22, 1.49)$", r"$0.3 \pm 0.1 \to (0.2, 1.49)$"),
     "first-side": (r"$p > 0 \neq 0$", r"$p = 0 \neq 0$"),
     "negligible": ("$9/10000 = 0$", "$10/10000 = 0$"),
@@ -117,6 +117,9 @@ TWINS = {
     "ranking": ("$1 > 2 > 3$", "$10 > 20 > 30$"),
     "denied": ("So $2 + 2 = 5$, which is absurd.", "So $2 + 2 = 5$, which is odd."),
     "too-many-readings": (f"${MANY_READINGS} = 1000$", r"$\log 2 + 5\frac12 = 1000$"),
+    "unrelated-sides": ("In this ring $2 \\cdot 3 = 0$.", "$2 \\cdot 3 = 0$."),
+    "bare-comparison": (r"Reject if $t = 1.4 \ge 2.1$.", r"Reject if $t = 2.8/2 \ge 2.1$."),
+    "machine-digits": ("$0.1 + 0.2 = 0.30000000000000004$", "$0.1 + 0.2 = 0.3000004$"),
 }
 
 
@@ -127,6 +130,45 @@ def test_the_rule_withholds_a_verdict_that_its_twin_gets(rule):
     assert rule in [claim.rule for claim in claims]
     assert "wrong" not in [claim.verdict for claim in claims]
     assert "wrong" in verdicts(twin, "page.Rnw")
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [
+        ("1 + 1 = 3", "wrong"),  # within a factor of two
+        ("1 + 1 = 4", "suspect"),
+        ("3 - 8 = 5", "wrong"),  # a sign
+        ("3 - 8 = 12", "suspect"),
+        ("1/40 = 0.25", "wrong"),  # a power of ten
+        ("1/40 = 0.31", "suspect"),
+        (r"12 \times 7 = 24", "wrong"),  # a digit changed, left out or moved
+        (r"12 \times 12 = 14", "wrong"),
+        (r"9 \times 9 = 18", "wrong"),
+        (r"9 \times 9 = 17", "suspect"),
+        (r"0.12 \times 3 = 1.56", "wrong"),  # an input, for 0.52
+        ("0.9^12 = 0.282", "wrong"),
+        ("1 + 2 + 3 + 4 = 97", "wrong"),  # a long calculation
+        ("2 + 3 + 4 = 97", "suspect"),
+        ("s = 2 + 3 = 97", "wrong"),  # its start is in the formula
+        ("2 + 3 = 97 = 100 - 3", "wrong"),  # another link holds
+        ("1.6 < 2.8 < 2.3", "wrong"),
+        ("2.8 < 2.3", "suspect"),
+        ("3/4 < 1/2", "wrong"),
+        (r"3 + 4 = 1 \pmod 5", "wrong"),
+    ],
+)
+def test_a_link_in_a_sentence_is_wrong_only_if_it_looks_like_a_slip(formula, verdict):
+    assert set(verdicts(f"We find ${formula}$ here.")) - {"exact"} == {verdict}
+    assert "wrong" in verdicts(f"We find this.\n\n${formula}$")
+
+
+def test_a_false_statement_about_a_model_is_wrong_in_a_sentence_too():
+    assert verdicts(MODEL + "So $n = 7$, and $n < 3$.") == ["wrong", "wrong"]
+
+
+def test_a_row_that_applies_a_named_function_starts_a_new_chain():
+    assert verdicts(rows(r"&1 - 3 \\ &= -2 \\ &\text{ReLU}(x) \\ &= 0.0")) == ["exact"]
+    assert verdicts(rows(r"&1 - 3 \\ &\text{in all} \\ &= -3")) == ["wrong"]
 
 
 def test_a_slip_in_the_middle_is_reported_once():

@@ -47,6 +47,11 @@ def withheld(cause: Doubt | Exception, text: object = "") -> Ruling:
     return withheld(Doubt.FAULT, repr(cause)[:200])
 
 
+def suspected(ruling: Ruling, doubt: Doubt) -> Ruling:
+    """A wrong verdict that a rule lowers to suspect."""
+    return Ruling("suspect", f"{ruling.reason}, but {doubt.value}", ruling.true_value, doubt=doubt)
+
+
 class Extent(NamedTuple):
     """Where a link starts, has its sign, and ends."""
 

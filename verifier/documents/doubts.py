@@ -101,6 +101,11 @@ class Doubt(Enum):
     SAME_SLIP = "it is the slip reported before it"
     TOO_MANY_READINGS = "the chain has too many readings to try them all"
 
+    # The link fails, but does not look like a slip. These make it suspect, and not wrong.
+    UNRELATED_SIDES = "the sides are so unlike that the sentence may give them another meaning"
+    BARE_COMPARISON = "the sentence may put this comparison to the test, and not claim it"
+    MACHINE_DIGITS = "the sides agree as far as a computer's single precision goes"
+
 
 class Withheld(Undecided):
     """Ends the work on a side or a link."""

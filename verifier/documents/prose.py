@@ -29,6 +29,7 @@ _FUNCTION_WORDS = re.compile(
     "|hence|since|because|but|this|we",
     re.IGNORECASE,
 )
+_WORD = re.compile(r"(?<![\w\\{])[^\W\d_]{2}")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
 _OTHER_ARITHMETIC = re.compile(
     r"\b(?:[bp]?mod(?:ulo|ular)?|remainder|rem|left over|o.clock|(?<![\w\\])(?:pm|[ap]\.m)"
@@ -87,6 +88,13 @@ class Prose(NamedTuple):
         """The word right after the formula, if it could be a unit or a scale."""
         word = _WORD_AFTER.match(self.text, self.closing)
         return word[1] if word and not _FUNCTION_WORDS.fullmatch(word[1]) else ""
+
+    @property
+    def is_in_sentence(self) -> bool:
+        """Whether it has words beside it, and is not a sentence or a paragraph by itself."""
+        before = _SENTENCE_END.split(self._before(_NEAR))[-1]
+        after = _SENTENCE_END.split(self.text[self.closing : self.closing + _NEAR])[0]
+        return bool(_WORD.search(f"{before} {after}"))
 
     @property
     def states_condition(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import numerals
+from verifier.documents.judging.evidence import weighed
 from verifier.documents.judging.identities import is_identity
 from verifier.documents.judging.links import are_far, judge_congruence, judge_link, whole_step
 from verifier.documents.judging.units import is_thing
@@ -39,10 +40,6 @@ from verifier.notation.readings import (
     Reading,
 )
 from verifier.notation.tree import Node
-
-# Combinations of readings tried on one chain, and its links under all of them together.
-MAX_READINGS = 48
-MAX_READ_LINKS = 500
 
 Choice = dict[Question, int]
 # Combinations of readings tried on one chain, and its links under all of them together.
@@ -152,7 +149,18 @@ def judge_chain(chain: Chain, context: Established) -> list[Link]:
             other = trial({**best.answers, question: 1})
             links = [_withholding(link, doubt, _is_mended(link, other, chain)) for link in links]
     _remember(chain, best, context)
-    return links
+    if any(link.ruling.holds for link in links):  # this vouches for the reading
+        return links
+    return [_weighed(link, chain, best.values) for link in links]
+
+
+def _weighed(link: Link, chain: Chain, values: Valuation) -> Link:
+    if link.ruling.verdict != "wrong" or not chain.prose.is_in_sentence:
+        return link
+    left, sign, right = values[link.left], chain.signs[link.right - 1].text, values[link.right]
+    if not (isinstance(left, ValuedSide) and isinstance(right, ValuedSide)):
+        return link
+    return link._replace(ruling=weighed(link.ruling, left, sign, right, opens=link.left == 0))
 
 
 def _is_mended(link: Link, other: Trial, chain: Chain) -> bool:

@@ -7,13 +7,19 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal
 
-from verifier.documents.claims import Ruling, withheld
+from verifier.documents.claims import Ruling, suspected, withheld
 from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.judging.allowances import Amount, if_defined, mistyped_input, numerals
 from verifier.documents.judging.counterparts import part_values
 from verifier.documents.judging.units import may_be_scaled, mixed_units, units_explain
 from verifier.documents.judging.valuation import Evaluate, ValuedSide
-from verifier.documents.judging.verdicts import ORDERS, decimal, judge_equality, judge_order
+from verifier.documents.judging.verdicts import (
+    ORDERS,
+    agree_as_floats,
+    decimal,
+    judge_equality,
+    judge_order,
+)
 from verifier.documents.printed import is_fraction, printed
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.functions import absolute, integer
@@ -154,6 +160,8 @@ def _judge_entry(
     if ruling.verdict in ("loose", "suspect") and (earlier or has_names):
         pinned = numerals(left.tree) if has_names else _exact_numerals(left, earlier[-1])
         ruling = judge_equality(replace(left, pinned=pinned), sign, right, earlier)
+    if ruling.verdict == "wrong" and not has_names and agree_as_floats(left, right):
+        return suspected(ruling, Doubt.MACHINE_DIGITS)
     if ruling.verdict == "wrong":
         return _in_percent(left, sign, right, earlier) or ruling
     return ruling
@@ -224,7 +232,7 @@ def _combined(rulings: list[Ruling], sign: str) -> Ruling:
         return worst
     true = f"({', '.join(ruling.true_value or '?' for ruling in rulings)})"
     where = "" if worst.holds else f"in entry {rulings.index(worst) + 1}, "
-    return Ruling(worst.verdict, where + worst.reason, true, worst.expected)
+    return Ruling(worst.verdict, where + worst.reason, true, worst.expected, worst.doubt)
 
 
 def _qualified(

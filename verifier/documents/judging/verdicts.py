@@ -21,13 +21,14 @@ from verifier.documents.printed import PrintedNumber, is_fraction, printed
 from verifier.exact.digits import significant
 from verifier.exact.functions import absolute
 from verifier.exact.real import Real
-from verifier.exact.rounding import is_far
+from verifier.exact.rounding import is_far, is_over
 from verifier.exact.signs import compare
 
 ORDERS = {"<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1), "≠": (-1, 1)}
 _SHOWN_DIGITS = (10, 20, 40, 80)
 _NEAR_ZERO = Fraction(1, 20)
 _NEGLIGIBLE = Fraction(1, 1000)
+_SINGLE_PRECISION = Fraction(1, 10**6)
 
 
 def judge_order(left: Amount, sign: str, right: Amount) -> Ruling:
@@ -181,6 +182,13 @@ def _grade_formula(
         return "loose"
     reconciled = None if are_parallel(left, right) else inputs_reconcile(left, right)
     return reconciled or ("suspect" if "suspect" in grades else None)
+
+
+def agree_as_floats(left: Amount, right: Amount) -> bool:
+    """Whether decimals on both sides may have gone into a computer and come out of it."""
+    gap = absolute(left.value - right.value)
+    has_decimals = _has_decimals(left) and _has_decimals(right)
+    return has_decimals and not is_over(gap, left.value, _SINGLE_PRECISION)
 
 
 def _has_decimals(side: Amount) -> bool:

@@ -37,7 +37,9 @@ class Segment:
 
     @property
     def is_comment(self) -> bool:
-        return not self.has_relation and self.chunks[0][0].kind == "WORDS"
+        kinds = [chunk[0].kind for chunk in self.chunks[:2]]
+        is_call = self.separator == "ROW" and kinds[-1] in ("OPEN", "LEFT")  # as \text{Var}(X) is
+        return not (self.has_relation or is_call) and kinds[0] == "WORDS"
 
     @property
     def has_number(self) -> bool:
