@@ -119,6 +119,10 @@ TWINS = {
     "too-many-readings": (f"${MANY_READINGS} = 1000$", r"$\log 2 + 5\frac12 = 1000$"),
     "unrelated-sides": ("In this ring $2 \\cdot 3 = 0$.", "$2 \\cdot 3 = 0$."),
     "bare-comparison": (r"Reject if $t = 1.4 \ge 2.1$.", r"Reject if $t = 2.8/2 \ge 2.1$."),
+    "across-rows": (
+        rows(r"\bullet m &= 8/4 = 2 \\ \bullet s &= \sqrt9"),
+        r"$m = 8/4 = 2s = \sqrt9$",
+    ),
     "machine-digits": ("$0.1 + 0.2 = 0.30000000000000004$", "$0.1 + 0.2 = 0.3000004$"),
 }
 
@@ -164,6 +168,7 @@ def test_a_link_in_a_sentence_is_wrong_only_if_it_looks_like_a_slip(formula, ver
 
 def test_a_false_statement_about_a_model_is_wrong_in_a_sentence_too():
     assert verdicts(MODEL + "So $n = 7$, and $n < 3$.") == ["wrong", "wrong"]
+    assert verdicts(MODEL + rows(r"n &= g \\ &= 7")) == ["wrong"]
 
 
 def test_a_row_that_applies_a_named_function_starts_a_new_chain():

@@ -104,6 +104,7 @@ class Doubt(Enum):
     # The link fails, but does not look like a slip. These make it suspect, and not wrong.
     UNRELATED_SIDES = "the sides are so unlike that the sentence may give them another meaning"
     BARE_COMPARISON = "the sentence may put this comparison to the test, and not claim it"
+    ACROSS_ROWS = "a new statement may start in the rows between the sides"
     MACHINE_DIGITS = "the sides agree as far as a computer's single precision goes"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from verifier.documents.claims import Ruling, withheld
+from verifier.documents.claims import Ruling, suspected, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import numerals
 from verifier.documents.judging.evidence import weighed
@@ -149,16 +149,25 @@ def judge_chain(chain: Chain, context: Established) -> list[Link]:
             other = trial({**best.answers, question: 1})
             links = [_withholding(link, doubt, _is_mended(link, other, chain)) for link in links]
     _remember(chain, best, context)
-    if any(link.ruling.holds for link in links):  # this vouches for the reading
-        return links
-    return [_weighed(link, chain, best.values) for link in links]
+    is_vouched_for = any(link.ruling.holds for link in links)
+    return [
+        _weighed(link, chain, best.values, is_vouched_for)
+        if link.ruling.verdict == "wrong"
+        else link
+        for link in links
+    ]
 
 
-def _weighed(link: Link, chain: Chain, values: Valuation) -> Link:
-    if link.ruling.verdict != "wrong" or not chain.prose.is_in_sentence:
-        return link
+def _weighed(link: Link, chain: Chain, values: Valuation, is_vouched_for: bool) -> Link:
+    """A wrong link is only suspect unless something shows that it was read as it was meant."""
     left, sign, right = values[link.left], chain.signs[link.right - 1].text, values[link.right]
     if not (isinstance(left, ValuedSide) and isinstance(right, ValuedSide)):
+        return link
+    if left.expression.has_names or right.expression.has_names:  # a model gave the value
+        return link
+    if chain.has_rows and link.right - link.left > 1:
+        return link._replace(ruling=suspected(link.ruling, Doubt.ACROSS_ROWS))
+    if is_vouched_for or not chain.prose.is_in_sentence:
         return link
     return link._replace(ruling=weighed(link.ruling, left, sign, right, opens=link.left == 0))
 

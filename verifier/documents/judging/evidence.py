@@ -23,7 +23,7 @@ _SAME_DIGITS = Fraction(1, 20)
 def weighed(ruling: Ruling, left: ValuedSide, sign: str, right: ValuedSide, opens: bool) -> Ruling:
     """A wrong link in a sentence, in a chain of which no link holds. It may open the chain."""
     sides = (left, right)
-    if any(side.expression.has_names or side.expression.modulus for side in sides):
+    if any(side.expression.modulus for side in sides):
         return ruling
     if sign in ORDERS and all(printed(side.trees[0]) for side in sides):
         return suspected(ruling, Doubt.BARE_COMPARISON)

@@ -58,6 +58,7 @@ class Chain:
     # Whether words introduce it, as in "since p = 0.85".
     is_aside: bool = False
     is_lined_up: bool = False
+    has_rows: bool = False
     prose: Prose = _NO_PROSE
 
     @property
@@ -107,6 +108,8 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                     _doubt_neighbours(current[-1], chain, segments[place - 1], segment)
                 elif above:
                     _doubt_rows(above[-1], chain, segment)
+            else:
+                chain.has_rows = True
             if current or not segment.is_comment:
                 current.append(chain)
                 if not (segment.is_comment or segment.is_label) or chain.signs:
