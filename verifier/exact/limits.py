@@ -32,8 +32,7 @@ MAX_TERMS = 10_000
 MAX_WORK = 300_000
 # Rows or columns of a matrix.
 MAX_MATRIX_SIZE = 30
-# Terms and degree of a polynomial in an integral or an identity.
-MAX_POLYNOMIAL_TERMS = 500
+# Degree of a formula in parameters.
 MAX_DEGREE = 200
 
 
