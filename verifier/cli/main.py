@@ -111,3 +111,5 @@ def run() -> None:
             "and has decided nothing; please report this with your input",
             sys.argv,
         )
+    finally:
+        gc.freeze()  # or Python would search all of sympy for cycles on its way out
