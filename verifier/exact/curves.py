@@ -44,8 +44,8 @@ def candidates(
         expression = as_expression(total)
         if not expression.free_symbols <= {symbol} or not expression.is_polynomial(symbol):
             raise Undecided(
-                f"the best value of {name} cannot be certified: it is not piecewise polynomial in "
-                f"the {symbol.name}, or has parameters; compare given values, as select does"
+                f"the best value of {name} cannot be certified: it is not piecewise polynomial, "
+                "or has parameters; compare given values, as select does"
             )
         if cell.is_point:
             yield value_at(total, symbol, cell.low), cell.as_set()
