@@ -3,7 +3,7 @@
 import pytest
 
 from verifier import Model, VerifierError, solve
-from verifier.exact.errors import Ambiguous
+from verifier.exact.errors import Ambiguous, Undecided
 from verifier.meaning.resolved import Binder, Index, Parameter, Query, Sort, sort_of
 from verifier.meaning.resolver import resolve
 from verifier.notation.grammar import parse
@@ -222,6 +222,11 @@ def test_functions_of_symbols(query, exact, provisos):
     (answer,) = solve([], query)
     assert (answer.exact, answer.provisos()) == (exact, provisos)
     assert solve([], answer.exact)[0].value == answer.value
+
+
+def test_a_value_that_is_not_worked_out_is_not_called_undefined():
+    with pytest.raises(Undecided, match="only if its top is rational"):
+        solve([], "choose(sqrt(2), 2)")
 
 
 @pytest.mark.parametrize(

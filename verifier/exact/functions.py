@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 from functools import cmp_to_key
 
-from verifier.exact.errors import LimitExceeded, Undefined
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined
 from verifier.exact.limits import MAX_BITS, MAX_DIGITS, MAX_PRECISION
 from verifier.exact.real import PI, Irrational, Real, reciprocal
 from verifier.exact.signs import compare, sign
@@ -179,7 +179,7 @@ def binomial(top: Real, bottom: Real) -> Fraction:
     """The binomial coefficient. The top may be any fraction."""
     count = _whole(bottom, "the bottom of a binomial coefficient")
     if not isinstance(top, Fraction):
-        raise Undefined("the top of a binomial coefficient must be rational")
+        raise Undecided("a binomial coefficient is worked out only if its top is rational")
     if top.denominator == 1 and top >= 0:
         size = top.numerator
         if count > size:
