@@ -176,6 +176,12 @@ def test_a_row_that_applies_a_named_function_starts_a_new_chain():
     assert verdicts(rows(r"&1 - 3 \\ &\text{in all} \\ &= -3")) == ["wrong"]
 
 
+@pytest.mark.parametrize("gap", ["   ", "\t", " " * 40])
+def test_cells_that_are_set_apart_by_spaces_are_not_one_chain(gap):
+    assert outcomes(f"$1 + 2 = 3${gap}$= 2 + 2 = 4$") == ["exact", "missing-side", "exact"]
+    assert outcomes("$1 + 2 = 3$ $= 2 + 2 = 4$") == ["exact", "wrong", "exact"]
+
+
 def test_a_slip_in_the_middle_is_reported_once():
     first, second = check_text(r"$\frac{6!}{2!\,3!} = \frac{720}{18} = 60$").claims
     assert first.verdict == "wrong" and "the ends of the chain agree" in first.reason

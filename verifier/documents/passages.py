@@ -25,6 +25,7 @@ _ENDS_WITH_OPERATOR = re.compile(rf"{_OPERATOR}{_LAYOUT}*+$")
 _DISPLAYS = ("$$", "\\[", "\\begin")
 _LEFT_SIDE = re.compile(r"[^=]{1,200}(?==)")
 _BETWEEN = re.compile(r"(?:\s|\\\\|<br ?/?>)*")
+_COLUMN_GAP = re.compile(r" *\t[ \t]*| {3,}")
 _SCALE_AFTER = re.compile(rf"(?:[ ~\n]|\\[, ])?(\\?%|(?:{'|'.join(SCALES)}|per cent)\b)")
 _BOOKDOWN_LABEL = re.compile(r"\(\\?#eq:[^()]*\)")
 _QUOTE_MARKS = re.compile(r"(?<=\n)(?:[ \t]*>)+")
@@ -42,6 +43,8 @@ class Page:
         """Whether two formulas with nothing between them are one that was broken in two."""
         if not _BETWEEN.fullmatch(self.masked, first.closing, second.opening):
             return False
+        if _COLUMN_GAP.fullmatch(self.source.text, first.closing, second.opening):
+            return False  # they are cells of a table that is laid out with spaces
         tail = max(first.start, first.end - 40)
         return bool(
             _STARTS_WITH_OPERATOR.match(self.masked, second.start, second.end)
