@@ -188,6 +188,14 @@ m = 9/2 = 5 : wrong
 3 \text{ boys} + 2 \text{ girls} = 5 \text{ children} : exact
 2 \text{ million} + 3 \text{ million} = 5 \text{ billion} : several-scales
 2 \text{ billion} - 500 \text{ million} = 1.5 \text{ billion} : exact
+5 \text{ min} + 30 \text{ s} = 35 \text{ s} : mixed-terms
+5 \text{ s} + 30 \text{ ms} = 35 : mixed-terms
+5 \text{ m} + 30 \text{ ms} = 35 : mixed-terms
+5 \text{ s} + 30 \text{ s} = 35 \text{ s} : exact
+5 \text{ s} + 30 \text{ s} = 36 \text{ s} : wrong
+5^\circ + 3 \text{ rad} = 8 : mixed-terms
+30^\circ + 60^\circ = 90^\circ : exact
+20^\circ\text{C} + 5^\circ\text{C} = 25^\circ\text{C} : exact
 £3 + €2 = £5 : mixed-terms
 \frac{0.314 - 0.32}{0.056} = \frac{-0.006}{0.056} = -0.102 : exact suspect
 0.50 - 0.50 = 0.004 : suspect

@@ -7,7 +7,7 @@ from functools import cache
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import Amount
 from verifier.documents.printed import printed
-from verifier.documents.splitting.sides import Expression
+from verifier.documents.splitting.sides import Expression, singular
 from verifier.exact.real import Real
 from verifier.notation.tree import Node, Quotient, Sum, unwrapped, walk
 
@@ -15,7 +15,7 @@ from verifier.notation.tree import Node, Quotient, Sum, unwrapped, walk
 _SCALES = "100 1e3 1e4 1e6 1e9 1e12"
 # Measures, and the factors that lead to them from others of their kind.
 _MEASURES = {
-    "s|m?sec|(?:milli)?second|min|minute|h|hr|hour|day|week|month|year|yr": (
+    "m?s|m?sec|(?:milli)?second|min|minute|h|hr|hour|day|week|month|year|yr": (
         "7 12 24 30 52 60 168 365 1440 3600 86400"
     ),
     "°|deg|degree|rad|radian": "57.29577951 360",
@@ -73,7 +73,7 @@ def is_thing(result: Expression) -> bool:
 
 @cache
 def _factors(unit: str) -> str:
-    word = unit.lower().removesuffix("s") or unit
+    word = singular(unit.lower())
     kind = next((kind for kind in _MEASURES if re.fullmatch(kind, word)), None)
     return f"{_MEASURES[kind]} {_SCALES}" if kind else ""
 
@@ -82,10 +82,7 @@ def _are_labels(units: list[str], result_units: list[str], formula: Node) -> boo
     """Whether a product or a rate brings in no unit that its factors do not name."""
     if not units:
         return True
-    named, brought = (
-        {word.removesuffix("s") for word in " ".join(some).lower().split()}
-        for some in (units, result_units)
-    )
+    named, brought = (set(" ".join(some).lower().split()) for some in (units, result_units))
     is_sum = any(isinstance(node, Sum) for node in walk(formula))
     return len(units) > 1 and not is_sum and brought <= {*named, "per"}
 

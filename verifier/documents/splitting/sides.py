@@ -134,6 +134,8 @@ def _take_labels(expression: Expression) -> None:
         after_unit = after_unit and token.text == "/"
         if token.text == "°" and not any(one.kind == "FUNCTION" for one in kept[-20:]):
             expression.doubt = Doubt.DEGREE_SIGN
+            if not any(one.kind == "WORDS" for one in tokens[place + 1 : place + 2]):  # as in °C
+                expression.units.append("°")
         elif token.kind == "COLON" and follows_value:
             expression.is_ratio = True
             kept.append(replace(token, kind="COMMA"))
@@ -160,7 +162,12 @@ def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
 
 
 def _unit(text: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", text)).removesuffix("s")
+    return " ".join(map(singular, re.findall(r"[^\W\d_]+", text)))
+
+
+def singular(word: str) -> str:
+    """The s of `s` and `ms` is the second, and no plural."""
+    return word.removesuffix("s") if len(word) > 2 else word
 
 
 def _with_italic_unit(tokens: list[Token]) -> list[Token]:
