@@ -106,13 +106,14 @@ def test_a_sheet_and_its_key_are_both_written_or_neither(monkeypatch, before, st
     assert contents() == before
 
 
-def test_an_interrupt_waits_until_the_set_is_whole(monkeypatch):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupt_waits_until_the_set_is_whole(monkeypatch, stop):
     real = Path.replace
-    monkeypatch.setattr(Path, "replace", lambda *a: (real(*a), signal.raise_signal(signal.SIGINT)))
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(Path, "replace", lambda *a: (real(*a), signal.raise_signal(stop)))
+    previous = signal.signal(stop, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         replace("a", "b")
-    signal.signal(signal.SIGINT, previous)
+    signal.signal(stop, previous)
     assert contents() == {"a": "new", "b": "new"}
 
 

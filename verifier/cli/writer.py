@@ -120,7 +120,7 @@ def _writing(path: Path) -> Iterator[None]:
 def _uninterrupted() -> Iterator[None]:
     """A request to stop waits until the set of files is whole."""
     held: list[int] = []
-    stops = signal.SIGINT, signal.SIGTERM
+    stops = signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if os.name == "posix" else [])
     handlers = {stop: signal.signal(stop, lambda number, _: held.append(number)) for stop in stops}
     try:
         yield
