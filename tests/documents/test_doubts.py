@@ -97,6 +97,10 @@ TWINS = {
     "odds-in-words": (r"$2/91 = 1 \text{ in } 45$", "$2/91 = 1/45$"),
     "unprinted-digits": (r"$0.333\ldots > 0.3331$", "$0.333 > 0.3331$"),
     "taken-back": (rows(r"2 + 2 &= 5 \\ 4 &\neq 5"), rows(r"2 + 2 &= 5 \\ 4 &< 5")),
+    "refused-declaration": (
+        "% verifier: let c = 1/0\n% verifier: claim c = 2",
+        "% verifier: let c = 1/1\n% verifier: claim c = 2",
+    ),
     "condition": (MODEL + "If $n = 1$", MODEL + "So $n = 1$"),
     "restated": (rows(r"p &= 1/2 \\ p &= 0.3"), rows(r"p &= (3 - 2)/2 \\ p &= 0.3")),
     "mixed-terms": (

@@ -21,6 +21,7 @@ class Doubt(Enum):
     UNREADABLE = "a side cannot be read: {}"
     COLON_IN_BRACKETS = "a colon inside brackets is not read"
     COMMA_BETWEEN_STATEMENTS = "a comma between digits may end the statement"
+    REFUSED_DECLARATION = "the declaration of {} was refused, or rests on one"
     FAULT = "exact-verifier failed here with {}; please report this with the formula"
 
     # The link is not one to decide, whether it holds or not.

@@ -3,7 +3,8 @@
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from verifier.documents.claims import Ruling
+from verifier.documents.claims import Ruling, withheld
+from verifier.documents.doubts import Doubt
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.judging.valuation import Established
 from verifier.documents.splitting.chains import split_chains
@@ -35,9 +36,7 @@ def judge_statement(text: str, context: Established) -> Ruling:
     model = _model(context)
     words = {token.text for token in tokenize(text, typed=True)}
     if unsound := context.stale | (context.refused & words):
-        return Ruling(
-            "unchecked", f"the declaration of {min(unsound)} was refused, or rests on one"
-        )
+        return withheld(Doubt.REFUSED_DECLARATION, min(unsound))
     as_link = _as_one_link(text, context)
     if as_link and as_link.verdict in ("rounded", "loose"):
         return as_link
@@ -46,9 +45,9 @@ def judge_statement(text: str, context: Established) -> Ruling:
     try:
         holds, explanation = decide(model, text)
     except Ambiguous as error:
-        return Ruling("unchecked", str(error))
+        return withheld(error)
     except (Undecided, LimitExceeded) as error:
-        return as_link or Ruling("unchecked", str(error))
+        return as_link or withheld(error)
     true_value = as_link.true_value if as_link else None
     if holds:
         return Ruling("exact", explanation or "true as written", true_value)
