@@ -9,7 +9,7 @@ _Item = TypeVar("_Item")
 
 @dataclass(frozen=True)
 class Dice:
-    """OptionValues made from `integer(low, high)` alone. The lowest roll is always the plainest."""
+    """Choices made from `integer(low, high)` alone. The lowest roll is always the plainest."""
 
     integer: Callable[[int, int], int]
 
