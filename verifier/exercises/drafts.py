@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import dropwhile
 from string import ascii_lowercase
-from typing import Any
 
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.real import Irrational
@@ -16,7 +15,7 @@ from verifier.exercises.placeholders import Code, Filling, Placeholder, TextTemp
 from verifier.exercises.recipes import Ask, Constraint, Let, Recipe
 from verifier.exercises.urn import Urn
 from verifier.markup.escaping import markdown_text
-from verifier.meaning.values import Members, Span
+from verifier.meaning.values import spans_of
 from verifier.solving.answers import Answer
 from verifier.solving.model import Model
 
@@ -159,8 +158,7 @@ def _are_apart(right: Key, wrong: Key) -> bool:
 
 
 def _key(answer: Answer, query: Code) -> Key:
-    members = answer.value.items if isinstance(answer.value, Members) else (answer.value,)
-    spans: Any = tuple((m.low, m.high) if isinstance(m, Span) else (m, m) for m in members)
+    spans = tuple(spans_of(answer.value))
     if not spans or not all(isinstance(end, Fraction | Irrational) for s in spans for end in s):
         raise VerifierError(
             f"{query.place}: {answer.query} is {answer.exact}, which is not a number or a finite "

@@ -44,10 +44,10 @@ def integral(node: Binder, height: Height, ends: Sequence[Numeric], env: Environ
         raise Undecided("only integrals of polynomials that have a value everywhere are worked out")
     operate = env.ledger.operate
     env.ledger.budget.spend(1000)
-    totals = []
+    coefficients, totals = sympy.Poly(formula, symbol).integrate().all_coeffs(), []
     for end in ends:
         total = Fraction(0)  # by Horner's rule, so that every product passes the size check
-        for coefficient in sympy.Poly(formula, symbol).integrate().all_coeffs():
+        for coefficient in coefficients:
             total = operate("add", operate("multiply", total, end), from_library(coefficient))
         totals.append(total)
     return operate("add", totals[1], operate("negate", totals[0]))

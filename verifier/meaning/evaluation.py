@@ -41,6 +41,7 @@ from verifier.meaning.values import (
     Numeric,
     Random,
     Span,
+    cells_of,
     for_each,
     joined,
     once_for_each,
@@ -235,7 +236,7 @@ def _logic(node: t.Logic, env: Environment) -> Datum:
     truths = []
     for operand in node.operands:
         truth = evaluate(operand, env)
-        if set(map(type, truth.cells if isinstance(truth, Random) else [truth])) != {bool}:
+        if set(map(type, cells_of(truth))) != {bool}:
             raise VerifierError(f"{write(operand)} is not an event; write one such as Y <= 4")
         if node.connective != "not" and truth is (node.connective == "or"):
             return truth

@@ -146,11 +146,8 @@ def _implied_arguments(context: Context, text: str, letters: tuple[str, ...]) ->
     """A function alone is taken at the covariates in a predictor, and else at its own letters."""
     if len(letters) == len(context.covariates):
         return tuple(map(variable, context.covariates))
-    if context.dialect is Dialect.PAGE and letters:
-        raise Undecided(f"{text} is a function; give its argument in brackets")
-    if any(
-        letter in context.scope.declarations and letter not in context.bound for letter in letters
-    ):
+    has_value = any(one in context.scope.declarations for one in set(letters) - context.bound)
+    if has_value or (context.dialect is Dialect.PAGE and letters):
         raise Undecided(f"{text} is a function; give its argument in brackets")
     return tuple(Index(one) if one in context.bound else Parameter(one) for one in letters)
 

@@ -221,10 +221,7 @@ class Resolver(Context):
         mark = exponent.text if isinstance(exponent, Name) else ""
         if mark in ("c", "C", "⊤") and sort_of(base) is Sort.EVENT:
             return t.Logic("not", (base,))
-        may_be_list = sort_of(base) in (Sort.LIST, Sort.INDEX) or isinstance(
-            t.unwrapped(base), Element
-        )
-        if mark in ("T", "t", "⊤") and may_be_list:
+        if mark in ("T", "t", "⊤") and _may_be_list(base):
             is_list = sort_of(base) is Sort.LIST
             is_power = self.knows(mark) and sort_of(self.resolve(exponent)) is not Sort.LIST
             if not is_power and (is_list or mark != "t"):
@@ -284,6 +281,10 @@ class Resolver(Context):
         body = self.binding(shape.letter).resolve(tree.body)
         require_effect(self, shape.letter, body)
         return replace(shape, limits=self.resolve_all(shape.limits), body=body)
+
+
+def _may_be_list(tree: Node) -> bool:
+    return sort_of(tree) in (Sort.LIST, Sort.INDEX) or isinstance(t.unwrapped(tree), Element)
 
 
 def _unclear_reach(binder: Binder) -> Ambiguous:

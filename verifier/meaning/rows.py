@@ -12,7 +12,7 @@ from verifier.exact.columns import Column
 from verifier.exact.elementary import calculate
 from verifier.exact.errors import LimitExceeded
 from verifier.meaning.comparison import ORDERS, relate
-from verifier.meaning.values import Datum, Random, for_each
+from verifier.meaning.values import Datum, Random, cells_of, for_each
 
 # Rows on which a formula may take values that are not rational.
 MAX_IRRATIONAL_ROWS = 2_000
@@ -30,7 +30,7 @@ def kinds_in(cells: Sequence[Any]) -> set[type]:
 
 
 def _is_rational(value: Datum) -> bool:
-    return (kinds_in(value.cells) if isinstance(value, Random) else {type(value)}) == {Fraction}
+    return kinds_in(cells_of(value)) == {Fraction}
 
 
 def relate_rows(sign: str, left: Datum, right: Datum) -> Datum:

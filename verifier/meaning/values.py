@@ -58,6 +58,17 @@ def one_of(items: Sequence[Datum]) -> Datum:
     return items[0] if len(items) == 1 else Members(tuple(items))
 
 
+def spans_of(value: Datum) -> list[tuple[Any, Any]]:
+    """The ends of each part of a set. A single value is both of its ends."""
+    parts = value.items if isinstance(value, Members) else [value]
+    return [(one.low, one.high) if isinstance(one, Span) else (one, one) for one in parts]
+
+
+def cells_of(value: Datum, rows: int = 1) -> Sequence[Any]:
+    """The value at each row. One that is not random is the same at all of them."""
+    return value.cells if isinstance(value, Random) else [value] * rows
+
+
 def for_each(function: Callable[..., Any], values: Sequence[Any]) -> Datum:
     """The function of the values, row by row if one of them is random."""
     if Random not in map(type, values):
@@ -73,7 +84,7 @@ def once_for_each(function: Callable[..., Any], values: Sequence[Any]) -> Datum:
         return function(*values)
     from verifier.exact.columns import equal_rows
 
-    columns = [value.cells if isinstance(value, Random) else [value] * size for value in values]
+    columns = [cells_of(value, size) for value in values]
     results = [None] * size
     for point, indices in equal_rows(columns).items():
         result = function(*point)

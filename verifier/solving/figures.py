@@ -18,7 +18,7 @@ from verifier.meaning.resolved import Query, unfolded, variable
 from verifier.meaning.scope import Scope
 from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import for_library, from_library
-from verifier.meaning.values import NUMBER, Members, Parametric, Span
+from verifier.meaning.values import NUMBER, Parametric, spans_of
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, walk
 from verifier.probability import Distribution, Joint, Uniform, absolute, squared
@@ -161,9 +161,9 @@ def _best(law: Distribution, loss: Any) -> list[tuple[Any, Any]]:
         found = from_library(law.minimizers(loss))
     except VerifierError:
         return []
-    parts = found.items if isinstance(found, Members) else [found]
-    spans = ((one.low, one.high) if isinstance(one, Span) else (one, one) for one in parts)
-    return [span for span in spans if not any(isinstance(end, Parametric) for end in span)]
+    return [
+        span for span in spans_of(found) if not any(isinstance(end, Parametric) for end in span)
+    ]
 
 
 def _risks_at(law: Distribution, loss: Any, places: Sequence[Any]) -> Polyline:

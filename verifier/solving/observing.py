@@ -24,7 +24,7 @@ from verifier.meaning.resolved import Variable, free_in, unfolded
 from verifier.meaning.rows import ROWS_PER_COLUMN_STEP, kinds_in
 from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import for_library, from_library, symbols_in
-from verifier.meaning.values import NUMBER, Datum, Random, joined
+from verifier.meaning.values import NUMBER, Datum, Random, cells_of, joined
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, Relation, equation
 from verifier.probability import Distribution, Uniform
@@ -107,9 +107,10 @@ class Observed:
 
 def numeric(cells: Sequence[Any]) -> Sequence[Any]:
     """The cells as the library takes numbers."""
-    if kinds_in(cells) == {Fraction}:
+    kinds = kinds_in(cells)
+    if kinds == {Fraction}:
         return cells
-    if kinds_in(cells) == {bool}:
+    if kinds == {bool}:
         return Column(list(map(int, cells)))
     for cell in cells:
         if not isinstance(cell, (*NUMBER, bool)):
@@ -240,7 +241,7 @@ def _over(env: Environment, space: Space, tree: Node) -> Sequence[Any]:
         condition.free_symbols & space.continuous.keys() for condition in apart.ledger.conditions
     ):
         raise NotKnownExactly
-    return value.cells if isinstance(value, Random) else [value] * len(space)
+    return cells_of(value, len(space))
 
 
 def impossible(event: Node) -> Undefined:

@@ -13,7 +13,7 @@ from verifier.meaning.resolved import Constant, Sort
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library, in_sympy
-from verifier.meaning.values import Datum, Members, Random, for_each
+from verifier.meaning.values import Datum, Members, cells_of, for_each
 from verifier.meaning.vocabulary import Role, Slot, Vocabulary
 from verifier.solving import (
     explain_moments,
@@ -29,7 +29,7 @@ from verifier.solving.laws import FAMILIES
 
 
 def _indicator(*truths: Datum) -> Datum:
-    if any(kinds_in(one.cells if isinstance(one, Random) else [one]) != {bool} for one in truths):
+    if any(kinds_in(cells_of(one)) != {bool} for one in truths):
         raise VerifierError("indicator takes an event, such as Y <= 4")
     return for_each(lambda *cells: Fraction(all(cells)), truths)
 

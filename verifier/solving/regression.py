@@ -11,7 +11,7 @@ from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import Response, variable
 from verifier.meaning.symbolic import for_library, from_library, symbol, symbols_in
-from verifier.meaning.values import NUMBER, Datum, Lookup, Random
+from verifier.meaning.values import NUMBER, Datum, Lookup, Random, cells_of
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.probability import Distribution, Joint
@@ -113,8 +113,7 @@ class Regression:
         points = list(law.covariate_masses)
         rows = [point if isinstance(point, tuple) else (point,) for point in from_library(points)]
         value = self.at(tree, [Random(cells) for cells in zip(*rows, strict=True)])
-        cells = value.cells if isinstance(value, Random) else [value] * len(points)
-        return dict(zip(points, numeric(cells), strict=True))
+        return dict(zip(points, numeric(cells_of(value, len(points))), strict=True))
 
 
 def joint_of(observed: Observed, responses: Sequence[Any]) -> Joint:
