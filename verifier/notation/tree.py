@@ -189,6 +189,32 @@ class Limit(Node):
 
 
 @dataclass(frozen=True)
+class Evaluated(Node):
+    """`[F]_a^b` or `F|_{x=a}`. The ends are bare values; `variable` is None if none is named."""
+
+    variable: Spelled | None
+    below: Node
+    above: Node | None
+    body: Node
+
+
+@dataclass(frozen=True)
+class Piecewise(Node):
+    """Cases. If there is one value more than there are conditions, it holds otherwise."""
+
+    values: tuple[Node, ...]
+    conditions: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Component(Node):
+    """A subscript on a bracket, as in `(Ax)_i`."""
+
+    whole: Node
+    index: Node
+
+
+@dataclass(frozen=True)
 class Relation(Node):
     """A chain such as `1 < Y <= 4`. Signs are = ≈ < > ≤ ≥ ≠ ≡ ~ ∈ ∉."""
 
