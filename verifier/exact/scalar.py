@@ -27,6 +27,10 @@ from verifier.exact.signs import sign
 
 # While one case of a parameter is being worked out, this gives the signs that hold in it.
 case_signs: ContextVar[Callable[[sympy.Expr], int] | None] = ContextVar("case_signs", default=None)
+# This gives the sign of a formula, where the declared ranges of its parameters fix it.
+assumed_signs: ContextVar[Callable[[sympy.Expr], int | None] | None] = ContextVar(
+    "assumed_signs", default=None
+)
 
 _coprime = sympy.Rational.from_coprime_ints
 
@@ -234,8 +238,16 @@ def sign_of(value: Any) -> int:
     expression = value if isinstance(value, sympy.Expr) else as_expression(value)
     if expression.is_number:
         return sign(from_sympy(expression))
+    assumed = assumed_signs.get()
     if (in_case := case_signs.get()) is not None:
-        return in_case(expression)
+        try:
+            return in_case(expression)
+        except Undecided:
+            if assumed and (found := assumed(expression)):
+                return found
+            raise
+    if assumed and (found := assumed(expression)):
+        return found
     # sympy's assumptions about symbols are sound; its signs of functions of numbers are not.
     if not expression.has(sympy.Function) and (expression.is_positive or expression.is_negative):
         return 1 if expression.is_positive else -1

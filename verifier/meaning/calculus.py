@@ -13,6 +13,7 @@ from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.formulas import compile_formula, holds
 from verifier.exact.scalar import Scalar, as_expression
 from verifier.meaning.environment import Environment
+from verifier.meaning.ranges import require_range
 from verifier.meaning.resolved import Binder
 from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.meaning.values import Datum, Numeric
@@ -30,6 +31,8 @@ def _curve(node: Binder, height: Height, env: Environment) -> tuple[Any, Any, li
     symbol = sympy.Dummy("t" if node.letter[0] in "xXyY" else node.letter, real=True)
     apart = env.apart()
     try:
+        if node.operator != "integral":
+            require_range(apart.binding({node.letter: symbol}), [node.letter])
         formula = in_sympy(height(symbol, apart))
     finally:
         env.ledger.parameters.update(apart.ledger.parameters)

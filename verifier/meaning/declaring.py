@@ -47,10 +47,34 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
         ):
             last = Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0]
             return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
+    if inequalities := _inequalities(tree):
+        return replace(scope, assumptions=(*scope.assumptions, *inequalities)), ()
     head, body = _split_definition(tree)
     name, definition = _definition(head, body)
     _require_unreserved(scope, head, name, definition.arguments)
     return scope.declaring({name: definition}), (name,)
+
+
+def _inequalities(tree: Node) -> tuple[Relation, ...]:
+    """Those of `0 < p < 1`, `a > 0 and b > 0`, `a, b > 0` or `p in (0, 1]`."""
+    match tree:
+        case Relation(signs) if set(signs) <= set("<≤>≥≠"):
+            return (tree,)
+        case Relation(("∈",), (item, Bracket("()" | "[]" | "(]" | "[)" as ends, (low, high), ()))):
+            links = zip(ends, ((low, item), (item, high)), strict=True)
+            return tuple(
+                Relation(("<" if end in "()" else "≤",), sides)
+                for end, sides in links
+                if "∞" not in names_in(Bracket("", sides))
+            )
+        case Bracket("", (*first, Relation((_,), (Spelled(), bound)) as last), ()) if all(
+            isinstance(item, Spelled) for item in first
+        ):
+            others = (replace(last, sides=(item, bound)) for item in first)
+            return _inequalities(Logic("and", (*others, last)))
+        case Logic("and", parts) | Bracket("", parts, ()) if all(map(_inequalities, parts)):
+            return tuple(one for part in parts for one in _inequalities(part))
+    return ()
 
 
 def _require_unreserved(scope: Scope, head: Node, name: str, arguments: tuple[str, ...]) -> None:

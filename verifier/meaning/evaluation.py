@@ -145,6 +145,10 @@ def _operation(function: str, values: tuple[Datum, ...], env: Environment) -> Da
 def _named(node: Node, env: Environment) -> Datum:
     match node:
         case Parameter(text) | Index(text):
+            if env.scope.ranges and isinstance(node, Parameter):
+                from verifier.meaning.ranges import require_range
+
+                require_range(env, [text])
             return _letter(text, env)
         case Variable():
             if node.name not in env.outcome:

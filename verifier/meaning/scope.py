@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.markup.greek import GREEK
 from verifier.meaning.vocabulary import Vocabulary
-from verifier.notation.tree import Call, Node, Spelled, walk
+from verifier.notation.tree import Call, Node, Relation, Spelled, walk
 
 if TYPE_CHECKING:
     from verifier.tables.table import Table
@@ -107,6 +107,10 @@ class Scope:
     log_base: str | None = "e"
     declarations: Mapping[str, Declaration] = field(default_factory=dict)
     independences: tuple[tuple[frozenset[str], ...], ...] = ()
+    # Signs and orders of parameters, such as `0 < p < 1`.
+    assumptions: tuple[Relation, ...] = ()
+    # The same in sympy, once `inequalities.with_ranges` has worked them out.
+    ranges: tuple[Any, ...] = ()
     # What has been resolved or computed in this scope.
     memory: dict[Any, Any] = field(default_factory=dict, init=False, compare=False)
 
@@ -116,8 +120,13 @@ class Scope:
             for groups in self.independences
             if all(group.isdisjoint(declarations) for group in groups)
         )
+        # A parameter that is given a value keeps to its range. One that is given a law has none.
+        random = {name for name, one in declarations.items() if not isinstance(one, Definition)}
         return replace(
-            self, declarations={**self.declarations, **declarations}, independences=tuple(kept)
+            self,
+            declarations={**self.declarations, **declarations},
+            independences=tuple(kept),
+            assumptions=tuple(one for one in self.assumptions if random.isdisjoint(names_in(one))),
         )
 
     @cached_property

@@ -11,6 +11,7 @@ from typing import Any
 
 import sympy
 
+from verifier.exact.assumed import with_signs_used
 from verifier.exact.cases import Cases, nonzero
 from verifier.exact.conversion import from_sympy, to_sympy
 from verifier.exact.elementary import Requirement, function_named
@@ -61,7 +62,7 @@ def operate_on_formulas(
         case "binom" if last.is_Integer and last <= _MOST_CHOSEN:
             _require_small(math.comb(_terms(first) + last, last))
             return from_library(read_value(sympy.expand_func(sympy.binomial(first, last))))
-    return from_library(read_value(function.in_sympy(sympy, *formulas)))
+    return from_library(read_value(with_signs_used(function.in_sympy(sympy, *formulas))))
 
 
 def _power_domain(base: sympy.Expr, exponent: sympy.Expr) -> list[Requirement]:

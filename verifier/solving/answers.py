@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from verifier.exact.assumed import assuming
 from verifier.exact.cases import Conditions
 from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
@@ -57,7 +58,8 @@ class Answer:
     @cached_property
     def steps(self) -> tuple[Step, ...]:
         """The working, as a textbook would show it."""
-        return steps_of(self.scope, self.resolved)
+        with assuming(self.scope.ranges):
+            return steps_of(self.scope, self.resolved)
 
     def decimal(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str | None:
         """The answer with certified significant digits, or None if it is not made of numbers."""

@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from verifier.exact.assumed import assuming
 from verifier.exact.errors import Ambiguous, LimitExceeded, Undecided, VerifierError
 from verifier.meaning.context import Undeclared
 from verifier.meaning.declaring import extend
 from verifier.meaning.distributions import resolve_law
 from verifier.meaning.environment import Environment, bounded_depth
 from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.inequalities import with_ranges
 from verifier.meaning.naming import body_of
 from verifier.meaning.resolver import Resolver, resolve
 from verifier.meaning.scope import ConditionalLaw, Definition, JointLaw, Scope, is_letter, names_in
@@ -42,6 +44,8 @@ class Model:
         tree = read(re.sub(r"^\s*let\s+(?=[^=~\s])", "", text), self.scope, declaring=True)
         scope, names = extend(self.scope, tree)
         with bounded_depth():
+            scope = with_ranges(scope)
+        with bounded_depth(), assuming(scope.ranges):
             for name in names[:1]:
                 _try_out(scope, name)
         self.scope = scope

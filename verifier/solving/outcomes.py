@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from verifier.exact.assumed import assuming
 from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
 from verifier.exact.columns import equal_rows
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
@@ -16,6 +17,7 @@ from verifier.exact.formulas import holds
 from verifier.exact.scalar import as_expression, read_value
 from verifier.meaning.environment import Budget, Environment, Ledger
 from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.ranges import without_implied
 from verifier.meaning.resolved import Query, Sort, Variable, asked, sort_of, unfolded
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.scope import Scope, is_covariate_letter
@@ -44,6 +46,11 @@ class Solution:
 
 
 def solution_of(scope: Scope, tree: Node) -> Solution:
+    with assuming(scope.ranges):
+        return _solution(scope, tree)
+
+
+def _solution(scope: Scope, tree: Node) -> Solution:
     env = Environment(scope)
     try:
         value = _value(env, tree)
@@ -62,7 +69,7 @@ def solution_of(scope: Scope, tree: Node) -> Solution:
             return _by_cases(scope, tree, parameter)
         except Undecided:
             pass
-    conditions = tuple(env.ledger.conditions)
+    conditions = without_implied(scope, env.ledger.conditions)
     # As a range, `a != 0` would be harder to read.
     if not all(isinstance(condition, sympy.Ne) for condition in conditions):
         conditions = simplify_conditions(conditions)

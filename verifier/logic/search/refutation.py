@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from sympy.polys.rings import PolyElement
 
+from verifier.exact import simplex
 from verifier.logic.kernel.algebra import from_polynomial, monomials, normal, polynomials
 from verifier.logic.kernel.certificates import Certificate, Split, Summand, cases
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
-from verifier.logic.search import simplex
 
 MAX_WORK, MAX_COLUMNS = 40_000, 700
 _SETUP_WORK = 5  # reading one known fact costs about as much as this many columns
