@@ -61,7 +61,7 @@ assert 'sympy' not in sys.modules"""
         (
             "exact/elementary.py",
             "_RECORDS = [",
-            'Function("cube", lambda a: a * a * a, lambda S, a: a**3, "cube"),',
+            'Function("cube", lambda a: a * a * a, lambda S, a: a**3, "cube", ball=None),',
             ["--let", "Y ~ {1, 2}", "E[cube(a Y)]"],
             "E[cube(a Y)] = 9*a^3/2",
         ),

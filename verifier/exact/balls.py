@@ -9,10 +9,36 @@ from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz_poly
 
-from verifier.exact.elementary import FUNCTIONS
-from verifier.exact.errors import Undecided
+from verifier.exact.elementary import FUNCTIONS, function_named
+from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.limits import MAX_PRECISION
 from verifier.exact.real import Irrational, Real, fold
+
+_VIOLATED: dict[str, Callable[[arb], bool]] = {
+    "positive": lambda ball: ball <= 0,
+    "nonnegative": lambda ball: ball < 0,
+    "nonzero": arb.is_zero,
+    "whole": lambda ball: not ball.contains_integer(),
+}
+
+
+def calculate_ball(name: str, *operands: arb) -> arb:
+    """A function of the table at balls, at the precision in force.
+
+    Raises `Undefined` outside its domain, and `Undecided` where the balls are too wide to tell.
+    Factorials and binomial coefficients go through the gamma function, so need no whole numbers.
+    """
+    function = function_named(name)
+    function.check_count(len(operands))
+    result = function.ball(*operands)
+    if result.is_finite():
+        return result
+    # The gamma function is defined more widely than its formulas, and refuses its own poles.
+    if name not in ("gamma", "digamma", "factorial", "binom"):
+        for ball, requirement in function.domain(arb, *operands):
+            if _VIOLATED[requirement](ball):
+                raise Undefined(f"{name} is not defined for these values")
+    raise Undecided(f"{ctx.prec} bits of precision do not settle this value of {name}")
 
 
 def enclose(value: Real, precision: int) -> arb:
@@ -47,9 +73,7 @@ def _apply(node: Irrational, *operands: arb) -> arb:
         case "polynomial_root":
             coefficients, index = node.parameter
             return _root_balls(coefficients, ctx.prec)[index]
-    ball = FUNCTIONS[node.operation].ball
-    assert ball is not None
-    return ball(*operands)
+    return FUNCTIONS[node.operation].ball(*operands)
 
 
 @lru_cache(maxsize=512)

@@ -14,7 +14,12 @@ from verifier.exact.signs import compare, sign
 
 _NEAR = Fraction(1, 1000)
 
-_CONSTANTS = {sympy.pi: PI, sympy.E: E, sympy.GoldenRatio: (1 + functions.sqrt(Fraction(5))) / 2}
+_CONSTANTS = {
+    sympy.pi: PI,
+    sympy.E: E,
+    sympy.GoldenRatio: (1 + functions.sqrt(Fraction(5))) / 2,
+    sympy.EulerGamma: -Irrational("digamma", Fraction(1)),
+}
 
 
 def to_sympy(value: Real) -> sympy.Expr:
@@ -73,6 +78,8 @@ def from_sympy(expression: sympy.Expr) -> Real:
         if expression.is_real:
             coefficients = tuple(map(int, reversed(expression.poly.all_coeffs())))
             return Irrational("polynomial_root", parameter=(coefficients, expression.index))
+    elif isinstance(expression, sympy.polygamma) and expression.args[0] == 0:
+        return FUNCTIONS["digamma"].compute(from_sympy(expression.args[1]))
     elif function := _function_of(expression):
         operands = map(from_sympy, expression.args)
         is_chain = expression.is_Add or expression.is_Mul
@@ -88,4 +95,6 @@ def from_sympy(expression: sympy.Expr) -> Real:
 def _function_of(expression: sympy.Expr) -> Function | None:
     """A user's own function may have the name of one of sympy's."""
     name = expression.func.__name__
+    if expression.func.__module__ == "verifier.exact.named_values":
+        return FUNCTIONS[name]
     return BY_SYMPY_NAME.get(name) if getattr(sympy, name, None) is expression.func else None

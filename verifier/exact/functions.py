@@ -6,7 +6,7 @@ from functools import cmp_to_key
 
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
 from verifier.exact.limits import MAX_BITS, MAX_DIGITS, MAX_PRECISION
-from verifier.exact.real import PI, Irrational, Real, reciprocal
+from verifier.exact.real import Irrational, Real, reciprocal
 from verifier.exact.signs import compare, sign
 
 # Beyond this index a root is computed through the logarithm.
@@ -160,13 +160,6 @@ def double_factorial(value: Real) -> Real:
     half = Fraction((count + 1) // 2)
     even = factorial(half) * power(Fraction(2), half)
     return factorial(2 * half) / even if count % 2 else even
-
-
-def gamma(value: Real) -> Real:
-    twice = integer(2 * value, "twice the argument of the gamma function")
-    if twice % 2 == 0:
-        return factorial(value - 1)
-    return double_factorial(Fraction(twice - 2)) / Fraction(2) ** (twice // 2) * sqrt(PI)
 
 
 def multinomial(total: Real, *parts: Real) -> Real:

@@ -1,0 +1,57 @@
+"""Functions that sympy lacks, so that a value with no closed form is exact by name."""
+
+from typing import Any
+
+import sympy
+
+from verifier.exact.balls import enclose_until, midpoint
+from verifier.exact.conversion import from_sympy, rational_to_sympy, to_sympy
+from verifier.exact.elementary import FUNCTIONS
+from verifier.exact.errors import VerifierError
+from verifier.exact.real import Irrational
+
+
+class NamedValue(sympy.Function):
+    """Its class is named as its record in the table of functions."""
+
+    is_real = True
+    is_nonnegative = True
+
+    @classmethod
+    def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        if not all(argument.is_number and argument.is_finite for argument in arguments):
+            return None
+        value = FUNCTIONS[cls.__name__].compute(*map(from_sympy, arguments))
+        is_named = isinstance(value, Irrational) and value.operation == cls.__name__
+        return None if is_named else to_sympy(value)
+
+    def _eval_evalf(self, precision: int) -> Any:
+        try:
+            ball = enclose_until(from_sympy(self), lambda b: b.rel_accuracy_bits() > precision)
+        except VerifierError:
+            return None
+        return sympy.Float(rational_to_sympy(midpoint(ball)), precision=precision)
+
+
+class gamma_cdf(NamedValue):
+    def fdiff(self, argindex: int = 2) -> sympy.Expr:
+        if argindex != 2:
+            return super().fdiff(argindex)
+        shape, x = self.args
+        return x ** (shape - 1) * sympy.exp(-x) / sympy.gamma(shape)
+
+
+class beta_cdf(NamedValue):
+    def fdiff(self, argindex: int = 3) -> sympy.Expr:
+        if argindex != 3:
+            return super().fdiff(argindex)
+        a, b, x = self.args
+        return x ** (a - 1) * (1 - x) ** (b - 1) / FUNCTIONS["beta"].in_sympy(sympy, a, b)
+
+
+class gamma_quantile(NamedValue):
+    is_positive = True
+
+
+class beta_quantile(NamedValue):
+    is_positive = True
