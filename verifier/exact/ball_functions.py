@@ -13,7 +13,6 @@ from verifier.exact.errors import Undefined
 Ball: TypeAlias = Any
 
 _NEWTON_STEPS = 200
-_MOST_TERMS = 200_000
 
 
 def power(base: Ball, exponent: Ball) -> Ball:
@@ -102,14 +101,16 @@ def gamma_cdf(shape: Ball, x: Ball) -> Ball:
         return x.nan()
     if x.mid() > shape:
         return 1 - x.gamma_upper(shape, regularized=1)
-    if x.is_zero() or not shape > 20:
+    if x.is_zero() or not (shape > 20 and x < shape + 1):
         return x.gamma_lower(shape, regularized=1)
 
-    from flint import acb, ctx
+    from flint import arb, ctx
 
     # Below a large mean Arb takes an asymptotic series, and loses every digit.
-    terms = 2 * ctx.prec + 2 * int(float(shape * ctx.prec) ** 0.5)
-    series = acb(x).hypgeom([1], [shape + 1], n=min(terms, _MOST_TERMS)).real
+    series, term, count, negligible = arb(0), arb(1), 1, arb((1, -ctx.prec))
+    while term.mid() > negligible:
+        series, term, count = series + term, term * x / (shape + count), count + 1
+    series += arb(0).union(term / (1 - x / (shape + count)))  # the rest falls at least this fast
     return series * (shape * x.log() - x - (shape + 1).lgamma()).exp()
 
 
@@ -153,6 +154,15 @@ def beta_quantile(a: Ball, b: Ball, level: Ball) -> Ball:
         (a / b).log(),
     )
     return 1 / (1 + (-side * log_odds).exp())
+
+
+def t_cdf(degrees: Ball, x: Ball) -> Ball:
+    return beta_cdf(degrees / 2, degrees / 2, (1 + x / (degrees + x * x).sqrt()) / 2)
+
+
+def t_quantile(degrees: Ball, level: Ball) -> Ball:
+    share = beta_quantile(degrees / 2, degrees / 2, level)
+    return (share - 0.5) * (degrees / (share * (1 - share))).sqrt()
 
 
 def _invert(

@@ -82,7 +82,7 @@ def _named(
         return getattr(named_values, name)(*arguments)
 
     return Function(
-        name, compute, formula, arity=(count, count), domain=domain, ball=ball, cost=3000
+        name, compute, formula, name, arity=(count, count), domain=domain, ball=ball, cost=3000
     )
 
 
@@ -149,6 +149,8 @@ _RECORDS = [
            lambda S, a, p: _positive(S, a, p, 1 - p)),
     _named(special.beta_quantile, balls.beta_quantile, 3,
            lambda S, a, b, p: _positive(S, a, b, p, 1 - p)),
+    _named(special.t_cdf, balls.t_cdf, 2, lambda S, k, x: _positive(S, k)),
+    _named(special.t_quantile, balls.t_quantile, 2, lambda S, k, p: _positive(S, k, p, 1 - p)),
     Function("normal_cdf", real.normal_cdf, lambda S, a: (1 + S.erf(a / S.sqrt(2))) / 2,
              letter="Phi", inverse="normal_quantile",
              ball=lambda a: (-a / type(a)(2).sqrt()).erfc() / 2),

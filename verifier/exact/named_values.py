@@ -10,20 +10,26 @@ from verifier.exact.elementary import FUNCTIONS
 from verifier.exact.errors import VerifierError
 from verifier.exact.real import Irrational
 
+_MOST_WRITTEN_TERMS = 50
+
 
 class NamedValue(sympy.Function):
     """Its class is named as its record in the table of functions."""
 
     is_real = True
-    is_nonnegative = True
 
     @classmethod
     def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
         if not all(argument.is_number and argument.is_finite for argument in arguments):
-            return None
+            return cls.written_out(*arguments)
         value = FUNCTIONS[cls.__name__].compute(*map(from_sympy, arguments))
         is_named = isinstance(value, Irrational) and value.operation == cls.__name__
         return None if is_named else to_sympy(value)
+
+    @classmethod
+    def written_out(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        """Its closed form at parameters, if that is short."""
+        return None
 
     def _eval_evalf(self, precision: int) -> Any:
         try:
@@ -34,6 +40,13 @@ class NamedValue(sympy.Function):
 
 
 class gamma_cdf(NamedValue):
+    @classmethod
+    def written_out(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        shape, x = arguments
+        if not _is_short(shape):
+            return None
+        return 1 - sympy.exp(-x) * sum(x**k / sympy.factorial(k) for k in range(shape))
+
     def fdiff(self, argindex: int = 2) -> sympy.Expr:
         if argindex != 2:
             return super().fdiff(argindex)
@@ -42,6 +55,13 @@ class gamma_cdf(NamedValue):
 
 
 class beta_cdf(NamedValue):
+    @classmethod
+    def written_out(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        a, b, x = arguments
+        if not _is_short(b):
+            return 1 - cls(b, a, 1 - x) if _is_short(a) else None
+        return x**a * sum(sympy.rf(a, k) / sympy.factorial(k) * (1 - x) ** k for k in range(b))
+
     def fdiff(self, argindex: int = 3) -> sympy.Expr:
         if argindex != 3:
             return super().fdiff(argindex)
@@ -55,3 +75,15 @@ class gamma_quantile(NamedValue):
 
 class beta_quantile(NamedValue):
     is_positive = True
+
+
+class t_cdf(NamedValue):
+    is_positive = True
+
+
+class t_quantile(NamedValue):
+    pass
+
+
+def _is_short(count: sympy.Expr) -> bool:
+    return bool(count.is_Integer and 0 < count <= _MOST_WRITTEN_TERMS)

@@ -101,6 +101,26 @@ def beta_quantile(a: Real, b: Real, level: Real) -> Real:
     return _HALF if a == b and level == _HALF else Irrational("beta_quantile", a, b, level)
 
 
+def t_cdf(degrees: Real, x: Real) -> Real:
+    """The distribution function of Student's law."""
+    _require_shapes(degrees)
+    if degrees == 1:
+        return _HALF + real.arctan(x) / PI
+    if degrees == 2 or x == 0:
+        return (1 + x / real.sqrt(2 + x * x)) / 2
+    return Irrational("t_cdf", degrees, x)
+
+
+def t_quantile(degrees: Real, level: Real) -> Real:
+    _require_shapes(degrees)
+    _require_level(level)
+    if degrees == 1:
+        return real.tan(PI * (level - _HALF))
+    if degrees == 2 or level == _HALF:
+        return (2 * level - 1) / real.sqrt(2 * level * (1 - level))
+    return Irrational("t_quantile", degrees, level)
+
+
 def _terms(count: Real, *others: Real) -> int:
     """The count, if it is whole and a closed form of that length in the others is short; or 0."""
     is_rational = all(isinstance(other, Fraction) for other in others)
