@@ -236,6 +236,8 @@ class Resolver(Context):
     def _operation(self, tree: t.Operation) -> Node:
         function, operands = tree.function, tree.operands
         match operands:
+            case (operand, t.Number(2)) if function == "norm":
+                operands = (operand,)
             case (Bracket("{}", items, ()),) if function != "abs":  # bars count a set
                 operands = items
         values = self.resolve_all(operands)

@@ -3,10 +3,12 @@
 import re
 
 from verifier.notation import symbols
-from verifier.notation.scanner import BRACE, Handler, Scanner
+from verifier.notation.piecewise import as_cases
+from verifier.notation.scanner import BRACE, Handler, Scanner, Token
 
 _SETTING = re.compile(r"\s*\[(?:[tcb]|[a-z]+\s*=[^\][]{0,80})\]")
 _ROW_SPACING = re.compile(r"\*?(?:\s*\[\s*-?[0-9.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?")
+_NO_RIGHT_FENCE = re.compile(r"\s*\\right\s*\.")
 _EQUATION_AHEAD = re.compile(r"(?:(?!\\end\b)[^=]){0,300}=")
 
 
@@ -23,20 +25,34 @@ def _begin(scanner: Scanner, _: str) -> None:
         scanner.take(_SETTING)
     if name in symbols.WITH_ARGUMENT:
         scanner.raw_argument()
-    fenced = (
-        name == "array" and bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")
-    )
-    is_layout = name == "matrix" and _EQUATION_AHEAD.match(scanner.text, scanner.position)
-    is_matrix = (name in symbols.MATRICES and not is_layout) or fenced
-    scanner.environments.append(is_matrix)
+    is_fenced = bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")
+    is_layout = name == "matrix" and not is_fenced and scanner.sees(_EQUATION_AHEAD)
+    is_matrix = (name in symbols.MATRICES and not is_layout) or (is_fenced and name == "array")
     scanner.emit("MATRIX" if is_matrix else "BEGIN", name)
+    scanner.environments.append((scanner.tokens[-1], _is_brace(scanner.tokens[-2:-1])))
+
+
+def _is_brace(tokens: list[Token]) -> bool:
+    return [(token.kind, token.text) for token in tokens] == [("OPEN", "{")]
+
+
+def is_in_cases(scanner: Scanner) -> bool:
+    return any(is_braced or "cases" in one.text for one, is_braced in scanner.environments[-1:])
 
 
 def _end(scanner: Scanner, _: str) -> None:
-    name = scanner.raw_argument().rstrip("*")
-    is_matrix = bool(scanner.environments) and scanner.environments.pop()
+    name, tokens = scanner.raw_argument().rstrip("*"), scanner.tokens
+    opening, is_braced = scanner.environments.pop() if scanner.environments else (None, False)
+    is_braced = is_braced and scanner.sees(_NO_RIGHT_FENCE)
+    is_matrix = opening is not None and opening.kind == "MATRIX"
+    if opening and (is_braced or name in ("cases", "dcases")):
+        place = next((i for i in reversed(range(len(tokens))) if tokens[i] is opening), None)
+        if place is not None and (cases := as_cases(tokens[place + 1 :])):
+            start = place - is_braced
+            tokens[start:] = [Token("MATRIX", "cases", tokens[start].start, opening.end), *cases]
+            is_matrix = True
     if is_matrix and scanner.follows("ROW"):
-        scanner.tokens.pop()
+        tokens.pop()
     scanner.emit("ENDMATRIX" if is_matrix else "END", name)
 
 

@@ -1,24 +1,23 @@
 """The one grammar, for LaTeX and for typed formulas."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
-from importlib.util import cache_from_source
-from pathlib import Path
-from typing import Any
-
-import lark
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.limits import MAX_TOKENS
 from verifier.exact.reading import shown
-from verifier.notation.builder import build
+from verifier.notation.automaton import Automaton, UnexpectedToken
+from verifier.notation.builder import Builder
+from verifier.notation.dots import filled
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import terminals
 from verifier.notation.tokens import tokenize
-from verifier.notation.tree import Label, Node
+from verifier.notation.tree import Label, Node, rewrite
 
 # Conflicts are settled by shifting, so a sum's body and an exponent reach as far as they can.
 GRAMMAR = """
@@ -30,30 +29,36 @@ items: item (_COMMA item)*
 ?negation: relation | _NOT negation -> denial
 ?relation: sum (RELATION sum)*
 ?sum: term (SIGN term)*
-?term: signed ((TIMES | DIVIDE | MOD) signed)*
+term: signed ((TIMES | DIVIDE | MOD) signed)*
 ?signed: run | SIGN signed
-?run: factor+ indexed? | indexed
+?run: factor | factor factor+ indexed? | factor indexed | indexed
 indexed: BIG limits term
 ?factor: atom | factor POSTFIX -> postfix | factor _CARET exponent -> power
+    | factor _UNDER group -> component
 ?exponent: atom | atom _CARET exponent -> power | SIGN exponent -> signed
     | FUNCTION bracket -> applied
-?atom: NUMBER -> number | NAME -> name | LABEL -> label | bracket | group
+?atom: NUMBER -> number | NAME -> name | LABEL -> label | DOTS -> dots | bracket | group
     | FUNCTION [BELOW group] -> function
     | FRACTION group group -> fraction
     | ROOT [BELOW group] group -> root
-    | LEFT sum RIGHT -> fenced
+    | LEFT items RIGHT -> fenced
     | INTEGRAL limits [sum] _DIFFERENTIAL NAME -> integral
     | MATRIX cells (_ROW cells)* _ENDMATRIX -> matrix
+    | CASES case (_ROW case)* _ENDMATRIX -> cases
 bracket: OPEN [items [_GIVEN items]] CLOSE
 group: _LBRACE items [INFIX items] _RBRACE | BRACED -> number
 limits: ((BELOW | ABOVE) group)*
+case: sum [_COLUMN items]
 cells: sum (_COLUMN sum)*
 %declare NUMBER NAME LABEL FUNCTION FRACTION ROOT BIG INTEGRAL MATRIX INFIX RELATION SIGN TIMES
 %declare DIVIDE MOD POSTFIX OPEN CLOSE LEFT RIGHT BELOW ABOVE _LBRACE _RBRACE _CARET _COMMA _COLON
-%declare _GIVEN _OR _AND _NOT _DIFFERENTIAL _ROW _COLUMN _ENDMATRIX BRACED
+%declare _GIVEN _OR _AND _NOT _DIFFERENTIAL _ROW _COLUMN _ENDMATRIX BRACED _UNDER DOTS CASES
 """
 _LONGEST_INDEX = 100
-_PUNCTUATION = {word[1:]: word for word in GRAMMAR.split() if word[0] == "_" and word.isupper()}
+# What stands in a subscript for an index that has been summed out, as in `n_{i+}`.
+_PLACEHOLDER = re.compile(
+    r"\\bullet\b|(?<![0-9])\\cdot\b|\\cdot\s*$|(?<![0-9.])\.(?![0-9]|\.\.)|\.$|^\+(?=.)|(?<=.)\+$"
+)
 
 
 class Unreadable(VerifierError):
@@ -84,20 +89,21 @@ def parse(
         raise Unreadable(f"cannot read {shown(text)}: {problem}", token) from None
 
 
-def parse_tokens(tokens: Sequence[Token], reading: Reading) -> Node:
-    """The tree of all the tokens, under one reading."""
+def parse_tokens(tokens: Sequence[Token], reading: Reading, *, keeps_dots: bool = False) -> Node:
+    """The tree of all the tokens, under one reading. Dots are filled in, or else refused."""
     if len(tokens) > MAX_TOKENS:
         raise LimitExceeded(f"the expression is past the limit of {MAX_TOKENS:,} symbols")
     if len(tokens) == 1 and tokens[0].kind == "NUMBER":  # half of all sides are one numeral
         return read_numeral(tokens[0].text, reading, (tokens[0].start, tokens[0].end))
-    stream: Any = terminals(tokens, reading)
+    builder = Builder(reading, _index)
     try:
-        return build(_parser().parse(stream), reading, _index)
-    except lark.UnexpectedToken as error:
-        if error.token.type == "$END":
+        tree = _automaton().parse(terminals(tokens, reading), builder)
+    except UnexpectedToken as error:
+        if (token := error.token) is None:
             raise Unreadable("it ends too soon; look for an open bracket or a last sign") from None
-        token = error.token.value
         raise Unreadable(f"{shown(token.text)} is not expected there", token) from None
+    tree = builder.validated(tree, len(tokens))
+    return filled(tree) if builder.has_dots and not keeps_dots else tree
 
 
 @lru_cache(maxsize=4096)
@@ -105,25 +111,12 @@ def _index(subscript: str) -> Node:
     """A subscript is read as TeX reads it, letter by letter."""
     with suppress(VerifierError):
         if len(subscript) <= _LONGEST_INDEX:
-            return parse_tokens(tokenize(subscript.replace(",", ", ")), Reading())
+            text = _PLACEHOLDER.sub("•", subscript).replace(",", ", ")
+            tree = parse_tokens(tokenize(text), Reading())
+            return rewrite(tree, lambda node: replace(node, span=None))
     return Label(subscript)
 
 
-class _Feeder(lark.lexer.Lexer):
-    def __init__(self, _: object) -> None:
-        pass
-
-    def lex(self, tokens: Sequence[Token]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for token in tokens:
-            terminal = lark.Token(_PUNCTUATION.get(token.kind, token.kind), token.text)
-            terminal.value = token
-            yield terminal
-
-
 @cache
-def _parser() -> lark.Lark:
-    # The table is kept beside this module's bytecode, where only its owner can write.
-    table = Path(cache_from_source(__file__)).with_suffix(".lalr")
-    with suppress(OSError):
-        table.parent.mkdir(exist_ok=True)
-    return lark.Lark(GRAMMAR, parser="lalr", lexer=_Feeder, cache=str(table))
+def _automaton() -> Automaton:
+    return Automaton(GRAMMAR, Builder)

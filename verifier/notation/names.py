@@ -8,7 +8,7 @@ from verifier.notation.symbols import ACCENTS, ALPHABETS, BOLD, INVISIBLE, NAMES
 _PIECE = re.compile(r"\\[A-Za-z]+|\\.|[^\s{}]", re.DOTALL)
 _SILENT = TEXT | SPACES | INVISIBLE
 # Expectation, probability and variance are set in most fonts, but a curly E or P is something else.
-_FONTLESS = frozenset(("E", "P", "V", "Var", "Cov"))
+_FONTLESS = frozenset(("E", "P", "V", "Var", "Cov", "Corr"))
 _CALLIGRAPHIC = ("\\mathcal", "\\mathscr")
 
 
@@ -30,6 +30,8 @@ def decorated(command: str, argument: str) -> str:
         stem = f"{_accent(command)}{{{stem}}}"
     elif stem == "1":
         stem = "indicator"
+    elif stem == "I" and command in ALPHABETS and command not in _CALLIGRAPHIC:
+        pass  # an indicator or the identity, as a plain I is
     elif command in BOLD and stem not in _FONTLESS:
         stem = f"\\mathbf{{{stem}}}"
     elif command in _CALLIGRAPHIC or (command in ALPHABETS and stem not in _FONTLESS):

@@ -11,7 +11,7 @@ from verifier.exact.elementary import FUNCTIONS
 from verifier.markup.escaping import latex_text
 from verifier.markup.greek import GREEK_COMMANDS, LATEX_LETTERS
 from verifier.notation import tree as t
-from verifier.notation.symbols import ACCENTS, ALPHABETS
+from verifier.notation.symbols import ACCENTS, ALPHABETS, OPERATORS
 
 # How tightly a piece holds together. One that is looser than its place needs gets brackets.
 # An OPEN piece, such as a sum sign with its body, would take in a factor that followed it.
@@ -30,12 +30,38 @@ _SIGNS = {
     "≡": ("≡", r"\equiv"),
     "±": ("±", r"\pm"),
     "∓": ("∓", r"\mp"),
+    "⊥": ("⊥", r"\perp"),
+    "↑": ("↑", r"\uparrow"),
+    "↓": ("↓", r"\downarrow"),
+    "↦": ("↦", r"\mapsto"),
+    "⊂": ("⊂", r"\subset"),
+    "⊆": ("⊆", r"\subseteq"),
+    "⊃": ("⊃", r"\supset"),
+    "⊇": ("⊇", r"\supseteq"),
+    "⊙": ("⊙", r"\odot"),
+    "⊗": ("⊗", r"\otimes"),
+    "∘": ("∘", r"\circ"),
+    "∖": ("∖", r"\setminus"),
 }
 _LATEX_FENCES = {
     "abs": ("|", "|"),
     "norm": (r"\|", r"\|"),
     "floor": (r"\lfloor ", r"\rfloor "),
     "ceiling": (r"\lceil ", r"\rceil "),
+    "inner": (r"\langle ", r"\rangle "),
+    "angle": (r"\langle ", r"\rangle "),
+}
+_INFIXES = {function: sign for sign, function in OPERATORS.items()}
+_BIG_SIGNS = {"or": "bigcup", "and": "bigcap", "argmin": r"arg\min", "argmax": r"arg\max"}
+_SYMBOLS = {
+    "∞": r"\infty",
+    "⊤": r"\top",
+    "∅": r"\emptyset",
+    "†": r"\dagger",
+    "⊥": r"\perp",
+    "•": r"\bullet",
+    "+": "+",
+    "-": "-",
 }
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
@@ -48,6 +74,8 @@ _LETTER_COMMANDS = {ord(letter): f"{command} " for letter, command in LATEX_LETT
 def latex_name(name: str, *, is_function: bool = False) -> str:
     if name == "indicator":
         return r"\mathbf{1}"
+    if name == "*":
+        return name
     stem, _, subscript = name.partition("_")
     letters = stem.rstrip("*'")
     if len(letters) > 1 and letters not in GREEK_COMMANDS and not _DECORATED.fullmatch(letters):
@@ -63,8 +91,10 @@ def _latex_word(word: str) -> str:
         return "\\" + word
     if decorated := _DECORATED.fullmatch(word):
         return rf"\{decorated[1]}{{{_latex_word(decorated[2])}}}"
-    if word in ("∞", "⊤"):
-        return r"\infty" if word == "∞" else r"\top"
+    if word in _SYMBOLS:
+        return _SYMBOLS[word]
+    if word[:1] == "∇":
+        return rf"\nabla {_latex_word(word[1:])}"
     return (
         word
         if re.fullmatch(r"[^\W_]+(?:,[^\W_]+|\^\*)*", word)
@@ -167,8 +197,24 @@ class Printer:
                 return f"{self.at(ATOM, base)}^{self.at(ATOM, exponent)}", POWER
             case t.Percent(operand):
                 return self.at(ATOM, operand) + (r"\%" if self.latex else "%"), POWER
+            case t.Operation(function, (left, right)) if function in _INFIXES:
+                sign = self.sign(_INFIXES[function])
+                return f"{self.at(PRODUCT, left)} {sign} {self.at(PRODUCT, right)}", SIGNED
             case t.Operation():
                 return self._operation(node), ATOM
+            case t.Dots():
+                return r"\dots" if self.latex else "...", ATOM
+            case t.Component(whole, index):
+                is_bare = isinstance(whole.written(), t.Spelled)
+                inside = self.at(ATOM, t.Bracket("()", (whole,)) if is_bare else whole)
+                return inside + self._limits(index, None), POWER
+            case t.Evaluated(variable, below, above, body):
+                start = t.equation(variable, below) if variable else below
+                return rf"\left. {self.at(SUM, body)} \right|{self._limits(start, above)}", POWER
+            case t.Piecewise(values, conditions):
+                clauses = [*(self.at(STATEMENT, one) for one in conditions), r"\text{otherwise}"]
+                cases = (f"{self.at(SUM, v)} & {c}" for v, c in zip(values, clauses, strict=False))
+                return r"\begin{cases} " + r" \\ ".join(cases) + r" \end{cases}", ATOM
             case t.Grid(1, (entry,)):
                 return self.piece(entry)
             case t.Grid(width, entries):
@@ -215,6 +261,9 @@ class Printer:
     def _operation(self, node: t.Operation) -> str:
         name, inside = node.function, self._list(node.operands)
         word = (name in FUNCTIONS and FUNCTIONS[name].letter) or name
+        if name == "norm" and len(node.operands) == 2:
+            operand, kind = node.operands
+            return rf"\|{self.at(SUM, operand)}\|{self._limits(kind, None)}"
         if not self.latex:
             return f"|{inside}|" if name == "abs" and "|" not in inside else f"{word}({inside})"
         if name in _LATEX_FENCES:
@@ -247,8 +296,10 @@ class Printer:
                 return self.words(f" {connective} ").join(map(self._clause, operands))
             case t.Pair(key, value):
                 return f"{self.at(SUM, key)}: {self.at(SUM, value)}"
+            case t.Indexed("list", below, above, body):
+                return self.fenced("(", self.at(STATEMENT, body), ")") + self._limits(below, above)
             case t.Indexed(operator, below, above, body):
-                head = operator.replace("arg", "arg\\")
+                head = _BIG_SIGNS.get(operator, operator)
                 return f"\\{head}{self._limits(below, above)} {self.at(OPEN, body)}"
             case t.Integral(variable, below, above, body):
                 inside = f"{self.at(SUM, body)} d{self.at(ATOM, variable)}"

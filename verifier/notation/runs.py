@@ -1,7 +1,7 @@
 """What factors written side by side mean: products, calls and mixed numbers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from verifier.exact.elementary import BY_LETTER, FUNCTIONS
@@ -12,7 +12,10 @@ from verifier.notation.readings import Reading
 from verifier.notation.tree import (
     Bracket,
     Call,
+    Component,
     Derivative,
+    Integral,
+    Logic,
     Name,
     Node,
     Number,
@@ -21,6 +24,7 @@ from verifier.notation.tree import (
     Power,
     Product,
     Quotient,
+    Relation,
     Signed,
     Spelled,
     Sum,
@@ -28,17 +32,31 @@ from verifier.notation.tree import (
 )
 
 POSTFIXES = {"!": "factorial", "!!": "double_factorial", "°": "degrees"}
-# Stands in d/dx until the factors after it are known.
-NO_BODY = Name("d")
+# The body of an integral whose differential comes first.
+NO_BODY = Number(Fraction(1))
 _MINUS_ONE = Signed("-", Number(Fraction(1)))
 
 
 @dataclass(frozen=True)
-class Unapplied(Node):
-    """A function that has not met its argument yet."""
+class Awaiting(Node):
+    """What has not met its argument yet. `arguments` gets it, so that none is overlooked."""
 
     name: str
+    arguments: list[Node] = field(default_factory=list, kw_only=True, compare=False)
+
+
+@dataclass(frozen=True)
+class Unapplied(Awaiting):
+    """A function."""
+
     base: Node | None
+
+
+@dataclass(frozen=True)
+class Prefix(Awaiting):
+    """An operator such as d/dx, which may reach to the end of its term."""
+
+    apply: Callable[[Node], Node]
 
 
 class Run(list[Node]):
@@ -56,9 +74,12 @@ def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
     for factor in reversed(factors):
         following = done[-1] if done else None
         core = _core(following) if following else None
-        if isinstance(factor, Derivative) and factor.body is NO_BODY and following:
-            done[:], free = [replace(factor, body=product_of(done[::-1]))], 1
-        elif isinstance(_core(factor), Unapplied) and following:
+        if following is None:
+            done.append(factor)
+            free = 1
+        elif type(factor) is Integral:
+            done[:], free = _after_integral(factor, done[::-1])[::-1], 1
+        elif isinstance(_core(factor), Unapplied):
             if isinstance(core, Bracket):
                 done[-1] = _call(factor, following, core, reading)
             else:
@@ -68,15 +89,18 @@ def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
                 done[-reach:] = [_apply(factor, (product_of(done[: -reach - 1 : -1]),))]
                 open_ended = open_ended or len(done) == 1
             free = 0
-        elif following and isinstance(core, Bracket) and (call := _named(factor, core)):
+        elif isinstance(core, Bracket) and (call := _named(factor, core)):
             done[-1] = _with_core(following, call)
-        elif following and _is_mixed_number(factor, following, reading):
+        elif type(factor) is not Number:
+            done.append(factor)
+            free += 1
+        elif _is_mixed_number(factor, following, reading):
             done[-1] = Sum((factor, following))
         elif isinstance(following, Percent) and _is_mixed_number(
             factor, following.operand, reading
         ):
             done[-1] = Percent(Sum((factor, following.operand)))
-        elif isinstance(factor, Number) and isinstance(core, Number) and _collide(factor, core):
+        elif isinstance(core, Number) and _collide(factor, core):
             raise VerifierError("two numbers stand side by side; put a sign between them")
         else:
             done.append(factor)
@@ -84,6 +108,41 @@ def side_by_side(factors: Sequence[Node], reading: Reading) -> Run:
     run = Run(reversed(done))
     run.open_ended = open_ended
     return run
+
+
+def _after_integral(integral: Integral, rest: list[Node]) -> list[Node]:
+    """`dx f(x)` puts the body last, and `dF(x)` is the derivative of F times dx."""
+    measure = integral.variable
+    match rest[0]:
+        case Bracket("()", (Spelled() as variable,)) as bracket if measure.text[
+            0
+        ].isupper() or measure.stem in ("mu", "nu", "pi", "lambda"):
+            density = Derivative(variable, Call(measure, bracket))
+            body = density if integral.body is NO_BODY else Product((integral.body, density))
+            return [replace(integral, variable=variable, body=body), *rest[1:]]
+        case Name("d") if rest[1:]:
+            raise VerifierError("an integral has more differentials than signs")
+    if integral.body is NO_BODY:
+        return [replace(integral, body=product_of(rest))]
+    return [integral, *rest]
+
+
+def with_prefixes_applied(factors: Sequence[Node], reading: Reading) -> list[Node]:
+    """Give each operator of a term the factors that it reaches."""
+    done: list[Node] = []
+    for factor in reversed(factors):
+        if not (isinstance(factor, Prefix) and done):
+            done.insert(0, factor)
+            continue
+        reach = len(done)
+        if reach > 1 and factor.name == "a derivative":
+            if isinstance(done[0], Bracket):
+                reach = reach if reading.choose(readings.BRACKETED_REACH) else 1
+            elif not isinstance(done[0], Number) and reading.choose(readings.DERIVATIVE_REACH):
+                reach = 1
+        factor.arguments.append(body := product_of(done[:reach]))
+        done[:reach] = [factor.apply(body)]
+    return done
 
 
 def _call(function: Node, following: Node, bracket: Bracket, reading: Reading) -> Node:
@@ -117,6 +176,8 @@ def _operand(node: Node) -> Node | None:
     """What a power or a postfix sign applies to."""
     if isinstance(node, Power):
         return node.base
+    if isinstance(node, Component):
+        return node.whole
     if isinstance(node, Operation) and node.function in POSTFIXES.values():
         return node.operands[0]
     return None
@@ -136,6 +197,8 @@ def _with_core(node: Node, core: Node) -> Node:
         return core
     if isinstance(node, Power):
         return Power(_with_core(operand, core), node.exponent)
+    if isinstance(node, Component):
+        return Component(_with_core(operand, core), node.index)
     assert isinstance(node, Operation)
     return replace(node, operands=(_with_core(operand, core),))
 
@@ -145,13 +208,16 @@ def _is_inverse(node: Node) -> bool:
 
 
 def _inverse(name: str) -> str:
-    return FUNCTIONS[name].inverse or f"the inverse of {name}"
+    return (name in FUNCTIONS and FUNCTIONS[name].inverse) or f"the inverse of {name}"
 
 
 def _named(factor: Node, bracket: Bracket) -> Node | None:
     """The call that a factor makes of the bracket after it, if it makes one."""
     if isinstance(factor, Spelled):
         return Call(factor, bracket)
+    is_event = bool(bracket.items) and isinstance(bracket.items[0], Relation | Logic)
+    if is_event and factor == NO_BODY:
+        return Call(Name("indicator", span=factor.span), bracket)
     if (
         _is_inverse(factor)
         and isinstance(base := _operand(factor), Name)
@@ -164,6 +230,7 @@ def _named(factor: Node, bracket: Bracket) -> Node | None:
 def _apply(function: Node, arguments: tuple[Node, ...]) -> Node:
     core = _core(function)
     assert isinstance(core, Unapplied)
+    core.arguments.extend(arguments)
     if _is_inverse(function):
         return Operation(_inverse(core.name), arguments)
     operands = (*arguments, core.base) if core.base else arguments

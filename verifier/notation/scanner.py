@@ -13,7 +13,7 @@ from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import symbols
 from verifier.notation.names import plain
 from verifier.notation.numerals import LATEX_NUMERAL, TYPED_NUMERAL, normalised
-from verifier.notation.symbols import FUNCTIONS, KEYWORDS, NAMES, SYMBOLS
+from verifier.notation.symbols import FUNCTIONS, KEYWORDS, NAMES, PAGE_FUNCTIONS, SYMBOLS
 
 Handler = Callable[["Scanner", str], None]
 
@@ -33,8 +33,19 @@ BRACE = re.compile(r"\s*\{")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
 # The slides on which beamer shows something, as in \alert<2->.
 OVERLAY = re.compile(r"<(?:[a-z]+[:@])?[-+.0-9][-+.,|@:()0-9a-z ]{0,30}>")
-_EXTREMA = ("min", "max", "argmin", "argmax", "lim")
-LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Pr", "var", "cov"))
+EXTREMA = ("min", "max", "argmin", "argmax", "lim", "sup", "inf", "limsup", "liminf")
+OPENING = re.compile(r"(?:\s|\\[,!])*(?:[(\[]|\\\{|\\(?:left|[bB]igg?l?)\s*(?:[(\[]|\\\{))")
+# Runs of letters that are one word wherever they stand, and those that are before a bracket.
+_ABBREVIATION = re.compile(
+    r"S[ED]|R?MSE|[RTE]SS|SS[ERTBW]|MS[RTBGW]|[AB]IC|IQR|MLE|(?!.*[^aeiouy]{4})[A-Za-z][a-z]{4,}"
+)
+_CALLED = re.compile(r"[A-Z](?=.*[aeiou])[a-z]{2,}|corr?|bias|rank|s[de]|KL")
+# As in nVar(X), where the last letters are a word.
+_GLUED = re.compile(r"([A-Za-z]{1,2}?)(Var|Cov|Corr|SD|log|exp|ln)")
+# A d before one of these is a letter like any other.
+_NO_VARIABLE = re.compile(r"\s*(?:[-+_^=<>,/)}\]]|\\(?:right|cdot|times)\b|\Z)")
+LATEX_WORDS = frozenset((*FUNCTIONS, "Var", "Cov", "Corr", "Pr", "var", "cov"))
+TAKES_ARGUMENT = frozenset((*symbols.ACCENTS, *symbols.BOLD, *symbols.ALPHABETS, *symbols.TEXT))
 # Lexemes that are one token whatever surrounds them. A d may be a differential.
 _PLAIN = {
     **SYMBOLS,
@@ -56,7 +67,7 @@ class Token:
     text: str
     start: int
     end: int
-    # A name's subscript as it is written, with the braces that `text` leaves out.
+    # As it is written: a name's subscript, or the note over a relation sign.
     script: str = ""
 
 
@@ -72,7 +83,10 @@ class Scanner:
         self.position = self.start = self.depth = self.open_integrals = 0
         # The name that a subscript would belong to, and the count of tokens while that holds.
         self.scripted: tuple[Token, int] | None = None
-        self.environments: list[bool] = []
+        # The token of each open environment, and whether a brace stands before it.
+        self.environments: list[tuple[Token, bool]] = []
+        # The count of tokens before each open \left, and its fence.
+        self.fences: list[tuple[int, str]] = []
 
     def run(self) -> list[Token]:
         while self.read_to_brace():
@@ -103,7 +117,11 @@ class Scanner:
     def symbol(self, lexeme: str) -> None:
         if handler := self.handlers.get(lexeme):
             handler(self, lexeme)
-        elif known := _PLAIN.get(lexeme):
+        else:
+            self.symbol_without_handler(lexeme)
+
+    def symbol_without_handler(self, lexeme: str) -> None:
+        if known := _PLAIN.get(lexeme):
             self.emit(*known)
         elif lexeme[0] == "\\" and lexeme[1:] in FUNCTIONS:
             self.word(lexeme[1:])
@@ -131,11 +149,16 @@ class Scanner:
         inner = Scanner(text, False, (), self.handlers)
         inner.depth = self.depth
         for token in inner.run():
-            self.emit(token.kind, token.text)
+            self.tokens.append(
+                Token(token.kind, token.text, self.start, self.position, token.script)
+            )
 
     def letters(self, run: str) -> None:
-        if self.open_integrals and run[0] == "d" and len(run) <= 2:
+        is_differential = self.open_integrals and run[0] == "d" and len(run) <= 2
+        if is_differential and (run[1:] or not self.sees(_NO_VARIABLE)):
             self.open_integrals -= 1
+            while self.follows("GAP") or (self.follows("TIMES") and self.tokens[-1].text == "*"):
+                self.tokens.pop()
             self.emit("DIFFERENTIAL", "d")
             if run[1:]:
                 self.emit("NAME", run[1:])
@@ -148,9 +171,22 @@ class Scanner:
         elif self.open_integrals and run[-2] == "d":
             self.position -= 2
             self.letters(run[:-2])
+        elif glued := _GLUED.fullmatch(run):
+            self.position -= len(glued[2])
+            self.letters(glued[1])
+        elif self._is_word(run):
+            self.word(run)
         else:
             for offset, letter in enumerate(run, self.start):
                 self.tokens.append(Token("NAME", letter, offset, offset + 1))
+
+    def _is_word(self, run: str) -> bool:
+        if (run in PAGE_FUNCTIONS or _CALLED.fullmatch(run)) and self.sees(OPENING):
+            return True
+        if run in EXTREMA:
+            return self.next_script() == "_"
+        # After a number it may be a unit, which the splitter puts together.
+        return bool(_ABBREVIATION.fullmatch(run)) and (run.isupper() or not self.follows("NUMBER"))
 
     def keyword(self, word: str) -> None:
         if word == "in" and self.follows("NOT"):
@@ -163,12 +199,14 @@ class Scanner:
         if word in ("min", "max") and self.follows("NAME") and self.tokens[-1].text == "arg":
             self.start = self.tokens.pop().start
             self.big_operator("arg" + word)
-        elif word in _EXTREMA and self.next_script() == "_":
+        elif word in EXTREMA and self.next_script() == "_":
             self.big_operator(word)
-        elif stem in _EXTREMA and len(subscript) == 1:
+        elif stem in EXTREMA and len(subscript) == 1:
             self.emit("BIG", stem)
             self.emit("BELOW", "_")
             self.spell_out(subscript)
+        elif word in PAGE_FUNCTIONS and not self.typed and word not in self.words:
+            self.emit("FUNCTION", PAGE_FUNCTIONS[word])
         elif word in FUNCTIONS:
             self.emit("FUNCTION", FUNCTIONS[word])
         elif stem == "log" and subscript:
@@ -185,6 +223,9 @@ class Scanner:
         if match := pattern.match(self.text, self.position):
             self.position = match.end()
         return match
+
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self.text, self.position) is not None
 
     def next_script(self) -> str:
         match = SCRIPT.match(self.text, self.position)
@@ -205,6 +246,14 @@ class Scanner:
                 return self.text[first.end() : brace.start()]
         self.position = len(self.text)
         return self.text[first.end() :]
+
+    def raw_script(self) -> str:
+        r"""The text of a subscript, which in `x_\text{max}` is more than one token."""
+        is_braced = self.sees(BRACE)
+        script = self.raw_argument()
+        if not is_braced and script in TAKES_ARGUMENT:
+            return f"{script}{{{self.raw_argument()}}}"
+        return script
 
     def argument(self) -> None:
         """Read the next argument: a group, or else one token, and so one digit."""
@@ -236,9 +285,10 @@ class Scanner:
 
     def big_operator(self, operator: str) -> None:
         operator = symbols.BIG_OPERATORS.get(operator, operator)
+        outer, self.open_integrals = self.open_integrals, 0
         self.emit("INTEGRAL" if operator == "int" else "BIG", operator)
         for _ in range(2):
             if script := self.take(SCRIPT):
                 self.emit("BELOW" if script[1] == "_" else "ABOVE", script[1])
                 self.argument()
-        self.open_integrals += operator == "int"
+        self.open_integrals = outer + (operator == "int")

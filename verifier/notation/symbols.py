@@ -18,10 +18,23 @@ FUNCTIONS = {word: function.name for word, function in BY_WORD.items()} | {
     "log10": "log10",
 }
 
+# Functions that a page calls by these words. In typed input, such a word is a query or a name.
+PAGE_FUNCTIONS = {
+    **dict.fromkeys(("tr", "Tr", "trace", "Trace"), "trace"),
+    **dict.fromkeys(("diag", "Diag"), "diag"),
+    **dict.fromkeys(("sgn", "sign"), "sign"),
+}
+# Signs that bind as a times sign does, with the operation of each.
+OPERATORS = {"⊙": "hadamard", "⊗": "kronecker", "∘": "compose", "∖": "without"}
+
 # A spelling, and the kind and canonical text of its token.
 SYMBOLS = {
     **_kinds("SIGN", {"+": "+", "-": "- − –", "±": r"± \pm", "∓": r"∓ \mp"}),
     **_kinds("TIMES", {"*": r"* × · ⋅ ∙ ∗ \times \cdot \ast \centerdot \bullet \cdotp \*"}),
+    **_kinds(
+        "TIMES",
+        {"⊙": r"⊙ \odot", "⊗": r"⊗ \otimes", "∘": r"∘ \circ", "∖": r"∖ \setminus \backslash"},
+    ),
     **_kinds("DIVIDE", {"/": r"/ ⁄ ∕ \slash", "÷": r"÷ \div"}),
     **_kinds("MOD", {"mod": r"\bmod \mod"}),
     **_kinds("POSTFIX", {"!": "!", "!!": "!!", "%": r"% \% \percent", "°": r"° \degree"}),
@@ -49,8 +62,15 @@ SYMBOLS = {
             "⇒": r"""⇒ ⇔ ⟹ => \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \therefore
                 \Longleftrightarrow \Leftarrow \impliedby \because \leftrightarrow""",
             "≔": r":= ≔ \coloneqq \triangleq",
-            "⋈": r"""=: \leftarrow \gets \mapsto \propto \ll \gg \subset
-                \subseteq \supset \supseteq \lesssim \gtrsim \asymp \prec \succ \preceq \succeq""",
+            "↑": r"↑ \uparrow \nearrow",
+            "↓": r"↓ \downarrow \searrow",
+            "↦": r"↦ \mapsto",
+            "⊂": r"⊂ \subset",
+            "⊆": r"⊆ \subseteq",
+            "⊃": r"⊃ \supset",
+            "⊇": r"⊇ \supseteq",
+            "⋈": r"""=: \leftarrow \gets \propto ∝ \ll \gg \lesssim \gtrsim \asymp \prec \succ
+                \preceq \succeq \leadsto \rightsquigarrow \nsim \nrightarrow \subsetneq""",
         },
     ),
     **_kinds("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"\{ \lbrace"}),
@@ -63,17 +83,21 @@ SYMBOLS = {
         "RIGHT",
         {"floor": r"⌋ \rfloor", "ceiling": r"⌉ \rceil", "abs": r"\rvert", "norm": r"\rVert"},
     ),
+    **_kinds("LEFT", {"inner": r"⟨ \langle"}),
+    **_kinds("RIGHT", {"inner": r"⟩ \rangle"}),
+    **_kinds("WORDS", {" for all ": r"∀ \forall"}),
     **_kinds("BAR", {"abs": r"| \vert", "norm": r"‖ \| \Vert"}),
     **_kinds("GIVEN", {"|": r"∣ \mid"}),
-    **_kinds("AND", {"and": r"∧ ∩ \land \wedge \cap"}),
-    **_kinds("OR", {"or": r"∨ ∪ \lor \vee \cup"}),
+    **_kinds("AND", {"and": r"∧ \land \wedge", "∩": r"∩ \cap"}),
+    **_kinds("OR", {"or": r"∨ \lor \vee", "∪": r"∪ \cup"}),
     **_kinds("NOT", {"not": r"¬ \neg \lnot"}),
     **_kinds("INFIX", {"frac": r"\over", "binom": r"\choose"}),
     **_kinds("FUNCTION", {"sqrt": r"√ \surd"}),
     **_kinds("COMMA", {",": ","}),
     **_kinds("COLON", {":": r": \colon"}),
     **_kinds("STOP", {".": ".", ";": r"; \eqno \leqno"}),
-    **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \vdots \ddots"}),
+    **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \hdots"}),
+    **_kinds("DOTS", {"⋮": r"\vdots \ddots"}),
     **_kinds("COLUMN", {"&": "& &amp;"}),
     **_kinds("GAP", {" ": r"\quad \qquad \hfill"}),
     **_kinds("STRIKE", {"\\cancel": r"\cancel \bcancel \xcancel \sout"}),
@@ -94,6 +118,12 @@ NAMES = {
     **GREEK,
     r"\partial": "∂",
     "∂": "∂",
+    r"\nabla": "∇",
+    "∇": "∇",
+    r"\emptyset": "∅",
+    r"\varnothing": "∅",
+    "∅": "∅",
+    "•": "•",
     r"\infty": "∞",
     "∞": "∞",
     r"\top": "⊤",
@@ -114,6 +144,8 @@ BIG_OPERATORS = {
     "∏": "prod",
     r"\int": "int",
     "∫": "int",
+    **dict.fromkeys((r"\bigcup", r"\bigvee", "⋃"), "or"),
+    **dict.fromkeys((r"\bigcap", r"\bigwedge", "⋂"), "and"),
 }
 FRACTIONS = {
     **dict.fromkeys(commands("frac dfrac tfrac cfrac nicefrac sfrac"), "frac"),
@@ -124,8 +156,9 @@ ACCENTS = {
     r"\widehat": "hat",
     r"\overline": "bar",
     r"\widetilde": "tilde",
+    **{f"\\{name.title()}": name for name in ["hat", "bar", "tilde", "vec"]},
 }
-BOLD = commands("mathbf boldsymbol bm pmb mathbfit symbf")
+BOLD = commands("mathbf boldsymbol bm pmb mathbfit symbf bold")
 ALPHABETS = commands("mathbb mathcal mathscr mathfrak mathbbm mathds Bbb")
 TEXT = commands(
     """text textrm textnormal textup textit textbf textsf texttt textsc emph mbox hbox
@@ -143,7 +176,7 @@ INVISIBLE = commands(
     relax allowbreak nobreak displaybreak qedhere qed checkmark hline /
     boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn eqalign
     displaylines num numprint
-    xspace protect noindent centering mathclap mathllap mathrlap"""
+    phantomsection xspace protect noindent centering mathclap mathllap mathrlap"""
 )
 # Commands whose first argument is not part of the mathematics.
 ANNOTATIONS = commands(

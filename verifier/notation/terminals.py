@@ -4,70 +4,90 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from verifier.notation.bars import CLOSERS, OPENERS, OPERAND_ENDS, face_bars, with_evaluated_parts
 from verifier.notation.numerals import is_grouped
 from verifier.notation.readings import BRACKETED_COMMA, LETTER_E, LISTED_COMMA, Reading
 from verifier.notation.scanner import Token
 from verifier.notation.symbols import KEYWORDS
 
-OPENERS = frozenset(("OPEN", "LBRACE", "LEFT", "MATRIX"))
-CLOSERS = frozenset(("CLOSE", "RBRACE", "RIGHT", "ENDMATRIX"))
-OPERAND_ENDS = CLOSERS | {"NUMBER", "NAME", "WORDS", "POSTFIX", "LABEL"}
+__all__ = ["CLOSERS", "OPENERS", "OPERAND_ENDS", "terminals"]
+
+# Arrows that are relations where they stand inside a side, as under a sum sign.
+_INNER_RELATIONS = frozenset("→↑↓↦⊂⊆⊃⊇⊥")
+_SETTLED = frozenset(
+    ("SIGN", "TIMES", "DIVIDE", "CARET", "FRACTION", "FUNCTION", "RELATION", "COMMA", "BIG")
+) | {"BELOW", "ABOVE"}
 
 
 def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
     """The tokens as the grammar takes them."""
     settled: list[Token] = []
-    # For each open bracket: the bars directly inside it, and how a comma reads there.
+    # For each open bracket: its token, the bars directly inside it, and how a comma reads there.
+    openers: list[Token] = []
     bars: list[list[int]] = [[]]
     in_list: list[bool | None] = [None]
+    has_bars = False
     for token in tokens:
         kind = token.kind
-        if kind in OPENERS:
+        if kind in _SETTLED:
+            pass
+        elif kind == "NAME":
+            if settled and settled[-1].text == "∇" and token.text[0] not in "∇∂":
+                token = replace(token, text="∇" + token.text, start=settled.pop().start)
+        elif kind in OPENERS:
+            openers.append(token)
             bars.append([])
-            in_list.append(_opens_list(token, settled))
-        elif kind in CLOSERS and len(bars) > 1:
+            in_list.append(None if kind == "LBRACE" else _opens_list(token, settled))
+            if token.text == "cases":
+                token = replace(token, kind="CASES")
+        elif kind in CLOSERS and openers:
             if kind == "CLOSE" and settled[-1].kind == "COMMA":
                 settled.pop()
-            _face_bars(bars.pop(), settled)
+            if places := bars.pop():
+                face_bars(places, settled)
+            openers.pop()
             in_list.pop()
-        elif kind == "BAR":
+            is_short = kind == "RBRACE" and settled[-1].kind == "NUMBER"
+            if is_short and settled[-2].kind == "LBRACE":
+                # Most arguments are one numeral. As one terminal it spares the parser many steps.
+                last = settled.pop()
+                settled[-1] = Token("BRACED", last.text, last.start, last.end)
+                continue
+        elif kind == "NUMBER":
+            if not token.text.isdigit():
+                # The parts of a multinomial coefficient are a list in a second argument.
+                may_be_parts = token.text.count(",") > 1 and _opens_second_argument(settled)
+                settled += _numeral(token, False if may_be_parts else in_list[-1], reading)
+                continue
+        elif kind in ("BAR", "GIVEN"):
             bars[-1].append(len(settled))
-        elif token.text == ";" and kind == "STOP" and in_list[-1] is not None:
+            has_bars = True
+        elif kind in ("COLUMN", "ROW") and openers and openers[-1].text == "cases":
+            in_list[-1] = kind == "COLUMN" or None
+            face_bars(bars[-1], settled)
+            bars[-1] = []
+        elif token.text == ";" and kind == "STOP" and openers:
             token = replace(token, kind="COMMA")
         elif token.text == "≔" and kind == "ARROW":
             token = replace(token, kind="RELATION", text="=")
-        elif token.text == "→" and kind == "ARROW":
+        elif token.text in _INNER_RELATIONS and kind == "ARROW":
             token = replace(token, kind="RELATION")
         elif kind == "WORDS":
             word = token.text.strip()
             token = Token(*KEYWORDS.get(word, ("NAME", word)), token.start, token.end)
-        elif kind == "NUMBER":
-            # The parts of a multinomial coefficient are a list in a second argument.
-            may_be_parts = token.text.count(",") > 1 and _opens_second_argument(settled)
-            settled += _numeral(token, False if may_be_parts else in_list[-1], reading)
+        elif kind in ("GAP", "CURRENCY"):
             continue
-        if kind not in ("GAP", "CURRENCY"):
-            settled.append(token)
-    _face_bars(bars[0], settled)
-    return _with_braced_numerals(settled)
-
-
-def _with_braced_numerals(tokens: list[Token]) -> list[Token]:
-    """Most arguments are one numeral. As one terminal it spares the parser a dozen steps."""
-    joined: list[Token] = []
-    for token in tokens:
-        is_short = token.kind == "RBRACE" and len(joined) > 1 and joined[-2].kind == "LBRACE"
-        if is_short and (last := joined[-1]).kind == "NUMBER":
-            joined[-2:] = [Token("BRACED", last.text, last.start, last.end)]
-        else:
-            joined.append(token)
-    return joined
+        settled.append(token)
+    if not has_bars:
+        return settled
+    face_bars(bars[0], settled)
+    return with_evaluated_parts(settled, reading)
 
 
 def _opens_list(token: Token, before: Sequence[Token]) -> bool | None:
     """True for the arguments of a function of several, False for other brackets, else None."""
     if token.kind != "OPEN":
-        return None
+        return token.text == "inner" or None
     if not before:
         return False
     last = before[-1]
@@ -75,7 +95,7 @@ def _opens_list(token: Token, before: Sequence[Token]) -> bool | None:
 
 
 def _opens_second_argument(before: Sequence[Token]) -> bool:
-    return [token.kind for token in before[-2:]] == ["RBRACE", "LBRACE"]
+    return [token.kind for token in before[-2:]] in (["RBRACE", "LBRACE"], ["BRACED", "LBRACE"])
 
 
 def _numeral(token: Token, in_list: bool | None, reading: Reading) -> Iterator[Token]:
@@ -96,17 +116,3 @@ def _numeral(token: Token, in_list: bool | None, reading: Reading) -> Iterator[T
     for piece in pieces:
         kind = {",": "COMMA", "e": "NAME", "+": "SIGN", "-": "SIGN"}.get(piece, "NUMBER")
         yield replace(token, kind=kind, text=piece)
-
-
-def _face_bars(places: list[int], tokens: list[Token]) -> None:
-    """Make each bar of one bracket open, close or condition."""
-    opened = 0
-    for count, place in enumerate(places):
-        after_operand = place > 0 and tokens[place - 1].kind in OPERAND_ENDS
-        if after_operand and opened:
-            kind, opened = "RIGHT", opened - 1
-        elif after_operand and (len(places) - count) % 2:
-            kind = "GIVEN"
-        else:
-            kind, opened = "LEFT", opened + 1
-        tokens[place] = replace(tokens[place], kind=kind)

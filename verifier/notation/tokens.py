@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 
 from verifier.notation import environments, symbols
 from verifier.notation.names import decorated, marked, plain
 from verifier.notation.scanner import (
     BRACE,
     COMMAND,
+    EXTREMA,
     LATEX_WORDS,
+    OPENING,
     OVERLAY,
     SCRIPT,
+    TAKES_ARGUMENT,
     Handler,
     Scanner,
     Token,
@@ -25,7 +29,7 @@ _COUNTING = re.compile(
     r"(?:(?<=\{\}[_^])|(?<![\w})\]|][_^]))(\{[0-9]+\}|[0-9])\s*(?:\\!\s*)?"
     r"([CP]|\\(?:mathrm|text)\{[CP]\})_(\{[0-9]+\}|[0-9])"
 )
-_STAR = re.compile(r"\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\*|\\ast|\\star)\s*\})")
+_STAR = re.compile(r"\s*(?:\*|\\ast\b|\\star\b|\{\s*(?:\\?\*|\\ast|\\star)\s*\})")
 _DEGREES = re.compile(r"\s*(?:\\circ\b|\{\s*\\circ\s*\})")
 _STARRED = re.compile(r"\*")
 _OPTION = re.compile(r"\s*\[([^\][]{0,80})\]")
@@ -38,8 +42,28 @@ _ARITHMETIC = re.compile(r"^[^A-Za-z]*$|=|^\W*(?:[0-9]|\\[dt]?frac|\\sqrt)")
 _INDICATED = re.compile(r"\s*(?:[_^(\[]|\\\{|\\left)")
 _BLANK = re.compile(r"(?:[\s~]|\\[,;: ]|\\q?quad|\\(?:h?phantom|hspace\*?)\{[^{}]*\})*")
 _ROW_END = re.compile(r"[\s.,]*(?:\\\\|\\end\b|\Z)")
+_SUBSCRIPTED = ("CLOSE", "RIGHT", "BAR", "GIVEN", "RBRACE", "ENDMATRIX", "POSTFIX")
 _NEGATIONS = {"=": "≠", "∈": "∉", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
-_TAKES_ARGUMENT = frozenset((*symbols.ACCENTS, *symbols.BOLD, *symbols.ALPHABETS, *symbols.TEXT))
+_PRIMES = re.compile(r"\s*(?:\\prime\b|\{((?:\s*(?:\\prime\b|'))+)\s*\})")
+_SIGN = r"[-+*]|\\(?:\*|(?:ast|star|dagger|perp|bot)\b)"
+_LONE_SIGN = re.compile(rf"\s*(?:({_SIGN})(?![0-9])|\{{\s*({_SIGN})\s*\}})")
+_MARKS = {"+": "+", "-": "-", "\\dagger": "†", "\\perp": "⊥", "\\bot": "⊥"}
+_SECOND_PERP = re.compile(r"(?:\s|\\!|\\m?kern\s*-[0-9.]+[a-z]{2})*\\(?:perp|bot)\b")
+_IN_LAW = re.compile(r"[dD]|\\math[a-z]+[dDL]|law|dist[a-z.]*|L")
+_OF_VARIABLE = re.compile(r"\s*(?:[A-Za-z^(]|\\(?![\\,; ]|q?quad|end|right|approx|times|cdot))")
+_DIFFERENTIAL = re.compile(r"\s*\{\s*(?:d(?![_^])|\\(?:mathrm|text\w*|operatorname)\s*\{?\s*d\b)")
+_TERM_END = re.compile(r"(?:\s|\\[,;! ])*(?:[-+=<>,.&)\]}d]|\\(?:\\|right|end|approx|[lg]eq?)|\Z)")
+_SEVERAL_NAMES = re.compile(r"[^_]*[A-Za-z'}]\s*[-+'^(].*|[A-Z][A-Za-z]|\(.*", re.DOTALL)
+_MATHEMATICS = re.compile(r"\$+([^$]+)\$+|\\\((.+?)\\\)", re.DOTALL)
+# What these commands all but always mean, where a package that is not at hand defines them.
+_CUSTOMARY = {
+    **dict.fromkeys(symbols.commands("E EE Ex expect"), "E"),
+    **dict.fromkeys(symbols.commands("P PP Prob prob"), "P"),
+    **dict.fromkeys(symbols.commands("Var var"), "Var"),
+    **dict.fromkeys(symbols.commands("Cov cov"), "Cov"),
+    **dict.fromkeys(symbols.commands("Corr corr Cor"), "Corr"),
+    **{f"\\{word}": word for word in ("SD", "tr", "Tr", "trace", "diag", "sgn", "sign")},
+}
 
 
 def tokenize(text: str, *, typed: bool = False, words: Collection[str] = ()) -> list[Token]:
@@ -97,6 +121,13 @@ def _superscript(scanner: Scanner, _: str) -> None:
     name = _scripted_name(scanner)
     if name and scanner.take(_STAR):
         name.text, name.end = marked(name.text, "*"), scanner.position
+    elif name and not scanner.typed and (primes := scanner.take(_PRIMES)):
+        count = len(re.findall("prime|'", primes[0]))
+        name.text, name.end = marked(name.text, "'" * count), scanner.position
+    elif not scanner.typed and (sign := scanner.take(_LONE_SIGN)):
+        scanner.emit("CARET", "^")
+        _emit_mark(scanner, sign)
+        scanner.scripted = (name, len(scanner.tokens)) if name else None
     elif scanner.take(_DEGREES):
         scanner.emit("POSTFIX", "°")
     elif not name and (counting := scanner.take(_COUNTING)):
@@ -108,22 +139,53 @@ def _superscript(scanner: Scanner, _: str) -> None:
             scanner.scripted = (name, len(scanner.tokens)) if name else None
 
 
+def _emit_mark(scanner: Scanner, sign: re.Match[str]) -> None:
+    """A sign that is a whole script, as in `0^+` or `(x)_+`."""
+    scanner.emit("LBRACE", "{")
+    scanner.emit("NAME", _MARKS.get(sign[1] or sign[2], "*"))
+    scanner.emit("RBRACE", "}")
+
+
 def _subscript(scanner: Scanner, _: str) -> None:
     if counting := scanner.take(_COUNTING):
         _count_selections(scanner, *counting.groups())
     elif name := _scripted_name(scanner):
-        script = scanner.raw_argument()
+        script = scanner.raw_script()
         name.script = "" if "_" in name.text else script
         name.kind, name.text = "NAME", f"{name.text}_{plain(script)}"
         name.end = scanner.position
     elif scanner.follows("FUNCTION") and scanner.tokens[-1].text == "log":
         scanner.emit("BELOW", "_")
         scanner.argument()
+    elif scanner.tokens and scanner.tokens[-1].text in ("∪", "∩"):
+        scanner.position, scanner.start = scanner.start, scanner.tokens[-1].start
+        scanner.big_operator(scanner.tokens.pop().kind.lower())
     else:
-        subscript = plain(scanner.raw_argument())
-        is_euclidean = subscript == "2" and scanner.tokens and scanner.tokens[-1].text == "norm"
-        if subscript and not is_euclidean:
-            scanner.emit("UNKNOWN", "_" + subscript)
+        _subscript_of_part(scanner)
+
+
+def _subscript_of_part(scanner: Scanner) -> None:
+    """On a bracket or a bar it is an index or a limit. On a numeral it may be a base."""
+    before = scanner.position
+    script = scanner.raw_script()
+    if not (subscript := plain(script)):
+        return
+    last = scanner.tokens[-1] if scanner.tokens else Token("", "", 0, 0)
+    kinds = [token.kind for token in scanner.tokens[-3:]]
+    if last.kind == "NUMBER" and last.text in ("0", "1") and not subscript.isdigit():
+        stem = "indicator" if last.text == "1" else "0"
+        scanner.tokens[-1] = Token(
+            "NAME", f"{stem}_{subscript}", last.start, scanner.position, script
+        )
+    elif last.kind in _SUBSCRIPTED and kinds != ["OPEN", "NUMBER", "CLOSE"]:
+        scanner.position = before
+        scanner.emit("UNDER", "_")
+        if sign := scanner.take(_LONE_SIGN):
+            _emit_mark(scanner, sign)
+        else:
+            scanner.argument()
+    else:
+        scanner.emit("UNKNOWN", "_" + subscript)
 
 
 def _count_selections(scanner: Scanner, size: str, letter: str, chosen: str) -> None:
@@ -141,8 +203,32 @@ def _prime(scanner: Scanner, _: str) -> None:
 
 def _fraction(scanner: Scanner, command: str) -> None:
     scanner.emit("FRACTION", symbols.FRACTIONS[command])
+    if scanner.open_integrals:
+        _fraction_under_integral(scanner)
+    else:
+        scanner.argument()
+        scanner.argument()
+
+
+def _fraction_under_integral(scanner: Scanner) -> None:
+    """In `dx/x` the differential goes after the fraction, and in `dy/dx` there is none."""
+    tokens, before, integrals = scanner.tokens, scanner.position, scanner.open_integrals
+    scanner.raw_argument()
+    is_derivative = scanner.sees(_DIFFERENTIAL)
+    scanner.position = before
+    scanner.open_integrals = 0 if is_derivative else integrals
     scanner.argument()
+    closed = 0 if is_derivative else integrals - scanner.open_integrals
+    end, scanner.open_integrals = len(tokens) - 1, 0
     scanner.argument()
+    scanner.open_integrals = integrals - closed
+    moved = tokens[end - 2 * closed : end] if closed > 0 else []
+    if moved and all(one.kind == "DIFFERENTIAL" for one in moved[::2]) and scanner.sees(_TERM_END):
+        start = end - len(moved)
+        is_empty = tokens[start - 1].kind == "LBRACE"
+        tokens[start:end] = [Token("NUMBER", "1", moved[0].start, moved[0].start)] * is_empty
+        for token in moved:
+            tokens.append(Token(token.kind, token.text, token.start, tokens[-1].end, token.script))
 
 
 def _root(scanner: Scanner, _: str) -> None:
@@ -167,9 +253,24 @@ def _decoration(scanner: Scanner, command: str) -> None:
     if command in symbols.BOLD and not indicator and _ARITHMETIC.search(argument):
         scanner.position = before
         return
-    if scanner.text[before : scanner.position].strip() in _TAKES_ARGUMENT:
+    if command in symbols.BOLD and not scanner.typed and _SEVERAL_NAMES.fullmatch(argument):
+        scanner.position, count = before, len(scanner.tokens)
+        scanner.argument()
+        del scanner.tokens[count], scanner.tokens[-1]
+        _embolden(scanner.tokens[count:])
+        return
+    if scanner.text[before : scanner.position].strip() in TAKES_ARGUMENT:
         argument += " " + scanner.raw_argument()
     scanner.emit("NAME", decorated(command, argument))
+
+
+def _embolden(tokens: list[Token]) -> None:
+    r"""Each letter of `\mathbf{X^T X}` is bold, but for its exponents."""
+    for place, token in enumerate(tokens):
+        if token.kind == "NAME" and not (place > 1 and tokens[place - 2].kind == "CARET"):
+            stem, bar, subscript = token.text.partition("_")
+            letter = stem.rstrip("'*")
+            token.text = decorated("\\mathbf", letter) + stem[len(letter) :] + bar + subscript
 
 
 def _words_or_digits(scanner: Scanner, _: str) -> None:
@@ -186,10 +287,18 @@ def _words_or_digits(scanner: Scanner, _: str) -> None:
         scanner.keyword(word)
     elif word in ("min", "max") and scanner.follows("NUMBER") and not scanner.next_script():
         scanner.emit("WORDS", argument)
-    elif argument == "d" and scanner.open_integrals:
+    elif word == "d" and (scanner.open_integrals or _is_differential(scanner)):
         scanner.letters("d")
-    elif word in LATEX_WORDS or word in scanner.words or word in ("argmin", "argmax"):
+    elif scanner.open_integrals and len(word) == 2 and word[0] == "d":
+        scanner.letters(word)
+    elif word in LATEX_WORDS or word in scanner.words or _is_operator(scanner, word):
         scanner.word(word)
+    elif environments.is_in_cases(scanner) and _MATHEMATICS.search(argument):
+        for place, part in enumerate(_MATHEMATICS.split(argument)):
+            if part and place % 3:
+                scanner.nested(partial(scanner.emit_all, part))
+            elif part and part.strip():
+                scanner.emit("WORDS", part)
     elif argument in ("e", "E", "P", "T") or (scanner.typed and _WORD.fullmatch(word)):
         scanner.emit("NAME", word)
     else:
@@ -198,16 +307,42 @@ def _words_or_digits(scanner: Scanner, _: str) -> None:
         scanner.emit("WORDS", argument[number.end() if number else 0 :])
 
 
+def _is_differential(scanner: Scanner) -> bool:
+    """An upright d after a number may be a day."""
+    return not scanner.follows("NUMBER") or scanner.sees(_OF_VARIABLE)
+
+
+def _is_operator(scanner: Scanner, word: str) -> bool:
+    if word in EXTREMA:
+        return word.startswith("arg") or scanner.next_script() == "_"
+    return word in symbols.PAGE_FUNCTIONS and (word != "sign" or scanner.sees(OPENING))
+
+
 def _sized(scanner: Scanner, command: str) -> None:
     """Sizes have no meaning, except that they say which way a bar faces."""
     if command not in ("\\left", "\\right"):
         return
+    tokens, kind = scanner.tokens, command[1:].upper()
+    fence = ""
     if scanner.take(_NO_FENCE):
-        return
-    if bar := scanner.take(_BAR):
-        scanner.emit(command[1:].upper(), SYMBOLS[bar[1]][1])
-    elif angle := scanner.take(_ANGLE):
-        scanner.emit("UNKNOWN", angle[1])
+        fence = "."
+    elif bar := scanner.take(_BAR):
+        fence = SYMBOLS[bar[1]][1]
+    elif scanner.take(_ANGLE):
+        fence = "inner"
+    if kind == "LEFT":
+        scanner.fences.append((len(tokens), fence))
+    else:
+        place, opening = scanner.fences.pop() if scanner.fences else (0, "?")
+        if fence == "." and opening in ("abs", "norm") and place < len(tokens):
+            tokens[place].kind = "BAR" if tokens[place].kind == "LEFT" else tokens[place].kind
+        elif fence == "abs" and opening == "." and place < len(tokens) and scanner.next_script():
+            fence = "at"
+            tokens.insert(place, Token("LEFT", fence, tokens[place].start, tokens[place].start))
+        elif fence in ("abs", "norm") and opening in (".", "?"):
+            kind = "BAR"
+    if fence not in ("", "."):
+        scanner.emit(kind, fence)
 
 
 def _space(scanner: Scanner, lexeme: str) -> None:
@@ -244,19 +379,93 @@ def _emphasis(scanner: Scanner, command: str) -> None:
 def _brace_with_label(scanner: Scanner, _: str) -> None:
     scanner.argument()
     if scanner.take(SCRIPT):
-        scanner.raw_argument()
+        scanner.raw_script()
 
 
-def _stacked(scanner: Scanner, _: str) -> None:
-    note = scanner.raw_argument()
+def _stacked(scanner: Scanner, command: str) -> None:
+    note = scanner.raw_script()
     count = len(scanner.tokens)
     scanner.argument()
     del scanner.tokens[count], scanner.tokens[-1]
-    if len(scanner.tokens) == count + 1 and scanner.follows("RELATION"):
+    operator = "".join(token.text for token in scanner.tokens[count : count + 6]).replace(" ", "")
+    if command == "\\underset" and operator in EXTREMA:
+        del scanner.tokens[count:]
+        scanner.emit("BIG", operator)
+        scanner.emit("BELOW", "_")
+        scanner.spell_out(note)
+    elif len(scanner.tokens) == count + 1 and scanner.tokens[-1].kind in ("RELATION", "ARROW"):
+        sign = scanner.tokens[-1]
+        sign.script = note
+        if sign.kind == "ARROW" or sign.text == "~":
+            return
         if "?" in note or "!" in note or "H_" in note or "mod" in note:
-            scanner.tokens[-1].text = "?"
+            sign.text = "?"
         elif plain(note) in (".", "\\cdot"):
-            scanner.tokens[-1].text = "≈"
+            sign.text = "≈"
+        elif sign.text in "=≈" and _IN_LAW.fullmatch(plain(note)):  # the sides are not equal
+            sign.kind, sign.text = "ARROW", "⋈"
+
+
+def _labelled_arrow(scanner: Scanner, _: str) -> None:
+    scanner.take(_OPTION)
+    note = scanner.raw_argument()
+    scanner.tokens.append(Token("ARROW", "⋈", scanner.start, scanner.position, note))
+
+
+def _independence(scanner: Scanner, _: str) -> None:
+    scanner.take(_SECOND_PERP)
+    scanner.emit("ARROW", "⊥")
+
+
+def _conditions(scanner: Scanner, _: str) -> None:
+    """The rows under a sum sign are a list."""
+    count = len(scanner.tokens)
+    scanner.argument()
+    del scanner.tokens[count], scanner.tokens[-1]
+    for token in scanner.tokens[count:]:
+        if token.kind == "ROW":
+            token.kind, token.text = "COMMA", ","
+
+
+def _integrals(scanner: Scanner, command: str) -> None:
+    """The limits go with the outermost."""
+    scanner.big_operator("int")
+    for _ in range(command.count("i") - 1):
+        scanner.emit("INTEGRAL", "int")
+        scanner.open_integrals += 1
+
+
+def _enclose(scanner: Scanner, opening: tuple[str, str], closing: tuple[str, str]) -> None:
+    """Read an argument, and put these tokens in place of its braces."""
+    count = len(scanner.tokens)
+    scanner.argument()
+    first, last = scanner.tokens[count], scanner.tokens[-1]
+    (first.kind, first.text), (last.kind, last.text) = opening, closing
+
+
+def _customary_operator(scanner: Scanner, command: str) -> None:
+    """Only a bracket, or one argument, shows how far it reaches."""
+    before = scanner.position
+    if scanner.take(SCRIPT):
+        scanner.raw_script()
+    is_bracketed, is_braced = scanner.sees(OPENING), scanner.position == before
+    is_braced = is_braced and scanner.sees(BRACE) and bool(scanner.raw_argument())
+    is_braced = is_braced and not scanner.sees(BRACE)
+    scanner.position = before
+    if is_bracketed or is_braced:
+        scanner.word(_CUSTOMARY[command])
+        if is_braced:
+            _enclose(scanner, ("OPEN", "["), ("CLOSE", "]"))
+    else:
+        scanner.symbol_without_handler(command)
+
+
+def _customary_fence(scanner: Scanner, command: str) -> None:
+    scanner.take(_STARRED)
+    if scanner.sees(BRACE):
+        _enclose(scanner, ("LEFT", command[1:]), ("RIGHT", command[1:]))
+    else:
+        scanner.symbol_without_handler(command)
 
 
 def _negation(scanner: Scanner, _: str) -> None:
@@ -298,9 +507,15 @@ _HANDLERS: dict[str, Handler] = {
     "\\pmod": _modulus,
     "\\SI": _quantity,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
-    "\\lim": lambda scanner, _: scanner.word("lim"),
-    "\\argmin": lambda scanner, _: scanner.word("argmin"),
-    "\\argmax": lambda scanner, _: scanner.word("argmax"),
+    "\\substack": _conditions,
+    "\\xrightarrow": _labelled_arrow,
+    **{f"\\{word}": lambda scanner, command: scanner.word(command[1:]) for word in EXTREMA},
+    **dict.fromkeys(_CUSTOMARY, _customary_operator),
+    **dict.fromkeys(symbols.commands("abs norm"), _customary_fence),
+    **dict.fromkeys(symbols.commands("iint iiint"), _integrals),
+    **dict.fromkeys(
+        (*symbols.commands("perp bot indep independent Perp"), "⊥", "⫫"), _independence
+    ),
     **dict.fromkeys(symbols.commands("underline boxed fbox alert"), _emphasis),
     **dict.fromkeys(symbols.commands("underbrace overbrace"), _brace_with_label),
     **dict.fromkeys(symbols.commands("stackrel overset underset"), _stacked),

@@ -82,6 +82,11 @@ class Label(Node):
 
 
 @dataclass(frozen=True)
+class Dots(Node):
+    """An ellipsis, until the terms that it stands for are filled in."""
+
+
+@dataclass(frozen=True)
 class Signed(Node):
     """`sign` is one of + - ± ∓. In a `Sum`, a subtracted term is a `Signed`."""
 
@@ -159,7 +164,10 @@ class Grid(Node):
 
 @dataclass(frozen=True)
 class Indexed(Node):
-    """`operator` is sum, prod, min, max, argmin or argmax; `below` is as written, like `k=0`."""
+    """`operator` is sum, prod, and, or, list, or an extremum such as min, argmax, sup or limsup.
+
+    `below` is as written, like `k=0`. A list stands for several items of the bracket it is in.
+    """
 
     operator: str
     below: Node | None

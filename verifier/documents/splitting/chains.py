@@ -11,7 +11,7 @@ from verifier.notation.terminals import CLOSERS, OPENERS
 
 _PLAIN = frozenset(
     ("NAME", "NUMBER", "SIGN", "TIMES", "DIVIDE", "CARET", "POSTFIX", "BAR", "UNKNOWN", "DOTS")
-) | {"FRACTION", "FUNCTION", "ROOT", "BIG", "BELOW", "ABOVE", "CURRENCY"}
+) | {"FRACTION", "FUNCTION", "ROOT", "BIG", "BELOW", "ABOVE", "UNDER", "CURRENCY"}
 _CONTINUES = frozenset(("RELATION", "SIGN", "TIMES", "DIVIDE"))
 _NO_PROSE = Prose()
 # The result again, in percent.

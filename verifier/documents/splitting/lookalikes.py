@@ -104,7 +104,9 @@ def _shows_pi(node: Node) -> bool:
 def may_be_two_sides(tokens: list[Token]) -> bool:
     """As `3 b` is in `a = 1 + 2 = 3 b = 4`, where only a space parts two statements."""
     if unknown := [token.text for token in tokens if token.kind == "UNKNOWN"]:
-        return any(text[:1] != "_" for text in unknown)  # limits on a bar belong to one side
+        return any(text[:1] != "_" for text in unknown)
+    if any(token.kind == "UNDER" for token in tokens):  # limits on a bar belong to one side
+        return False
     return any(
         first.kind in OPERAND_ENDS and second.kind in ("NAME", "WORDS") and first.end < second.start
         for first, second in pairwise(tokens)

@@ -99,9 +99,14 @@ def _closing_places(tokens: list[Token]) -> dict[int, int]:
 def _without_layout(group: Chunk) -> Chunk:
     """A bracket may run over several rows."""
     kinds = {token.kind for token in group}
-    if "MATRIX" in kinds or "BEGIN" in kinds or kinds.isdisjoint(("ROW", "COLUMN")):
+    if "BEGIN" in kinds or kinds.isdisjoint(("ROW", "COLUMN")):
         return group
-    return [token for token in group if token.kind not in ("ROW", "COLUMN")]
+    kept, matrices = [], 0
+    for token in group:
+        matrices += (token.kind == "MATRIX") - (token.kind == "ENDMATRIX")
+        if matrices or token.kind not in ("ROW", "COLUMN"):
+            kept.append(token)
+    return kept
 
 
 def segments_of(row: list[Chunk]) -> list[Segment]:
@@ -163,10 +168,12 @@ def _is_clause(words: Token, current: Segment, following: Chunk | None) -> bool:
 
 
 def _is_inside_side(token: Token, current: Segment, following: Chunk | None) -> bool:
-    """The colon of odds `3:2`, the point of `(0.5).(0.2)`, the comma of `5 ± 2 = 3, 7`."""
+    """The colon of odds `3:2`, the point of `(0.5).(0.2)`, the comma of `5 ± 2 = 3, 7`, a ∩."""
     if not current.chunks or following is None:
         return False
     before, after = current.chunks[-1][-1], following[0]
+    if token.text in ("∩", "∪"):
+        return True
     if token.kind == "COLON":
         return before.kind == after.kind == "NUMBER"
     if token.kind == "COMMA":

@@ -11,8 +11,12 @@ from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
 from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms, without_dots
 from verifier.exact.elementary import BY_LETTER
+from verifier.exact.errors import VerifierError
 from verifier.meaning.naming import CONSTANTS
+from verifier.notation.grammar import parse_tokens
+from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
+from verifier.notation.terminals import CLOSERS, OPENERS
 
 _MULTIPLES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 # Words after a number, with their power of ten. None comes after a word that begins it.
@@ -29,6 +33,8 @@ _GROUPING = re.compile(r"(?<=[0-9])(?:\{,\}|\\,|[ ~])(?=000)")
 _KNOWN_NAMES = frozenset((*CONSTANTS, *BY_LETTER, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _POWER_OF_UNIT = ["NUMBER", "WORDS", "CARET", "LBRACE", "NUMBER", "RBRACE"]
+_QUANTITY = re.compile("(?!(?:and|or|not|in|given)$)[A-Za-z]+")
+_START = Token("", "", 0, 0)
 _ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")
 
 
@@ -68,10 +74,18 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
     elif "DOTS" in kinds:
         if filled := without_dots(tokens):
             expression.tokens, expression.doubt = filled
-        else:
+        elif "MATRIX" in kinds and not any(token.text == "cases" for token in tokens):
             expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
+        elif not _has_free_names(tokens):
+            expression.doubt = Doubt.PROGRESSION
+            try:
+                parse_tokens(tokens, Reading())
+            except VerifierError:
+                expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
     if expression.obstacle:
         return expression
+    if "WORDS" in kinds:
+        tokens = expression.tokens = _with_quantities(expression.tokens)
     if "NUMBER" in kinds and len(tokens) > 1:
         if may_hold_idioms(tokens):
             expression.tokens, doubt = with_idioms(expression.tokens)
@@ -82,6 +96,25 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
         _take_modulus(expression)
     expression.has_names = _has_free_names(expression.tokens)
     return expression
+
+
+def _with_quantities(tokens: list[Token]) -> list[Token]:
+    r"""Among letters, a word such as `\mathrm{RSS}` or `\text{SD}(X)` is a name and no unit."""
+    is_symbolic = any(
+        (token.kind == "NAME" and token.text not in _KNOWN_NAMES)
+        or (token.kind == "WORDS" and token.text.isupper() and before.kind not in _CARRY_UNITS)
+        for before, token in pairwise([_START, *tokens])
+    )
+    if not is_symbolic:
+        return tokens
+    return [
+        replace(token, kind="NAME")
+        if token.kind == "WORDS"
+        and _QUANTITY.fullmatch(token.text)
+        and (not token.text.islower() or following.kind in ("OPEN", "CARET"))
+        else token
+        for token, following in pairwise([*tokens, _START])
+    ]
 
 
 def _take_remark(expression: Expression) -> None:
@@ -136,7 +169,7 @@ def _take_labels(expression: Expression) -> None:
             expression.doubt = Doubt.DEGREE_SIGN
             if not any(one.kind == "WORDS" for one in tokens[place + 1 : place + 2]):  # as in °C
                 expression.units.append("°")
-        elif token.kind == "COLON" and follows_value:
+        elif token.kind == "COLON" and follows_value and not _is_in_formula(kept):
             expression.is_ratio = True
             kept.append(replace(token, kind="COMMA"))
         else:
@@ -146,6 +179,12 @@ def _take_labels(expression: Expression) -> None:
     if len(kept) != len(expression.tokens):
         expression.remark = 0
     expression.tokens = kept
+
+
+def _is_in_formula(before: list[Token]) -> bool:
+    """Whether a colon after these stands in a set or under a sum sign, and is no ratio."""
+    depth = sum((token.kind in OPENERS) - (token.kind in CLOSERS) for token in before[-100:])
+    return depth > 0 and any(token.kind == "NAME" for token in before[-100:])
 
 
 def _take_unit(expression: Expression, kept: list[Token], words: Token) -> None:
