@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from verifier import progress
+from verifier.documents.finding.book_macros import BookMacros
 from verifier.documents.finding.discovery import EXCLUDED, PACKAGES, Boundary, Discovery, Skip
 from verifier.documents.finding.ignoring import Exclusion
+from verifier.documents.finding.macros import Macros
 from verifier.documents.finding.project import File, MaskedSource, Project, read_file
 from verifier.documents.finding.sources import split_sources
 from verifier.documents.report import CheckReport, Notice
@@ -98,10 +100,12 @@ def _check(
 
     roots = project.roots_first(files)
     reached = {file for root in roots for file in project.reach(root)}
+    shared = BookMacros(project, reached)
     progress.begin("Checking", sum(len(p.source.text) for file in reached for p in file.parts))
     for root in roots:
         if root not in done:
-            Traversal(root, project, report, settings.log_base, take).read(root)
+            macros = Macros(shared.of(root))
+            Traversal(root, project, report, settings.log_base, take, macros).read(root)
     report.files = len(done)
     order = {file.path.as_posix(): place for place, file in enumerate(files)}
     report.claims.sort(key=lambda c: (order.get(c.path, len(order)), c.path, c.cell, c.span.sign))

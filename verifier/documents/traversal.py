@@ -45,6 +45,7 @@ class Traversal:
         report: CheckReport,
         log_base: str | None,
         take: Callable[[File], bool],
+        macros: Macros,
     ) -> None:
         self.root, self.project, self.report, self.take = root, project, report, take
         files = project.reach(root)
@@ -53,7 +54,7 @@ class Traversal:
         preambles = [part.preamble for file in files for part in file.parts]
         self.delimiters = own_delimiters(preambles)
         self.relations = relation_signs(preambles)
-        self.macros = Macros()
+        self.macros = macros
         self.context = Established(
             log_base or ("e" if declares else None), self.macros.is_uncertain
         )

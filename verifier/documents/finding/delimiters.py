@@ -22,8 +22,11 @@ RELATION_SIGN = re.compile(
 )
 _DOLLARS = r"\$\$?"
 _OPENER = rf"\\(?:[$(\[]|\\[(\[]?|begin\s*\{{((?:{_ENVIRONMENTS})\*?)\}})"
+_JEKYLL_OPENER = r"\{% m(?:ath)? %\}"
 _ARGUMENT = re.compile(r"\s*(?:\[[^\]\n]{0,200}\]\s*)?\{")
 _CLOSERS = {
+    "{% math %}": r"\{% endmath %\}",
+    "{% m %}": r"\{% em %\}",
     "$$": r"\$(?<!\\\$)\$",
     "\\(": r"\\\)",
     "\\[": r"\\\]",
@@ -193,8 +196,11 @@ def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegio
 
 def _next_opener(finder: Finder, own: Delimiters, position: int) -> re.Match[str] | None:
     """A search for one first character is six times as fast as a search for either of two."""
-    dollar, command = finder.next(_DOLLARS, position), finder.next(own.opener, position)
-    return command if command and (dollar is None or command.start() < dollar.start()) else dollar
+    first = finder.next(_DOLLARS, position)
+    for other in (finder.next(own.opener, position), finder.next(_JEKYLL_OPENER, position)):
+        if other and (first is None or other.start() < first.start()):
+            first = other
+    return first
 
 
 def _display(

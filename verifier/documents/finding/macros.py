@@ -1,7 +1,7 @@
 """The macros in force at a point of a document, and their expansion in a formula."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from verifier.documents.finding.finder import Finder
@@ -20,6 +20,7 @@ EXPANDED_PER_CHARACTER = 30
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\.")
 _ONE_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)")
 _OPTIONAL = re.compile(r"\s*\[([^\]]*)\]")
+_STAR_OR_SIZE = re.compile(r"\s*(?:\*|\[\\[bB]igg?\])")
 _PARAMETER = re.compile(r"#([1-9])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _AWAITS_ARGUMENT = re.compile(r"\\(?:[dt]?(?:frac|binom)\s*(?:\{[^{}]*\}|\w)?|sqrt)\s*$")
@@ -47,8 +48,11 @@ class Restoration(NamedTuple):
 
 
 class Macros:
-    def __init__(self) -> None:
-        self._meanings: dict[str, Macro] = {}
+    """`shared` are those of the whole book, which give way to any that the document defines."""
+
+    def __init__(self, shared: Mapping[str, Macro] | None = None) -> None:
+        self._meanings = dict(shared or {})
+        self._borrowed = set(self._meanings)
         self._volatile: set[str] = set()
         self._allowance = MAX_EXPANDED_CHARACTERS
         # The name of each macro whose meaning was changed, in order.
@@ -57,7 +61,8 @@ class Macros:
     def define(self, definition: MacroDefinition, preamble: Preamble) -> Restoration | None:
         """Make the definition, and return what undoes it where its group ends."""
         name, macro = definition.name, definition.macro
-        earlier = self._meanings.get(name)
+        earlier = None if name in self._borrowed else self._meanings.get(name)
+        self._borrowed.discard(name)
         if definition.mode == "volatile":
             self._volatile.add(name)
         elif definition.mode == "provide" and earlier:
@@ -121,6 +126,8 @@ def _arguments(
     macro: Macro, text: str, position: int, origins: list[Provenance]
 ) -> tuple[list[Expansion], int]:
     arguments = []
+    if macro.is_starred and (look := _STAR_OR_SIZE.match(text, position)):
+        position = look.end()
     if macro.default is not None:
         if given := _OPTIONAL.match(text, position):
             arguments.append(Expansion(given[1], origins[given.start(1) : given.end(1)]))

@@ -17,6 +17,8 @@ class Macro:
     body: str | None
     parameters: int = 0
     default: str | None = None
+    # Whether a star or a size in square brackets may follow it, and change only its look.
+    is_starred: bool = False
 
 
 UNCERTAIN = Macro(None)
@@ -56,6 +58,8 @@ _DEFINERS = rf"""
         (?:\s*+\[(?P<count>[0-9])\](?:\s*+\[(?P<default>[^\]]{{0,200}})\])?)?
     | (?P<primitive>(?:global\s*+\\)?[gex]?def)\s*+(?P<defined>{_NAME})
         (?P<pattern>[^{{}}\n]{{0,40}})(?=\{{)
+    | DeclarePairedDelimiter\s*+\{{?(?P<paired>{_NAME})\}}?
+        \s*+\{{?(?P<left>\\[A-Za-z]+|\\?[^\s{{}}\\])\}}?\s*+\{{?(?P<right>\\[A-Za-z]+|\\?[^\s{{}}\\])\}}?
     | let\s*+(?P<copy>{_NAME})\s*+=?\s*+(?P<original>{_NAME}|[^\s\\])
     | (?:pgfmath(?:set|truncate)macro|FP[a-z]+|(?:Re|)[nN]ewDocumentCommand|DeclareDocumentCommand)
         \s*+\{{?\s*+(?P<computed>{_NAME})\s*+\}}?(?:\s*+\{{(?P<signature>[m ]*)\}}(?=\s*+\{{))?"""
@@ -123,6 +127,10 @@ class Preamble:
                 MacroDefinition(start, match["copy"], Macro(match["original"]), "copy")
             )
             return end
+        if match["paired"]:
+            macro = Macro(rf"\left{match['left']} #1\right{match['right']} ", 1, is_starred=True)
+            self.statements.append(MacroDefinition(start, match["paired"], macro, "local"))
+            return end
         body, end = self._body(end)
         if match["environment"]:
             self.environments[match["environment"]] = Macro(body, int(bool(match["options"])))
@@ -132,6 +140,7 @@ class Preamble:
             self.statements.append(_definition(match, body))
         for inner in _DEFINITION.finditer(body or ""):
             name = inner["name"] or inner["defined"] or inner["copy"] or inner["computed"]
+            name = name or inner["paired"]
             self.statements.append(MacroDefinition(start, name, UNCERTAIN, "volatile"))
         for loading in _LOADING.finditer(body or ""):
             self.statements += (

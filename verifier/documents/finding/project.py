@@ -54,7 +54,7 @@ def read_file(name: str, stream: BinaryIO) -> File:
 
 class Project:
     def __init__(self, boundary: Boundary) -> None:
-        self._boundary = boundary
+        self.boundary = boundary
         self._files: dict[str, File] = {}
         self._found: dict[tuple[str, str, Path, Path], File | str] = {}
 
@@ -84,7 +84,7 @@ class Project:
         reason = "no file has that name"
         for path in map(Path, filter(os.path.isfile, map(os.path.normpath, names))):
             syntax = SYNTAXES.get(path.suffix.lower())
-            if not self._boundary.holds(path):
+            if not self.boundary.holds(path):
                 reason = OUTSIDE
             elif syntax == "latex" or (syntax and not suffix):
                 return self.load(path)
@@ -112,10 +112,10 @@ class Project:
             for statement in file.statements()
             if isinstance(statement, Inclusion)
         }
-        return sorted(files, key=lambda file: (not _is_main(file), file in included))
+        return sorted(files, key=lambda file: (not is_main(file), file in included))
 
 
-def _is_main(file: File) -> bool:
+def is_main(file: File) -> bool:
     """A file of the subfiles package has a class too, but the main file holds its preamble."""
     classes = (s for s in file.statements() if isinstance(s, Inclusion) and s.suffix == ".cls")
     return any(inclusion.name != "subfiles" for inclusion in classes)

@@ -1,0 +1,121 @@
+"""The macros that a book defines once for all its chapters, which do not include the definition."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from verifier.documents.finding.preamble import Inclusion, Macro, MacroDefinition, Preamble
+from verifier.documents.finding.project import File, Project, is_main
+from verifier.documents.finding.sources import SYNTAXES
+from verifier.exact.errors import VerifierError
+from verifier.notation.tokens import tokenize
+
+# What marks the folder of a book: for bookdown, Quarto, Jupyter Book, Jekyll, MyST and the like.
+_MARKS = frozenset(
+    ("index.Rmd", "_bookdown.yml", "_quarto.yml", "_config.yml", "myst.yml", "mkdocs.yml")
+) | {"book.toml", "conf.py", ".git"}
+_SIDE_FOLDERS = ("", "_static", "_includes", "_layouts", "assets", "js", "docs/javascripts")
+_SETUP_FILE = re.compile(
+    r"(?:_.*|.*(?:macro|preamble|head|math|katex|command|defs).*|index|conf|myst)"
+    r"\.(?:tex|[Rq]?md|ya?ml|html|js|jax|py)"
+)
+_LARGEST_SETUP = 200_000
+_MOST_SETUPS = 50
+# A macro in the settings of MathJax, KaTeX or MyST, as in `norm: ["\\|#1\\|", 1]`.
+_SETTING = re.compile(
+    r"""(?<![A-Za-z])([A-Za-z]{1,40})["']? ?: *\[? *r?(["'])(?=[^"'\n]{0,300}\\)(.{1,300}?)\2"""
+)
+_Definitions = Iterable[tuple[str, Macro]]
+
+
+class BookMacros:
+    """Only notation is shared. A macro for a number may have another value in each chapter."""
+
+    def __init__(self, project: Project, files: Iterable[File]) -> None:
+        self._project = project
+        self._books: dict[Path, Path | None] = {}
+        self._files: dict[Path, list[File]] = defaultdict(list)
+        self._macros: dict[Path, dict[str, Macro]] = {}
+        for file in files:
+            self._files[self._folder_of(file)].append(file)
+
+    def of(self, file: File) -> dict[str, Macro]:
+        """A LaTeX document with a class has its own preamble, and gets none."""
+        if is_main(file):
+            return {}
+        folder = self._folder_of(file)
+        if folder not in self._macros:
+            self._macros[folder] = self._gathered(folder)
+        return self._macros[folder]
+
+    def _folder_of(self, file: File) -> Path:
+        folder = Path(os.path.abspath(file.path)).parent
+        return self._book_around(folder) or folder
+
+    def _book_around(self, folder: Path) -> Path | None:
+        if folder not in self._books:
+            if not self._project.boundary.holds(folder) or folder == folder.parent:
+                self._books[folder] = None
+            elif any(os.path.exists(folder / mark) for mark in _MARKS):
+                self._books[folder] = folder
+            else:
+                self._books[folder] = self._book_around(folder.parent)
+        return self._books[folder]
+
+    def _gathered(self, folder: Path) -> dict[str, Macro]:
+        setups = list(self._setup_files(folder))[:_MOST_SETUPS] if self._books.get(folder) else []
+        documents = [self._project.load(one) for one in setups if one.suffix.lower() in SYNTAXES]
+        written = (
+            pair for file in (*self._files[folder], *documents) for pair in _in(file.statements())
+        )
+        settings = (
+            pair for one in setups if one.suffix.lower() not in SYNTAXES for pair in _in_setup(one)
+        )
+        agreed = _agreed(settings) | _agreed(written)
+        return {name: macro for name, macro in agreed.items() if macro and _is_shared(name, macro)}
+
+    def _setup_files(self, folder: Path) -> Iterator[Path]:
+        for side in _SIDE_FOLDERS:
+            with suppress(OSError):
+                for name in sorted(filter(_SETUP_FILE.fullmatch, os.listdir(folder / side))):
+                    path = folder / side / name
+                    is_small = path.is_file() and path.stat().st_size <= _LARGEST_SETUP
+                    if is_small and self._project.boundary.holds(path):
+                        yield path
+
+
+def _in(statements: Iterable[MacroDefinition | Inclusion]) -> _Definitions:
+    return ((one.name, one.macro) for one in statements if isinstance(one, MacroDefinition))
+
+
+def _in_setup(path: Path) -> _Definitions:
+    try:
+        text = path.read_text("utf-8", errors="replace")
+    except OSError:
+        return
+    yield from _in(Preamble(text).statements)
+    if start := re.search(r"""(?:[mM]acros|\bmath)["']? ?[:=]""", text):
+        for name, _, body in _SETTING.findall(text, start.end()):
+            count = max(map(int, re.findall("#([1-9])", body)), default=0)
+            yield "\\" + name, Macro(body.replace("\\\\", "\\"), count)
+
+
+def _agreed(definitions: _Definitions) -> dict[str, Macro | None]:
+    """None for a macro that has several meanings."""
+    meanings: dict[str, Macro | None] = {}
+    for name, macro in definitions:
+        meanings[name] = macro if meanings.get(name, macro) == macro else None
+    return meanings
+
+
+def _is_shared(name: str, macro: Macro) -> bool:
+    """Whether it stands for notation, and leaves the commands of TeX as they are."""
+    try:
+        kinds = {token.kind for token in tokenize(re.sub("#[1-9]", "x", macro.body or "0"))}
+        is_new = [token.kind for token in tokenize(name)] == ["UNKNOWN"]
+    except VerifierError:
+        return False
+    return is_new and ("NUMBER" not in kinds or not kinds.isdisjoint(("NAME", "UNKNOWN")))
