@@ -80,7 +80,7 @@ def from_sympy(expression: sympy.Expr) -> Real:
             return Irrational("polynomial_root", parameter=(coefficients, expression.index))
     elif isinstance(expression, sympy.polygamma) and expression.args[0] == 0:
         return FUNCTIONS["digamma"].compute(from_sympy(expression.args[1]))
-    elif function := _function_of(expression):
+    elif function := function_of(expression):
         operands = map(from_sympy, expression.args)
         is_chain = expression.is_Add or expression.is_Mul
         return reduce(function.compute, operands) if is_chain else function.compute(*operands)
@@ -92,7 +92,7 @@ def from_sympy(expression: sympy.Expr) -> Real:
     raise Undefined(f"{shown(expression)} is not a finite real number; remove it or replace it")
 
 
-def _function_of(expression: sympy.Expr) -> Function | None:
+def function_of(expression: sympy.Expr) -> Function | None:
     """A user's own function may have the name of one of sympy's."""
     name = expression.func.__name__
     if expression.func.__module__ == "verifier.exact.named_values":

@@ -1,0 +1,88 @@
+"""What is known of the parameters while a closed form is found, and what more it needs."""
+
+from collections.abc import Callable, Iterable
+
+import sympy
+
+from verifier.exact.assumed import is_implied, sign_under
+from verifier.exact.cases import nonzero
+from verifier.exact.errors import Undecided, Undefined
+from verifier.exact.scalar import read_value, sign_of
+
+Require = Callable[[sympy.Basic], None]
+
+
+class Divergent(Undefined):
+    """The integral or the series has no finite value."""
+
+
+class NoRule(Undecided):
+    """The formula is not of a kind that a direct rule covers."""
+
+
+class Premises:
+    def __init__(self, conditions: Iterable[sympy.Basic] = (), require: Require | None = None):
+        self.conditions = tuple(conditions)
+        self._require = require
+
+    def sign(self, formula: sympy.Expr) -> int | None:
+        """None if the parameters leave it open."""
+        if formula.is_infinite:
+            return 1 if formula == sympy.oo else -1
+        if formula.is_Add and not formula.is_number:
+            formula = sympy.expand_mul(formula)
+        if formula.is_number:
+            return sign_of(formula)
+        if found := sign_under(self.conditions, formula):
+            return found
+        for sign in (1, -1):
+            if isinstance(power := sign * formula + 1, sympy.exp):
+                return (found := self.sign(power.args[0])) and sign * found
+        try:
+            return sign_of(formula)
+        except Undecided:
+            return None
+
+    def known_sign(self, formula: sympy.Expr) -> int:
+        found = self.sign(formula)
+        return sign_of(formula) if found is None else found  # which says what is missing
+
+    def in_order(self, low: sympy.Expr, high: sympy.Expr) -> bool:
+        """Whether low <= high is known. Either may be infinite."""
+        if low.is_infinite or high.is_infinite:
+            return low == -sympy.oo or high == sympy.oo
+        gap = sympy.expand_mul(high - low)
+        if not gap.is_number and is_implied(self.conditions, gap >= 0):
+            return True
+        return self.sign(gap) in (0, 1)
+
+    def positive(self, formula: sympy.Expr) -> bool:
+        """Whether it is. If that is open, it is required."""
+        found = self.sign(formula)
+        return self._assume(formula > 0, formula) if found is None else found > 0
+
+    def ordered(self, low: sympy.Expr, high: sympy.Expr) -> bool:
+        """Whether low <= high. If that is open, it is required."""
+        if self.in_order(low, high):
+            return True
+        is_open = not (low.is_infinite or high.is_infinite) and self.sign(high - low) is None
+        return is_open and self._assume(high - low >= 0, high - low)
+
+    def nonzero(self, formula: sympy.Expr) -> bool:
+        """Whether it is. If that is open, it is required."""
+        if (found := self.sign(formula)) is not None:
+            return found != 0
+        for condition in nonzero([read_value(formula)]):
+            if not is_implied(self.conditions, condition) and not self.sign(condition.lhs):
+                self._assume(condition, condition.lhs)
+        return True
+
+    def _assume(self, condition: sympy.Basic, formula: sympy.Expr) -> bool:
+        if condition in (sympy.true, sympy.false):
+            return bool(condition)
+        if self._require is None:
+            names = ", ".join(sorted(symbol.name for symbol in formula.free_symbols))
+            raise Undecided(f"the answer depends on the sign of {formula}; give a value to {names}")
+        self._require(condition)
+        self.conditions += (condition,)
+        return True
