@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verifier.deciding.statement import statement
+    from verifier.deciding.statement import statement, typed_claim
     from verifier.documents.checker import check_paths, check_text
     from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
     from verifier.exact.scalar import decimal
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from verifier.testing import assert_conforms, audit
 
 _NAMES = {
-    "deciding.statement": "statement",
+    "deciding.statement": "statement typed_claim",
     "documents.checker": "check_paths check_text",
     "exact.errors": "LimitExceeded Undecided Undefined VerifierError",
     "exact.scalar": "decimal",

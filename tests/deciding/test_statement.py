@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import pytest
 
-from verifier import VerifierError, statement
+from verifier import VerifierError, statement, typed_claim
 from verifier.logic import E, Sum, constant, index, random_variable, settle, size, theorem
 
 
@@ -23,6 +25,15 @@ def test_the_kernel_settles_typed_statements(claim, assumed, expected):
     assert status(claim, *assumed) == expected
 
 
+LINES = Path(__file__).with_name("claims.txt").read_text(encoding="utf-8").splitlines()[1:]
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_claim_of_a_first_course_is_settled_from_its_statement(line):
+    expected, claim, *assumed = line.split(" ; ")
+    assert settle(typed_claim(claim, assumed)).status == expected
+
+
 def test_a_statement_is_the_term_that_python_would_build():
     i = index("i", "n")
     built = Sum(i, constant("w", i) * E(random_variable("Y", i))) / size("n")
@@ -33,10 +44,8 @@ def test_a_statement_is_the_term_that_python_would_build():
     "text",
     [
         "median(Y) = 1",
-        "E[Y | Y > 0] > 0",
         "E[Y | Z] = 0",
-        "Y^a > 0",
-        "E[Y | X = x] = 1",
+        "0 < a < 1",
         r"\sum_{i=1}^n a_i >= a_n",
         "E[L(Y - X)] > 0",
     ],

@@ -4,6 +4,7 @@ It holds no `assert`, so that it can also run as a program under `python -O`.
 """
 
 import json
+import math
 import random
 import sys
 from collections import Counter
@@ -11,8 +12,9 @@ from fractions import Fraction
 
 from verifier import VerifierError
 from verifier import logic as L
+from verifier.logic.counterexamples import ModelMaker
 from verifier.logic.finite_models import SamplePoint, plain_means
-from verifier.logic.instances import PLAIN_NUMBERS, Instance
+from verifier.logic.instances import PLAIN_NUMBERS, Instance, sampled_range
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Summand, denials
@@ -25,6 +27,8 @@ f, phi = L.function_of_x("f", moments=8), L.Family(L.function_of_x("φ", j, mome
 Z, v = L.Family(L.random_variable("Z", j, moments=8)), L.Family(L.constant("v", j))
 G = L.Family(L.constant("G", j, k))
 LEAVES = [a, b, Y, Y, f, Z[j], Z[k], v[j], phi[j], G[j, k], real(0), real(1), real(2), L.size("M")]
+x, U = L.constant("x"), L.random_variable("U", moments=math.inf)
+LEAVES += [U, L.kronecker(j, k)]
 
 
 class Fuzzer:
@@ -41,6 +45,7 @@ class Fuzzer:
             lambda: x + y, lambda: x - y, lambda: x * y, lambda: x**2, lambda: abs(x),
             lambda: L.E(x), lambda: L.E(x * y), lambda: L.E(x, given=L.X), lambda: L.Sum(at, x),
             lambda: L.E(x * y, given=L.X), lambda: L.Max(at, x), lambda: L.sample_mean(x),
+            lambda: L.integrable(x, 2), lambda: L.Sum(at, L.kronecker(j, k) * x),
             lambda: L.indicator(self.comparison(x, y)), lambda: entry(family(at, x), self.index()),
         ])()  # fmt: skip
 
@@ -134,18 +139,81 @@ class Fuzzer:
             rules.function_laws(term, None if condition is None else self.wanted(condition))
         )
 
-    def hoeffding(self):
-        parts = (
-            L.sample_mean(self.term(1)),
-            self.pick([a, real(0)]),
-            self.pick([b, real(2)]),
-            self.term(0),
+    def bounded(self):
+        term, low, high = self.term(1), self.term(0), self.pick([b, real(2), Y])
+        marked = L.integrable(self.pick([term, L.exp(term)]), math.inf)
+        premises = self.wanted(low <= marked.args[0]), self.wanted(marked.args[0] <= high)
+        return rules.bounded(marked, low, high, *premises)
+
+    def smooth(self, depth):
+        if depth == 0:
+            return self.pick([x, x, a, real(-1), real(2)])
+        u, w = self.smooth(depth - 1), self.smooth(self.random.randrange(depth))
+        return self.pick([u + w, u - w, u * w, u**3, L.exp(w), abs(u), L.E(u * Y), u * Y])
+
+    def increasing(self):
+        """With a slope that is proved from x ≥ 0, or wrongly assumed, or proved from more."""
+        term = self.smooth(2)
+        slope = rules.derivative(term, x) >= 0
+        premises = [rules.assume(self.pick([x >= 0, x >= 0, x >= 1])), rules.assume(a >= 0)]
+        for part in subterms(term):
+            premises += rules.function_laws(part)[:1] if part.op == "exp" else []
+        proved = rules.assume(slope) if self.random.random() < 0.2 else None
+        return rules.increasing(term, x, proved or self.provable(slope, *premises))
+
+    def instantiate(self):
+        """Often of a theorem that holds only because its variable is constant, or of X."""
+        variable = self.pick([a, Y, f, Z[j], v[j]])
+        pulled = L.equal(L.E(variable * Y, given=L.X), variable * L.E(Y, given=L.X))
+        is_known = variable.level < Y.level and self.random.random() < 0.5
+        theorem = self.provable(pulled) if is_known else self.theorem()
+        value = family(j, self.term(1)) if variable.args else self.term(1)
+        return rules.instantiate(theorem, [(variable, value)], self.pool[-self.pick([1, 2]) :])
+
+    def exchange_ranges(self):
+        return rules.exchange_ranges(self.theorem(), "M", self.pick(["d", "n"]))
+
+    def mean(self):
+        return L.sample_mean(self.term(1), self.pick("nnnM"))
+
+    def small(self):
+        return self.pick([U, U * a, L.indicator(Y > 0), U - L.E(U), U * L.indicator(f > 0)])
+
+    def independent_copies(self):
+        term, bound = self.small(), self.pick([a, real(1), real(0), U])
+        premise = self.wanted(L.E(L.exp(term)) <= L.exp(bound))
+        return rules.independent_copies(L.sample_mean(term), bound, premise)
+
+    def function_of(self, source):
+        other = self.pick([source, source, a, self.term(0)])
+        return self.pick([source, abs(source - other), L.indicator(source > other), source * other])
+
+    def uncorrelated(self):
+        sources = self.pick([(Y, U), (L.X, Y), (Y, U, L.X), (Y + U, f), (Z,)])
+        first, second = (
+            f if one is L.X else Z[j] if one is Z else one for one in (sources * 2)[:2]
         )
-        return rules.hoeffding(*parts, [self.wanted(p) for p in rules.hoeffding_premises(*parts)])
+        independence = self.wanted(L.independent(*sources))
+        places = self.pick([[0], [0], [0, 2], [0, 1], []])
+        return rules.uncorrelated(independence, places, *map(self.function_of, (first, second)))
+
+    def uncorrelated_members(self):
+        terms = (self.function_of(Z[self.pick([at, at, j])]) for at in (j, k))
+        second = self.pick([k, k, j, chosen])
+        return rules.uncorrelated_members(self.wanted(L.independent(Z)), j, second, *terms)
+
+    def independent_sum(self):
+        term = L.indicator(self.function_of(Z[j]) > 0) * self.pick([1, v[j], U])
+        bound = self.pick([L.log(L.E(L.exp(term))), v[j], real(1), Z[j]])
+        premise = self.wanted(L.forall(j, L.E(L.exp(term)) <= L.exp(bound)))
+        families = family(j, term), family(j, bound)
+        return rules.independent_sum(self.wanted(L.independent(Z)), *families, premise)
 
     def moves(self):
         own = "combine combine combine rewrite rewrite contradiction vanishes below_sum solution"
-        own += " zero_coefficients trivial_kernel function_laws hoeffding"
+        own += " zero_coefficients trivial_kernel function_laws bounded increasing increasing"
+        own += " instantiate exchange_ranges independent_copies uncorrelated uncorrelated_members"
+        own += " independent_sum"
         return [(name, getattr(self, name)) for name in own.split()] + [
             ("assume", lambda: rules.assume(self.fact())),
             ("assume", lambda: rules.assume(L.forall(j, self.fact()))),
@@ -158,10 +226,19 @@ class Fuzzer:
             ("below_maximum", lambda: rules.below_maximum(family(j, self.term()))),
             ("maximum_attained", lambda: rules.maximum_attained(family(j, self.term()))),
             ("exp_of_sum", lambda: rules.exp_of_sum(self.term(0), self.term(0))),
+            ("over_sample", lambda: rules.over_sample(self.theorem(), "n")),
+            ("sample_expectation", lambda: rules.sample_expectation(self.mean())),
+            ("sample_covariance", lambda: rules.sample_covariance(self.mean(), self.mean())),
             ("exp_increases", lambda: rules.exp_increases(self.theorem())),
         ]
 
-    def model(self, sampled):
+    def model(self, sampled, theorem):
+        if independent := tuple(
+            sorted((h for h in theorem.hypotheses if h.op == "⊥"), key=lambda h: h.key)
+        ):
+            return ModelMaker(L.theorem(real(1) > 0, assuming=independent)).drawn(
+                self.pick, 2, 4, 2
+            )
         counts = [self.pick([1, 2, 3]) for _ in range(self.pick([2, 3]))]
         outcomes = [
             SamplePoint(Fraction(self.pick([0, 1])), Fraction(n, sum(counts))) for n in counts
@@ -186,9 +263,9 @@ def run(seed, attempts, models=6):
         if len(theorem.fact.key) < 1500 and len(theorem.hypotheses) < 3:
             fuzzer.pool.append(theorem)
         facts = [theorem.fact, *theorem.hypotheses]
-        sampled = any(t.op == "average" for fact in facts for t in subterms(fact))
+        sampled = sampled_range(facts)
         for _ in range(models):
-            model = fuzzer.model("n" if sampled else None)
+            model = fuzzer.model(sampled, theorem)
             try:
                 if all(map(model.holds, sorted(theorem.hypotheses, key=lambda h: h.key))):
                     if not model.holds(theorem.fact):

@@ -14,7 +14,8 @@ from verifier.logic import E, Family, Refused, X, equal
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Split, Summand
-from verifier.logic.kernel.terms import Term, entry, family
+from verifier.logic.kernel.terms import ONE, Term, entry, family
+from verifier.logic.search.applying import needed
 
 Y, a, f = L.random_variable("Y"), L.constant("a"), L.function_of_x("f")
 j, k, chosen = L.index("j", "M"), L.index("k", "M"), L.random_index("r", "M")
@@ -22,10 +23,11 @@ Z, v = Family(L.random_variable("Z", j)), Family(L.constant("v", j))
 G = Family(L.constant("G", j, k))
 given = rules.assume(Y >= 0)
 loose = Z.members.args[0]
+marked, apart = L.integrable(L.exp(Y)), rules.assume(L.independent(Y, f))
 
 
 class Imitation:
-    fact, hypotheses, cites = Y >= 0, frozenset(), frozenset()
+    fact, hypotheses = Y >= 0, frozenset()
 
 
 def supposing(fact):
@@ -77,7 +79,39 @@ REFUSALS = {
     ),
     "a hypothesis that is not stated": lambda: rules.establish([], [Y >= 0], [given]),
     "a random index in a sample mean": lambda: L.sample_mean(Z[chosen]),
-    "a random bound for Hoeffding": lambda: rules.hoeffding(L.sample_mean(Y), Y, a, a, []),
+    "a random bound": lambda: rules.bounded(L.integrable(Y), Y, Y, *[supposing(Y <= Y)] * 2),
+    "one bound for two": lambda: rules.bounded(L.integrable(Y), a, a, *[supposing(a <= Y)] * 2),
+    "a moment that is only marked": lambda: rules.establish(
+        [], [E(marked) >= E(marked)], [needed(E(marked) >= E(marked), []).theorem]
+    ),
+    "the slope of a kink": lambda: rules.derivative(abs(a), a),
+    "the slope of a quotient": lambda: rules.derivative(1 / a, a),
+    "the slope under an expectation": lambda: rules.derivative(E(a * Y), a),
+    "a slope known at one point": lambda: rules.increasing(a**2 - 2 * a, a, supposing(2 * a >= 2)),
+    "a slope in a random variable": lambda: rules.increasing(Y, Y, needed(ONE >= 0, []).theorem),
+    "a random term for a constant": lambda: rules.instantiate(given, [(a, f)]),
+    "a general term for a function of X": lambda: rules.instantiate(given, [(f, Y)]),
+    "a term with too few moments": lambda: rules.instantiate(given, [(Y, Y * f)]),
+    "a term for what is no variable": lambda: rules.instantiate(given, [(E(Y), a)]),
+    "a number for a family": lambda: rules.instantiate(given, [(v[j], a)]),
+    "a chosen entry in a sample mean": lambda: rules.instantiate(
+        rules.sample_expectation(L.sample_mean(Y)), [(Y, Z[chosen])]
+    ),
+    "a chosen entry at each observation": lambda: rules.over_sample(supposing(Z[chosen] > 0), "n"),
+    "means over two samples": lambda: rules.sample_covariance(
+        L.sample_mean(Y), L.sample_mean(Y, "m")
+    ),
+    "a term independent of itself": lambda: rules.uncorrelated(apart, [0], Y, Y),
+    "a term of both sources": lambda: rules.uncorrelated(apart, [0], Y + f, f),
+    "a conditional mean as a function": lambda: rules.uncorrelated(apart, [0], E(Y, given=X), f),
+    "a function of X for X": lambda: rules.uncorrelated(apart, [0], Y, X),
+    "linear independence as independence": lambda: rules.uncorrelated_members(
+        supposing(L.linearly_independent(Z)), j, k, Z[j], Z[k]
+    ),
+    "a random member": lambda: rules.uncorrelated_members(
+        supposing(L.independent(Z)), j, chosen, Z[j], Z[chosen]
+    ),
+    "δ across two ranges": lambda: L.kronecker(j, L.index("i", "d")),
 }
 
 
@@ -91,6 +125,10 @@ def test_refused(attempt):
     ("left", "right"),
     [
         (L.constant("Y"), Y),
+        (marked, L.exp(Y)),
+        (L.sample_mean(Y * f), L.sample_mean(Y) * f),
+        (L.sample_mean(Y), L.sample_mean(Y, "m")),
+        (L.Sum(j, L.kronecker(j, k) * v[j]), L.Sum(j, v[j])),
         (a / a, 1 + 0 * a),
         (E(Y * f), E(Y) * f),
         (E(Y * Y, given=X), Y * E(Y, given=X)),
@@ -110,6 +148,9 @@ def test_terms_that_differ_are_kept_apart(left, right):
         (E(f * E(Y, given=X)), E(f * Y)),
         (L.Sum(j, L.Sum(k, v[j] * G[j, k])), L.Sum(j, L.Sum(k, G[k, j] * v[k]))),
         (E(L.Sum(j, v[j] * Z[j])), L.Sum(k, E(Z[k]) * v[k])),
+        (L.Sum(j, L.kronecker(j, k) ** 2 * G[j, k]), G[k, k]),
+        (L.Sum(j, L.Sum(k, L.kronecker(j, k))), L.size("M")),
+        (L.sample_mean(a * Y + E(Y)), a * L.sample_mean(Y) + E(Y)),
         (0.1 * Y, Y / 10),
         (L.indicator(Y <= a), 1 - L.indicator(a < Y)),
     ],

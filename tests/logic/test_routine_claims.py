@@ -58,7 +58,7 @@ def test_a_false_claim_is_refuted(claim):
 
 
 def test_a_true_claim_that_is_out_of_reach_is_not_refuted():
-    assert settle(theorem(equal(E(L.sample_mean(Y)), E(Y)))).status == "unproved"
+    assert settle(theorem(L.exp(a) + L.exp(-a) <= 2 * L.exp(a**2 / 2))).status == "unproved"
 
 
 def test_a_denominator_must_be_shown_not_to_be_zero():

@@ -32,8 +32,17 @@ def test_nothing_false_gets_through_with_assertions_off():
         (rules, "_states", lambda theorem, _: theorem),
         (rules, "generalise", lambda at, t: rules._derive(rules.forall(at, t.fact), t)),
         (algebra, "CONSTANT", algebra.OF_X),
+        (rules, "is_function_of", lambda *_: True),
+        (rules, "derivative", lambda *_: rules.ONE),
     ],
-    ids=["unchecked certificate", "unchecked premise", "assumed index", "pulls out too much"],
+    ids=[
+        "unchecked certificate",
+        "unchecked premise",
+        "assumed index",
+        "pulls out too much",
+        "any term is independent",
+        "a wrong slope",
+    ],
 )
 def test_a_planted_fault_is_noticed(monkeypatch, module, name, fault):
     monkeypatch.setattr(module, name, fault)

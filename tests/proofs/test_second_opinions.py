@@ -16,7 +16,7 @@ from verifier.logic.files import bundled_claims
 from verifier.logic.finite_models import SamplePoint
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
-from verifier.logic.results import prove
+from verifier.logic.results import derivation
 from verifier.testing import distributions
 
 RELATIONS = {
@@ -68,7 +68,8 @@ def test_z3_agrees_with_every_certificate(name, monkeypatch):
         return combine(goal, premises, proofs)
 
     monkeypatch.setattr(rules, "combine", recording)
-    assert prove(THEOREMS[name]).status == "proved"
+    derivation.cache_clear()
+    assert derivation(THEOREMS[name]).status == "proved"
     assert {str(follows(*lemma)) for lemma in accepted} == {"unsat"}
 
 
@@ -78,8 +79,8 @@ def test_z3_can_disagree():
 
 
 Z, low, width, t = L.random_variable("Z"), *map(L.constant, ("a", "B", "t"))
-PARTS = L.sample_mean(Z), low, width, t
-CITED = rules.hoeffding(*PARTS, [rules.assume(p) for p in rules.hoeffding_premises(*PARTS)])
+IN_RANGE = L.Proof([low <= Z, Z <= low + width, width > 0, t > 0])
+HOEFFDING = IN_RANGE.hoeffding(L.sample_mean(Z), low, width, t).theorem
 
 
 def model_of(law, n, threshold):
@@ -98,16 +99,16 @@ def model_of(law, n, threshold):
 
 
 @given(distributions(min_size=2, max_size=3), st.integers(1, 10), st.integers(1, 19))
-def test_the_cited_bound_is_above_exact_tails(law, n, twentieths):
+def test_hoeffdings_bound_is_above_exact_tails(law, n, twentieths):
     model = model_of(law, n, Fraction(twentieths, 20))
-    assert all(map(model.holds, CITED.hypotheses))
-    assert model.holds(CITED.fact)
+    assert all(map(model.holds, HOEFFDING.hypotheses))
+    assert model.holds(HOEFFDING.fact)
 
 
 def test_the_tail_is_binomial_and_a_doubled_exponent_would_fail():
     model = model_of(Distribution({0: "1/2", 1: "1/2"}), 60, Fraction(1, 5))
-    tail, bound = CITED.fact.args
+    tail, bound = HOEFFDING.fact.args
     exact = Fraction(sum(comb(60, k) for k in range(61) if abs(k - 30) > 12), 2**60)
     assert model.value(tail) == [exact]
-    assert model.holds(CITED.fact)
+    assert model.holds(HOEFFDING.fact)
     assert not model.holds(tail <= bound**2 / 2)

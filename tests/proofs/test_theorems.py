@@ -36,6 +36,14 @@ NEEDED = {
     "gram_formula": [1],
     "nested_pythagoras": [0, 2],
     "nested_error_decreases": [0, 2],
+    "markov_inequality": [0, 1],
+    "chebyshev_inequality": [0],
+    "cantelli_inequality": [0],
+    "chernoff_bound": [0],
+    "two_point_exponential_bound": [],
+    "hoeffding_lemma": [0, 1],
+    "hoeffding_upper_tail": [0, 1, 3],
+    "hoeffding_inequality": [],
     "excess_risk_le_twice_deviation": [0],
     "union_bound": [],
     "oracle_inequality": [0],
@@ -57,9 +65,9 @@ def test_the_claims_are_those_of_the_notes():
 
 
 @pytest.mark.parametrize("name", CLAIMS)
-def test_settled_as_expected_and_citing_only_hoeffding(name):
+def test_settled_as_expected_and_citing_nothing(name):
     assert settled(name).is_plain
-    assert settled(name).cites == ({rules.HOEFFDING} if name == "oracle_inequality" else set())
+    assert settled(name).cites == set()
 
 
 @pytest.mark.parametrize("name", NEEDED)

@@ -35,8 +35,7 @@ def render(results: Sequence[Named], errors: Sequence[str], form: str, *, in_ful
 
 
 def _row(name: str, result: Settlement) -> str:
-    cites = "".join(f" (cites {cited})" for cited in sorted(result.cites))
-    return f"{result.status:<11}{result.claim.kind:<9}{name}{cites}"
+    return f"{result.status:<11}{result.claim.kind:<9}{name}"
 
 
 def _summary(results: Sequence[Named]) -> str:
@@ -83,7 +82,6 @@ def _page(name: str, result: Settlement, markup: Markup) -> Iterator[str]:
         "Hypotheses": [f"(H{n}) {fact}" for n, fact in enumerate(text.hypotheses, 1)],
         "Statement" if is_claim else "Printed values": text.conclusions,
         "In fact": text.mismatches,
-        "Cited without proof": [text.prose(cited) for cited in sorted(result.cites)],
         "In the proof": text.proof_definitions,
     }
     yield from (markup.bullets(title, lines) for title, lines in sections.items() if lines)

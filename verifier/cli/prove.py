@@ -32,11 +32,20 @@ Examples:
   verifier prove
   verifier prove oracle_inequality --format latex --output oracle.tex
   verifier prove my_claims.py --steps
+  verifier prove --claim "P(Y >= t) <= E[Y]/t" --assume "Y >= 0" --assume "t > 0"
 """
 
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("targets", nargs=-1, metavar="[NAME or FILE]...", callback=expand_paths)
+@click.option(
+    "--claim",
+    "typed",
+    multiple=True,
+    metavar="TEXT",
+    help="A claim about every law, typed or in LaTeX.",
+)
+@click.option("--assume", multiple=True, metavar="TEXT", help="A hypothesis of the --claim.")
 @click.option("--steps", is_flag=True, help="Show every claim in full, as is done for a NAME.")
 @format_option("text", "markdown", "latex", "json")
 @click.option("--output", type=user_path, metavar="FILE", help="Write to this file.")
@@ -45,6 +54,8 @@ Examples:
 def prove(
     ctx: click.Context,
     targets: tuple[str, ...],
+    typed: tuple[str, ...],
+    assume: tuple[str, ...],
     steps: bool,
     output_format: str,
     output: Path | None,
@@ -54,15 +65,20 @@ def prove(
 
     With no argument, runs all that are bundled. A FILE is a Python proof file, and is run as a
     program: give only files that you trust. Beside a FILE, a NAME picks one of its claims.
+
+    In a --claim, capitals are random variables or events, and small letters are constants.
     """
+    if assume and not typed:
+        raise click.UsageError("--assume needs a --claim")
     errors: list[str] = []
     writer = FileWriter(
         filter(None, [output]), inputs=map(Path, filter(_is_file, targets)), force=force
     )
     # What a proof file prints is no part of the report.
     with showing_progress("Proving"), redirect_stdout(sys.stderr):
-        results = list(_settled(targets, errors))
-    in_full = steps or any(not _is_file(target) for target in targets)
+        results = list(_settled(targets, errors)) if targets or not typed else []
+        results += _typed(typed, assume, errors)
+    in_full = steps or bool(typed) or any(not _is_file(target) for target in targets)
     text = proof_pages.render(results, errors, output_format, in_full=in_full)
     for message in errors:
         print_error(message)
@@ -72,6 +88,18 @@ def prove(
         click.echo(printable(text))
     all_as_expected = all(result.as_expected for _, result in results)
     ctx.exit(CANNOT_RUN if errors else NOTHING_WRONG if all_as_expected else SOMETHING_WRONG)
+
+
+def _typed(
+    texts: Sequence[str], assume: Sequence[str], errors: list[str]
+) -> Iterator[proof_pages.Named]:
+    for count, text in enumerate(texts, 1):
+        from verifier.deciding.statement import typed_claim  # which loads all the queries
+
+        try:
+            yield f"claim_{count}" if texts[1:] else "claim", settle(typed_claim(text, assume))
+        except VerifierError as error:
+            errors.append(str(error))
 
 
 def _is_file(target: str) -> bool:

@@ -1,10 +1,13 @@
 """Searching small finite models for one that meets the hypotheses and breaks a conclusion."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+from math import prod
+from typing import Any
 
 from verifier.exact.errors import VerifierError
 from verifier.logic.finite_models import Reals, SamplePoint, library_means, plain_means
@@ -15,8 +18,11 @@ from verifier.logic.propositions import Claim
 # Outcomes, plain numbers in use, greatest size and models tried: the smallest come first.
 _ROUNDS = [(1, 2, 1, 10), (2, 2, 2, 60), (2, 4, 2, 100), (3, 5, 3, 300), (2, 13, 2, 400)]
 _ROUNDS += [(4, 7, 3, 400), (3, 13, 3, 400), (5, 13, 4, 200)]
+_SHORT_ROUNDS = [(2, 4, 1, 10), (3, 7, 2, 30), (3, 13, 2, 30)]
+_MENDINGS, _WORK_PER_MODEL = 6, 250
 _SKEWED_WEIGHTS = (1, 1, 2, 3, 9, 99)
 
+Chooser = Callable[[Sequence[Any]], Any]
 Meaning = tuple[Term, tuple[int, ...], Reals]  # a name, its subscripts, and its meaning there
 
 
@@ -30,55 +36,115 @@ class Counterexample:
     meanings: tuple[Meaning, ...]
 
 
-def find_counterexample(claim: Claim) -> Counterexample | None:
-    """Found with plain fractions, then confirmed through the library. The search is seeded."""
-    for model in _models(claim):
-        try:
+def find_counterexample(claim: Claim, *, is_brief: bool = False) -> Counterexample | None:
+    """The search is seeded, and the brief one is the start of the full one."""
+    models = _models(claim, _ROUNDS[:3] if is_brief else _ROUNDS)
+    return next(filter(None, (refutation(model, claim) for model in models)), None)
+
+
+def refutation(model: Instance, claim: Claim) -> Counterexample | None:
+    """Found with plain fractions, then confirmed through the library."""
+    with suppress(VerifierError):  # a term is undefined in this model, or cannot be decided
+        if _refutes(model, claim):
+            model.forget(library_means)
             if _refutes(model, claim):
-                model.forget(library_means)
-                if _refutes(model, claim):
-                    return _described(model, claim)
-        except VerifierError:  # a term is undefined in this model, or cannot be decided
-            continue
+                return _described(model, claim)
     return None
+
+
+def has_model(claim: Claim) -> bool:
+    """Whether a short search finds a law that meets the hypotheses."""
+    return any(meets(model, claim) for model in _models(claim, _SHORT_ROUNDS))
+
+
+def meets(model: Instance, claim: Claim) -> bool:
+    with suppress(VerifierError):
+        return all(map(model.holds, claim.hypotheses))
+    return False
 
 
 def _refutes(model: Instance, claim: Claim) -> bool:
     return all(map(model.holds, claim.hypotheses)) and not all(map(model.holds, claim.conclusions))
 
 
-def _models(claim: Claim) -> Iterator[Instance]:
-    choose, sampled = random.Random(0).choice, sampled_range(claim.facts)
-    stated = {t.data[0] for fact in claim.facts for t in subterms(fact) if t.op == "number"}
-    unusual = sorted(stated - set(PLAIN_NUMBERS))
-    nearby = [number + step for number in unusual for step in (0, 1, -1)]
-    for count, variety, max_size, attempts in _ROUNDS:
-        numbers = PLAIN_NUMBERS[:variety] + (nearby if variety == len(PLAIN_NUMBERS) else [])
-        weights = _SKEWED_WEIGHTS if variety == len(PLAIN_NUMBERS) else (1, 1, 2, 3)
+def _models(claim: Claim, rounds: Sequence[tuple[int, int, int, int]]) -> Iterator[Instance]:
+    maker, work = ModelMaker(claim), 0
+    choose = random.Random(0).choice
+    for count, variety, max_size, attempts in rounds:
+        allowed = work + attempts * _WORK_PER_MODEL
         for attempt in range(attempts):
-            counts = [choose(weights) for _ in range(count)]
-            xs = sorted(choose(numbers) for _ in counts)
-            outcomes = [
-                SamplePoint(x, Fraction(n, sum(counts))) for x, n in zip(xs, counts, strict=True)
-            ]
-            model = Instance(
-                outcomes,
-                choose,
-                sampled=sampled,
-                numbers=numbers,
-                max_size=max_size,
-                means=plain_means,
-            )
+            if work > allowed:
+                break
+            model = maker.drawn(choose, count, variety, max_size)
             try:
                 if attempt % 2 == 0:
-                    meet_hypotheses(model, claim)
+                    # Among zeros and ones, chance meets what can be met.
+                    meet_hypotheses(model, claim, _MENDINGS if variety > 2 else 0)
             except VerifierError:
-                continue
-            yield model
+                pass
+            else:
+                yield model
+            work += model.work
 
 
-def meet_hypotheses(model: Instance, claim: Claim) -> None:
-    """By the claim's own recipe, or else by reading `variable = term` as a definition."""
+class ModelMaker:
+    """Random finite models of the names in a claim."""
+
+    def __init__(self, claim: Claim) -> None:
+        self._claim, self._sampled = claim, sampled_range(claim.facts)
+        stated = {t.data[0] for fact in claim.facts for t in subterms(fact) if t.op == "number"}
+        self._nearby = [
+            n + step for n in sorted(stated - set(PLAIN_NUMBERS)) for step in (0, 1, -1)
+        ]
+        leaves = (t for fact in claim.hypotheses if fact.op == "⊥" for t in subterms(fact))
+        sources = (t for t in leaves if t.level and t.op in ("variable", "covariate"))
+        self._sources = list(dict.fromkeys(t.data if t.level == GENERAL else () for t in sources))
+
+    def drawn(self, choose: Chooser, count: int, variety: int, max_size: int) -> Instance:
+        """On about `count` outcomes, with so many of the plain numbers, and sizes to `max_size`."""
+        is_varied = variety >= len(PLAIN_NUMBERS)
+        numbers = PLAIN_NUMBERS[:variety] + self._nearby * is_varied
+        weights = _SKEWED_WEIGHTS if is_varied else (1, 1, 2, 3)
+        # Independent variables each depend on one coordinate of a product of spaces.
+        axes = min(max(len(self._sources), 2), 3 + (count > 3)) if self._sources else 1
+        shape = [count if axes == 1 else min(count, 2 + (axes == 2)) for _ in range(axes)]
+        counts = [[choose(weights) for _ in range(length)] for length in shape]
+        xs = sorted(choose(numbers) for _ in counts[0])
+        points = list(product(*map(range, shape)))
+        outcomes = [
+            SamplePoint(
+                xs[point[0]],
+                prod(
+                    (Fraction(row[at], sum(row)) for row, at in zip(counts, point, strict=True)),
+                    start=Fraction(1),
+                ),
+            )
+            for point in points
+        ]
+        model = Instance(
+            outcomes,
+            choose,
+            sampled=self._sampled,
+            numbers=numbers,
+            max_size=max_size,
+            means=plain_means,
+            covariate=next(iter(self._claim.covariates), ""),
+            events=self._claim.events,
+        )
+        order = sorted(self._sources, key=bool)  # the covariate is on the first axis
+        loose = order[-1] if len(order) > 2 and choose((False, False, True)) else None
+
+        def coordinates(name: Term, subscripts: tuple[int, ...]) -> list[int] | None:
+            if name.data not in order or name.data == loose:
+                return None
+            return [point[(order.index(name.data) + sum(subscripts)) % axes] for point in points]
+
+        model.coordinates = coordinates
+        return model
+
+
+def meet_hypotheses(model: Instance, claim: Claim, mendings: int = _MENDINGS) -> None:
+    """By the claim's own recipe, or else by taking `variable = term` as given, and mending."""
     if claim.instance is not None:
         claim.instance(model)
         return
@@ -88,15 +154,22 @@ def meet_hypotheses(model: Instance, claim: Claim) -> None:
                 if name.op == "variable" and not name.args and term.level <= name.level:
                     model.assign(name, term)
                     break
+    for hypothesis in sorted(claim.hypotheses, key=_is_equation):
+        for _ in range(mendings):
+            if model.holds(hypothesis):
+                break
+            model.mend(hypothesis)
+        else:
+            return
+
+
+def _is_equation(fact: Term) -> bool:
+    return _is_equation(fact.args[0].args[0]) if fact.op == "forall" else fact.op == "="
 
 
 def _described(model: Instance, claim: Claim) -> Counterexample:
     conclusion = next(at for at, fact in enumerate(claim.conclusions) if not model.holds(fact))
-    broken = claim.conclusions[conclusion]
-    place: tuple[int, ...] = ()
-    while broken.op == "forall":
-        at = [all(truths) for truths in model.members(broken.args[0], place)].index(False)
-        broken, place = broken.args[0].args[0], (at, *place)
+    broken, place = model.failure(claim.conclusions[conclusion])
     meanings = [
         (name, subscripts, model.meaning(name, subscripts))
         for level in (CONSTANT, OF_X, GENERAL)

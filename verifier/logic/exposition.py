@@ -1,13 +1,14 @@
 """A result in words and formulas: its statement and its numbered steps."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.terms import (
+    BOUNDED,
     CONSTANT,
     GENERAL,
     OF_X,
@@ -17,7 +18,7 @@ from verifier.logic.kernel.terms import (
     rebuilt,
     subterms,
 )
-from verifier.logic.language import COVARIATE, E, index, size
+from verifier.logic.language import E, index, size
 from verifier.logic.printing import Naming, number, typeset
 from verifier.logic.propositions import Claim, definitions_in, general_form
 from verifier.logic.results import Settlement
@@ -26,7 +27,7 @@ from verifier.markup.pages import TEXT, Markup
 from verifier.notation import tree as t
 
 _LONGEST_EXPANSION = 6
-_KINDS = {CONSTANT: "any real number", OF_X: "any function of X", GENERAL: "any random variable"}
+_KINDS = {CONSTANT: "any real number", OF_X: "any function of", GENERAL: "any random variable"}
 _MOMENTS = {1: "a finite mean", 2: "a finite variance"}
 
 
@@ -57,7 +58,9 @@ class Exposition:
         chosen = self.result.proof.names.items() if self.result.proof else ()
         names = {term: name for term, name in chosen if name not in labels and term not in stated}
         taken = frozenset([*names.values(), *labels])
-        return Naming(names, taken)
+        if not self._claim:
+            return Naming(names, taken)
+        return Naming(names, taken, self._claim.covariates, self._claim.events)
 
     def _math(self, formula: Term | t.Node) -> str:
         tree = self._naming.tree(formula) if isinstance(formula, Term) else formula
@@ -106,8 +109,16 @@ class Exposition:
         if name.op == "index":
             kind = f"any index up to {self._math(size(name.range))}"
             return kind if name.level == CONSTANT else f"{kind}, which may be random"
-        kind = "the covariate" if name.data[0] == COVARIATE else _KINDS[name.level]
-        if name.level != CONSTANT and (order := name.data[2]):
+        kind, covariates = _KINDS[name.level], self._naming.covariates
+        if name.level == OF_X:
+            is_covariate = name.data[0] in covariates
+            given = ", ".join(self._math(t.Name(one)) for one in covariates)
+            kind = "the covariate" if is_covariate else f"{kind} {given}"
+        if name.data[0] in self._naming.events:
+            kind = "any event"
+        elif name.data[2] == BOUNDED and name.level != CONSTANT:
+            kind += " that is bounded"
+        elif name.level != CONSTANT and (order := name.data[2]):
             kind += f" with {_MOMENTS.get(order, f'a finite moment of order {order}')}"
         return kind + "".join(f", for {self._up_to(at)}" for at in name.args)
 
@@ -128,7 +139,7 @@ class Exposition:
         lines = self._definitions(facts, stated)
         for term in filter(used.__contains__, names):
             others = {other: name for other, name in names.items() if other != term}
-            spelled = Naming(others, self._naming.taken).tree(term)
+            spelled = replace(self._naming, names=others).tree(term)
             lines.append(self._math(t.equation(t.Name(names[term]), spelled)))
         return lines
 
@@ -162,16 +173,10 @@ class Exposition:
         labels = {step: f"H{count}" for count, step in enumerate(hypotheses, 1)}
         labels |= {step: str(count) for count, step in enumerate(self._shown_steps, 1)}
 
-        def cited(step: Lemma) -> set[Lemma]:
-            return {
-                s
-                for source in step.sources
-                for s in ({source} if source in labels else cited(source))
-            }
-
         lines = []
         for count, step in enumerate(self._shown_steps, 1):
-            sources = ", ".join(f"({labels[source]})" for source in labels if source in cited(step))
+            cited = _sources(step, labels)
+            sources = ", ".join(f"({label})" for source, label in labels.items() if source in cited)
             fact = self._math(step.fact)
             if indices := arbitrary_indices(step.theorem):
                 fact += f" for every {', '.join(map(self._math, indices))}"
@@ -179,8 +184,23 @@ class Exposition:
             parts = [reason, f"From {sources}." if sources else ""]
             if step.cases:
                 parts.append(f"Check each sign of {', '.join(map(self._math, step.cases))}.")
+            parts += self._suppositions(step, labels)
             lines.append(ProofLine(count, fact, " ".join(filter(None, parts))))
         return lines
+
+    def _suppositions(self, step: Lemma, labels: Mapping[Lemma, str]) -> Iterator[str]:
+        """Which suppositions a step still rests on, and which it ends."""
+        stated = self._claim.hypotheses if self._claim else ()
+        for supposed, label in labels.items():
+            fact = supposed.fact
+            if supposed.theorem.hypotheses != {fact} or supposed.sources or fact in stated:
+                continue
+            if supposed is step:
+                yield "This is a supposition."
+            elif fact in step.theorem.hypotheses:
+                yield f"Still supposing ({label})."
+            elif any(fact in source.theorem.hypotheses for source in _sources(step, labels)):
+                yield f"This ends the supposition ({label})."
 
     def _algebra(self, step: Lemma) -> str:
         fact = step.fact
@@ -206,6 +226,11 @@ class Exposition:
             for each in self.result.numbers
             if not each.agrees
         ]
+
+
+def _sources(step: Lemma, shown: Container[Lemma]) -> set[Lemma]:
+    """The nearest steps behind this one that are shown."""
+    return {s for one in step.sources for s in ({one} if one in shown else _sources(one, shown))}
 
 
 def _without_towers(term: Term) -> Term:

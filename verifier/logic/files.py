@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from verifier.exact.errors import VerifierError
@@ -16,14 +17,28 @@ from verifier.logic.propositions import Claim, Example, on_claim
 
 Claims = dict[str, Claim | Example]
 _PACKAGE = "verifier.proofs"
-_TOPICS = ("medians", "means", "projection", "nested", "selection", "pitfalls", "examples")
+_TOPICS = (
+    "medians",
+    "means",
+    "projection",
+    "nested",
+    "tails",
+    "hoeffding",
+    "selection",
+    "pitfalls",
+    "examples",
+)
 
 
 def bundled_claims() -> Claims:
+    modules = map(bundled_topic, _TOPICS)
+    return {name: claim for module in modules for name, claim in _claims(vars(module)).items()}
+
+
+def bundled_topic(topic: str) -> ModuleType:
     if _PACKAGE not in sys.modules and find_spec(_PACKAGE) is None:
         _adopt_checkout_proofs()
-    modules = (importlib.import_module(f"{_PACKAGE}.{topic}") for topic in _TOPICS)
-    return {name: claim for module in modules for name, claim in _claims(vars(module)).items()}
+    return importlib.import_module(f"{_PACKAGE}.{topic}")
 
 
 def _adopt_checkout_proofs() -> None:

@@ -30,6 +30,7 @@ Indices = tuple[int, ...]  # the values of the bound indices, the innermost firs
 Means = Callable[[Sequence[Hashable], Sequence[Real], Sequence[Fraction]], dict[Any, Real]]
 
 _SIGNS = {">=": (0, 1), ">": (1,), "=": (0,), "<": (-1,), "<=": (-1, 0)}
+_IRRATIONAL_WORK, _IRRATIONAL_TIE_WORK = 6, 5000  # where a fraction costs 1
 _order = cmp_to_key(compare)
 _POINTWISE: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values, Fraction(0)),
@@ -37,6 +38,8 @@ _POINTWISE: dict[str, Callable[..., Any]] = {
     "reciprocal": reciprocal,
     **{name: FUNCTIONS[name].compute for name in ("abs", "sqrt", "exp", "log")},
     "indicator": Fraction,
+    "finite": lambda value: value,
+    "delta": lambda first, second: Fraction(first == second),
 }
 _OVER_A_FAMILY: dict[str, Callable[..., Any]] = {
     "sum": _POINTWISE["add"],
@@ -77,6 +80,7 @@ class FiniteModel(ABC):
     def __init__(self, outcomes: Sequence[SamplePoint], sampled: str | None, means: Means) -> None:
         self.outcomes = outcomes
         self.sampled = sampled  # the range that counts the observations, if there is a sample
+        self.work = 0  # numbers computed
         self._means = means
         self._known: dict[tuple[Term, Indices], Reals] = {}
 
@@ -109,10 +113,20 @@ class FiniteModel(ABC):
     def holds(self, fact: Term) -> bool:
         return all(self.value(fact))
 
+    def failure(self, fact: Term) -> tuple[Term, Indices]:
+        """A false fact with its "for every" taken off, and the indices at which it fails."""
+        place: Indices = ()
+        while fact.op == "forall":
+            at = [all(truths) for truths in self.members(fact.args[0], place)].index(False)
+            fact, place = fact.args[0].args[0], (at, *place)
+        return fact, place
+
     def value(self, term: Term, place: Indices = ()) -> Reals:
         key = term, place if term.loose else ()
         if key not in self._known:
             self._known[key] = self._evaluate(term, place)
+            is_plain = isinstance(self._known[key][0], Fraction | int)
+            self.work += len(self._known[key]) * (1 if is_plain else _IRRATIONAL_WORK)
         return self._known[key]
 
     def members(self, family: Term, place: Indices = ()) -> list[Reals]:
@@ -135,10 +149,20 @@ class FiniteModel(ABC):
             return _each(lambda at, *entries: entries[at], [chosen, *self.members(args[0], place)])
         if op in ("independent", "invertible", "solve"):
             return [self._linear_algebra(term, place)]
+        if op == "⊥":
+            is_family = len(args) == 1
+            sources = (
+                self.members(args[0], place)
+                if is_family
+                else [self.value(arg, place) for arg in args]
+            )
+            return [self._are_independent(sources)]
         values = [self.value(arg, place) for arg in (args[:1] if op == "named" else args)]
         match op:
             case "number":
                 return [term.data[0]]
+            case "covariate":
+                return [outcome.x for outcome in self.outcomes]
             case "size":
                 return [Fraction(self.size(term.data[0]))]
             case "bound":
@@ -154,13 +178,35 @@ class FiniteModel(ABC):
             case "average":
                 return self._sample_mean(self.spread(values[0]), term.data[0])
         if op in COMPARISONS:
-            return _each(lambda left, right: compare(left, right) in _SIGNS[op], values)
+            return _each(lambda left, right: self._sign(left, right) in _SIGNS[op], values)
         return _each(_POINTWISE[op], values)
+
+    def _sign(self, left: Real, right: Real) -> int:
+        if left is right:
+            return 0
+        sign = compare(left, right)
+        self.work += 0 if sign or isinstance(left, Fraction | int) else _IRRATIONAL_TIE_WORK
+        return sign
 
     def _expectation(self, value: Reals, *, given_x: bool) -> Reals:
         groups = [outcome.x if given_x else 0 for outcome in self.outcomes]
         means = self._means(list(islice(cycle(groups), len(value))), value, self.masses(value))
         return [means[group] for group in groups] if given_x else [means[0]]
+
+    def _are_independent(self, sources: Sequence[Reals]) -> bool:
+        if not all(isinstance(value, Fraction) for source in sources for value in source):
+            raise Undecided("irrational values are not told apart")
+        rows = list(_rows([self.spread(source) for source in sources]))
+        joint: dict[tuple[Any, ...], Fraction] = defaultdict(Fraction)
+        marginal: dict[tuple[int, Any], Fraction] = defaultdict(Fraction)
+        for row, mass in zip(rows, self.masses(rows), strict=True):
+            joint[row] += mass
+            for key in enumerate(row):
+                marginal[key] += mass
+        # These products add up to 1, so none is left for a row that does not occur.
+        return all(
+            mass == prod(marginal[key] for key in enumerate(row)) for row, mass in joint.items()
+        )
 
     def _sample_mean(self, value: Reals, over: str) -> Reals:
         if over != self.sampled:

@@ -1,14 +1,16 @@
 """Random finite models, and the means to bend one so that it meets a claim's hypotheses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
 from verifier.exact.conversion import from_sympy, to_sympy
+from verifier.exact.elementary import FUNCTIONS
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import read_fraction
+from verifier.exact.real import Real
 from verifier.logic.finite_models import (
     FiniteModel,
     Indices,
@@ -36,11 +38,16 @@ class Instance(FiniteModel):
         numbers: Sequence[Fraction] = PLAIN_NUMBERS,
         max_size: int = 3,
         means: Means = library_means,
+        covariate: str = COVARIATE,
+        events: Collection[str] = (),
     ) -> None:
         super().__init__(outcomes, sampled, means)
         self.choose = choose
         self.sizes: dict[str, int] = {}
         self._numbers, self._max_size = numbers, max_size
+        self._covariate, self._events = covariate, events
+        # For a variable that must be independent of others: what it may depend on, by outcome.
+        self.coordinates: Callable[[Term, Indices], Sequence[Hashable] | None] = lambda *_: None
         self._meanings: dict[tuple[Any, ...], Reals] = {}
 
     def size(self, name: str) -> int:
@@ -52,21 +59,72 @@ class Instance(FiniteModel):
     def meaning(self, name: Term, subscripts: Indices) -> Reals:
         key = _key(name, subscripts)
         if key not in self._meanings:
-            self._meanings[key] = self._draw(name)
+            self._meanings[key] = self._draw(name, subscripts)
         return self._meanings[key]
 
-    def _draw(self, name: Term) -> Reals:
+    def _draw(self, name: Term, subscripts: Indices) -> Reals:
         options: Sequence[Any] = range(self.size(name.range)) if name.sort == "i" else self._numbers
+        if name.op == "variable" and name.data[0] in self._events:
+            options = PLAIN_NUMBERS[:2]
         if name.level == CONSTANT:
             return [self.choose(options)]
         if name.sort == "i" and self.sampled:
             return self._by_sample(lambda _: self.choose(options))
+        keys: Sequence[Any] = [outcome.x for outcome in self.outcomes]
+        if self._is_covariate(name):
+            return list(keys)
         if name.level == GENERAL:
-            return [self.choose(options) for _ in self.outcomes]
-        if name.data[0] == COVARIATE:
-            return [outcome.x for outcome in self.outcomes]
-        table = {x: self.choose(options) for x in sorted({o.x for o in self.outcomes})}
-        return [table[outcome.x] for outcome in self.outcomes]
+            keys = self.coordinates(name, subscripts) or range(len(keys))
+        table = {key: self.choose(options) for key in sorted(set(keys))}
+        return [table[key] for key in keys]
+
+    def _is_covariate(self, name: Term) -> bool:
+        return name.op == "variable" and name.data[:2] == (self._covariate, OF_X)
+
+    def mend(self, fact: Term) -> None:
+        """Change one variable of a failing comparison: solve for it, copy it or draw it again."""
+        comparison, place = self.failure(fact)
+        names = {t.data: t for t in subterms(comparison) if t.op == "variable"}
+        keys = [
+            key
+            for key in self._meanings
+            if key[1] in names and not self._is_covariate(names[key[1]])
+        ]
+        if not keys:
+            return
+        name = names[(key := self.choose(keys))[1]]
+        is_free = name.level == GENERAL and not self.coordinates(name, key[-1])
+        twins = [other for other in keys if other[1] == key[1] and other != key]
+        if twins and is_free and self.choose((False, True)):  # to give members the same law
+            self._meanings[key] = self._meanings[self.choose(twins)]
+        elif (
+            comparison.op == "="
+            and (is_free or not name.level)
+            and name.data[0] not in self._events
+        ):
+            self._solve(comparison, place, self._meanings[key], key)
+        else:
+            self._meanings[key] = self._draw(name, key[-1])
+        self.forget()
+
+    def _solve(self, equation: Term, place: Indices, values: Reals, key: tuple[Any, ...]) -> None:
+        """As if the equation were linear in one of the values. It is checked afterwards."""
+        failing = self.value(equation, place).index(False)
+        at = failing % len(values) if equation.level else self.choose(range(len(values)))
+
+        def gap(value: Real) -> Any:
+            self._meanings[key] = [*values[:at], value, *values[at + 1 :]]
+            self.forget()
+            left, right = (self.value(side, place) for side in equation.args)
+            return left[failing % len(left)] - right[failing % len(right)]
+
+        first, second, mirrored = (gap(Fraction(value)) for value in (1, 2, -1))
+        self._meanings[key] = values
+        if isinstance(first, Fraction) and isinstance(second, Fraction) and first != second:
+            if mirrored != first or len(values) > 1:
+                gap(1 + first / (first - second))
+            elif (square := 1 + 3 * first / (first - second)) >= 0:  # as for the σ of σ²
+                gap(FUNCTIONS["sqrt"].compute(square))
 
     def _by_sample(self, rule: Callable[[tuple[int, ...]], int]) -> Reals:
         return [chosen for chosen in map(rule, self.samples) for _ in self.outcomes]
@@ -117,7 +175,7 @@ class Instance(FiniteModel):
             value = [_exact(given[to_sympy(outcome.x)]) for outcome in self.outcomes]
         else:
             value = list(map(_exact, given if isinstance(given, list) else [given]))
-        if name.op != "variable" or name.data[0] == COVARIATE or not self._fits(name, value):
+        if name.op != "variable" or self._is_covariate(name) or not self._fits(name, value):
             raise VerifierError(f"{name.data[0]} cannot take this value; see how it is declared")
         self._meanings[_key(name, subscripts)] = value
 

@@ -1,5 +1,6 @@
 """The words in which claims are stated. Each is an abbreviation for terms of the kernel."""
 
+import math
 import re
 from functools import reduce
 from operator import mul
@@ -8,6 +9,7 @@ from typing import Any
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.logic.kernel.terms import (
+    BOUNDED,
     CONSTANT,
     GENERAL,
     OF_X,
@@ -28,12 +30,20 @@ def _name(name: str) -> str:
     return name
 
 
-def _variable(name: str, level: int, moments: int, indices: tuple[Term, ...]) -> Term:
+def moment_count(moments: float) -> int:
+    if moments == math.inf:
+        return BOUNDED
     if type(moments) is not int or moments < 0:
-        raise VerifierError(f"moments={shown(moments)} is not a count; pass 0, 1, 2 or more")
+        raise VerifierError(
+            f"moments={shown(moments)} is not a count; pass 0, 1, 2 or more, or math.inf"
+        )
+    return moments
+
+
+def _variable(name: str, level: int, moments: float, indices: tuple[Term, ...]) -> Term:
     if name == COVARIATE and (level != OF_X or indices):
         raise VerifierError("X names the covariate; import X, or choose another name")
-    return Term("variable", *indices, data=(_name(name), level, moments))
+    return Term("variable", *indices, data=(_name(name), level, moment_count(moments)))
 
 
 def constant(name: str, *indices: Term) -> Term:
@@ -41,12 +51,12 @@ def constant(name: str, *indices: Term) -> Term:
     return _variable(name, CONSTANT, 0, indices)
 
 
-def random_variable(name: str, *indices: Term, moments: int = 2) -> Term:
-    """Any random variable whose absolute moment of order `moments` is finite."""
+def random_variable(name: str, *indices: Term, moments: float = 2) -> Term:
+    """Any random variable with a finite moment of order `moments`; for math.inf, a bounded one."""
     return _variable(name, GENERAL, moments, indices)
 
 
-def function_of_x(name: str, *indices: Term, moments: int = 2) -> Term:
+def function_of_x(name: str, *indices: Term, moments: float = 2) -> Term:
     """Any random variable that the covariate determines, such as a predictor."""
     return _variable(name, OF_X, moments, indices)
 
@@ -83,6 +93,8 @@ class Family:
         subscripts = member.args[1:] if member.op == "named" else member.args
         if member.op not in ("named", "variable") or not subscripts:
             raise VerifierError('a Family needs subscripts, as in Family(constant("β", j))')
+        if len(set(subscripts)) < len(subscripts):
+            raise VerifierError("the subscripts of a Family must differ; declare A at j and k")
         self._rank = len(subscripts)
         self.members = reduce(lambda body, at: family(at, body), reversed(subscripts), member)
 
@@ -147,6 +159,19 @@ def positive_part(term: Any) -> Term:
     return (real(term) + abs(real(term))) / 2
 
 
+def larger(first: Term, second: Term) -> Term:
+    return (first + second + abs(first - second)) / 2
+
+
+def smaller(first: Term, second: Term) -> Term:
+    return (first + second - abs(first - second)) / 2
+
+
+def either(first: Term, second: Term) -> Term:
+    """The indicator of a union, from those of its two events."""
+    return first + second - first * second
+
+
 def sqrt(term: Any) -> Term:
     return Term("sqrt", real(term))
 
@@ -158,6 +183,28 @@ def exp(term: Any) -> Term:
 def log(term: Any) -> Term:
     """The natural logarithm."""
     return Term("log", real(term))
+
+
+def integrable(term: Any, moments: float = 1) -> Term:
+    """`term`, marked as having moments. A claim must assume or prove that the mark equals it."""
+    return Term("finite", real(term), data=(moment_count(moments),))
+
+
+def kronecker(first: Term, second: Term) -> Term:
+    """δ: 1 where two fixed indices are equal, and 0 elsewhere."""
+    return Term("delta", first, second)
+
+
+def independent(*terms: Term | Family) -> Term:
+    """The fact that the terms, or the members of one Family, are mutually independent."""
+
+    def source(term: Term | Family) -> Term:
+        if isinstance(term, Family):
+            return term.members
+        is_covariate = real(term).op == "variable" and term.data[:2] == (COVARIATE, OF_X)
+        return Term("covariate") if is_covariate else term
+
+    return Term("⊥", *map(source, terms))
 
 
 def linearly_independent(functions: Family) -> Term:

@@ -9,8 +9,18 @@ from itertools import chain, count
 
 from verifier.exact.digits import significant
 from verifier.exact.real import Real
-from verifier.logic.kernel.terms import COMPARISONS, Term, entry, real, subterms
-from verifier.logic.language import COVARIATE, Cov, Var, X, index, positive_part
+from verifier.logic.kernel.terms import BOUNDED, COMPARISONS, ONE, ZERO, Term, entry, real, subterms
+from verifier.logic.language import (
+    COVARIATE,
+    Cov,
+    Var,
+    X,
+    either,
+    index,
+    larger,
+    positive_part,
+    smaller,
+)
 from verifier.notation import tree as t
 from verifier.notation.printer import ATOM, BookPrinter, Piece
 
@@ -28,6 +38,13 @@ _IDIOMS = {
     "solve": ("(%s⁻¹%s)_%s", r"\left({%s}^{-1}%s\right)_{%s}"),
     "forall": ("%s for every %s", r"%s \text{ for every } %s"),
     "independent": ("the %s are linearly independent", r"%s \text{ linearly independent}"),
+    "⊥": ("%s are independent", r"%s \text{ are independent}"),
+    "members": ("the %s are independent", r"%s \text{ are independent}"),
+    "bounded": ("%s is bounded", r"%s \text{ is bounded}"),
+    "finite": ("%s < ∞", r"%s < \infty"),
+    "or": ("%s or %s", r"%s \text{ or } %s"),
+    "and": ("%s and %s", r"%s \text{ and } %s"),
+    "not": ("not %s", r"\text{not } %s"),
     "invertible": ("%s is invertible", r"%s \text{ is invertible}"),
 }
 
@@ -48,14 +65,37 @@ class Naming:
 
     names: Mapping[Term, str] = field(default_factory=dict)  # indices that print under a name
     taken: frozenset[str] = frozenset()  # letters that a bound index must not take
+    covariates: tuple[str, ...] = (COVARIATE,)
+    events: frozenset[str] = frozenset()  # the variables A for which A > 0 is the event A
 
     def tree(self, term: Term) -> t.Node:
         op, args = term.op, term.args
         if term in self.names:
             return t.Name(self.names[term])
+        if op == "=" and args[0].op == "finite" and args[0].args[0] == args[1]:
+            return self._moment(args[1], args[0].data[0])
+        if (
+            op == ">"
+            and args[0].op == "variable"
+            and args[0].data[0] in self.events
+            and args[1] == ZERO
+        ):
+            return self.tree(args[0])
         if op in COMPARISONS:
             return t.Relation((_SIGNS.get(op, op),), self._trees(args))
+        if extreme := _extreme(term):
+            return t.Operation(extreme, self._trees(args[0].args[0].args))
         match op:
+            case "finite":
+                return self.tree(args[0])
+            case "delta":
+                return self._subscripted(t.Name("δ"), args)
+            case "covariate":
+                return t.Bracket("", tuple(map(t.Name, self.covariates)))
+            case "⊥" if len(args) == 1:
+                return Idiom("members", (self._source(self.opened(args[0])[1]),))
+            case "⊥":
+                return Idiom(op, (t.Bracket("", tuple(map(self._source, args))),))
             case "variable" | "named":
                 return self._labelled(term)
             case "index":
@@ -106,6 +146,37 @@ class Naming:
     def _trees(self, terms: Sequence[Term]) -> tuple[t.Node, ...]:
         return tuple(map(self.tree, terms))
 
+    def _moment(self, term: Term, order: int) -> t.Node:
+        if order == BOUNDED:
+            return Idiom("bounded", (self.tree(term),))
+        size = _power(self.tree(term if term.op == "exp" else abs(term)), order)
+        return Idiom("finite", (t.Call(t.Name("E"), t.Bracket("[]", (size,))),))
+
+    def _source(self, term: Term) -> t.Node:
+        return self._event(term, is_inside=True) or self.tree(term)
+
+    def _event(self, term: Term, *, is_inside: bool = False) -> t.Node | None:
+        """The event of which the term is the indicator, if it is written as one."""
+        match term.op, term.args:
+            case "indicator", (comparison,):
+                return self.tree(comparison)
+            case "mul", (first, second):
+                form, parts = "and", [first, second]
+            case "add", (first, second) if first == ONE and _is_negation(second):
+                form, parts = "not", [_negated(second)]
+            case "add", (Term(op="add", args=(first, second)), _) if term == either(first, second):
+                form, parts = "or", [first, second]
+            case _:
+                return None
+        events = [event for part in parts if (event := self._event(part, is_inside=True))]
+        if len(events) < len(parts):
+            return None
+        return (
+            t.Bracket("()", (Idiom(form, tuple(events)),))
+            if is_inside
+            else Idiom(form, tuple(events))
+        )
+
     def _summand(self, term: Term) -> t.Node:
         """A difference is printed as it was written, though its signs might cancel."""
         is_subtracted = _is_negation(term) and not _is_minimum(term)
@@ -149,8 +220,11 @@ class Naming:
         (inner,), given = term.args, X if term.op == "E|X" else None
         factors = list(_factors(inner))
         centred = [part.args[0] for part in inner.args if part.op == "add" and part.args]
+        condition = () if given is None else tuple(map(t.Name, self.covariates))
         if factors and all(factor.op == "indicator" for factor in factors):
             form, parts = "P", [factor.args[0] for factor in factors]
+        elif event := self._event(inner):
+            return t.Call(t.Name("P"), t.Bracket("()", (event,), condition))
         elif len(centred) == 1 and centred[0].growth <= 0.5 and term == Var(*centred, given=given):
             form, parts = "Var", centred
         elif (
@@ -161,7 +235,6 @@ class Naming:
             form, parts = "Cov", centred
         else:
             form, parts = "E", [inner]
-        condition = () if given is None else (t.Name(COVARIATE),)
         fences = "[]" if form == "E" else "()"
         return t.Call(t.Name(form), t.Bracket(fences, self._trees(parts), condition))
 
@@ -178,7 +251,8 @@ class Naming:
         if _under_expectation(member, at) or not (chosen in self.names or chosen.op == "index"):
             return Idiom("at", (self.tree(member), t.equation(*self._trees((at, chosen)))))
         name = self.names.get(chosen) or chosen.data[1]
-        return Naming({**self.names, at: name}, self.taken | {at.data[1], name}).tree(member)
+        names, taken = {**self.names, at: name}, self.taken | {at.data[1], name}
+        return replace(self, names=names, taken=taken).tree(member)
 
     def _whole(self, members: Term) -> t.Node:
         """A matrix or vector: its name, or its general entry in brackets."""
@@ -217,7 +291,11 @@ def _grouped(subscript: t.Node) -> t.Node:
 
 
 def _factors(term: Term) -> Iterator[Term]:
-    if term.op == "mul" and not _is_minimum(term) and not _is_positive_part(term):
+    if (
+        term.op == "mul"
+        and not _is_minimum(term)
+        and not (_is_positive_part(term) or _extreme(term))
+    ):
         yield from chain.from_iterable(map(_factors, term.args))
     else:
         yield term
@@ -226,6 +304,14 @@ def _factors(term: Term) -> Iterator[Term]:
 def _is_positive_part(term: Term) -> bool:
     total = term.args[0] if term.op == "mul" and term.args else term
     return total.op == "add" and bool(total.args) and term == positive_part(total.args[0])
+
+
+def _extreme(term: Term) -> str | None:
+    """ "max" or "min", if the term is the larger or the smaller of two."""
+    match term.op, term.args:
+        case "mul", (Term(op="add", args=(Term(op="add", args=(first, second)), _)), _):
+            return {larger(first, second): "max", smaller(first, second): "min"}.get(term)
+    return None
 
 
 def _is_negation(term: Term) -> bool:

@@ -1,24 +1,22 @@
 """What an author writes a proof with. Every method ends in a rule of the kernel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verifier.exact.errors import VerifierError
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.certificates import denials
-from verifier.logic.kernel.terms import Term, equal, family, forall, opened
-from verifier.logic.language import E, Family
-from verifier.logic.search import automatic, standard
+from verifier.logic.kernel.terms import Term, equal, family, forall, opened, real
+from verifier.logic.language import E, Family, exp, indicator, size
+from verifier.logic.search import automatic, elementary_laws, library, standard
+from verifier.logic.search.applying import NotFound, applied
 from verifier.logic.search.deduction import Lemma, deduce
+from verifier.logic.search.refutation import Effort
+from verifier.logic.search.rewriting import rewrites
 
-
-class NotFound(VerifierError):
-    """The search found no proof of a fact. The fact may still be true."""
-
-    def __init__(self, fact: Term, lead_in: str = "no proof was found of") -> None:
-        super().__init__(lead_in)
-        self.fact = fact
+if TYPE_CHECKING:
+    from verifier.logic.propositions import Claim
 
 
 class Proof:
@@ -50,6 +48,10 @@ class Proof:
         """
         return self._record(self._deduce(fact, using, reason, cases=cases, squares=squares, at=at))
 
+    def check(self, fact: Term, *using: Lemma) -> Lemma:
+        """As `have`, for a step too small to be shown."""
+        return self._deduce(fact, using)
+
     def routine(self, fact: Term, reason: str, *using: Lemma) -> Lemma:
         """Prove `fact` as a claim with no proof of its own is proved."""
         if (step := automatic.prove(fact, [*using, *self.hypotheses], reason)) is None:
@@ -61,8 +63,7 @@ class Proof:
         shown = len(self.shown)
         step = argument(self)
         del self.shown[shown:]
-        needed = (h for h in self.hypotheses if h.fact in step.theorem.hypotheses)
-        return self._record(Lemma(step.theorem, tuple(needed), reason))
+        return self._record(replace(_unshown(step, self.hypotheses), reason=reason))
 
     def let(self, name: str, term: Term) -> Term:
         """Print an index under a name."""
@@ -93,6 +94,12 @@ class Proof:
         for part in dict.fromkeys(standard.parts_of(term)):
             laws += standard.definitions(part, [*using, *laws, *self.hypotheses])
         return [replace(law, reason=None) for law in laws]
+
+    def positive(self, power: Term) -> Lemma:
+        """exp u > 0."""
+        if _unnamed(power).op != "exp":
+            raise VerifierError("positive() takes an exp()")
+        return Lemma(rules.function_laws(_unnamed(power))[0])
 
     def exp_of_sum(self, u: Term, v: Term) -> Lemma:
         """exp(u) exp(v) = exp(u + v)."""
@@ -134,13 +141,72 @@ class Proof:
         """G(G⁻¹c) = c."""
         return Lemma(rules.solution(invertible.theorem, vector.members), (invertible,))
 
+    def apply(
+        self, source: "Claim | Lemma", values: Mapping[Term, Any], *using: Lemma
+    ) -> list[Lemma]:
+        """The conclusions of a theorem, or a step, with terms for its variables.
+
+        A key is a variable, such as Y or Z[j], or a size. The hypotheses must follow by algebra.
+        """
+        known = [*using, *self.hypotheses]
+        if isinstance(source, Lemma):
+            step = applied(source.theorem, values, known)
+            return [replace(step, sources=(source, *step.sources))]
+        return [applied(theorem, values, known) for theorem in library.theorems_of(source)]
+
+    def increasing(self, term: Term, x: Term, *using: Lemma) -> Lemma:
+        """f(0) ≤ f(x) under the supposition x ≥ 0, if the steps show that f′(x) ≥ 0."""
+        slope = self._deduce(rules.derivative(term, x) >= 0, using)
+        return Lemma(rules.increasing(term, x, slope.theorem), (slope,))
+
+    def tangent(self, u: Term, v: Term) -> Lemma:
+        """exp u ≥ exp(v) (1 + u − v)."""
+        laws = elementary_laws
+        return applied(laws.exp_tangent(), {laws.u: u, laws.v: v}, [])
+
+    def bounded(self, marked: Term, low: Any, high: Any, *using: Lemma) -> Lemma:
+        """integrable(Z) = Z, for a Z between two constants."""
+        marked, ends = _unnamed(marked), (real(low), real(high))
+        facts = ends[0] <= marked.args[0], marked.args[0] <= ends[1]
+        premises = tuple(self._deduce(fact, using) for fact in facts)
+        return Lemma(rules.bounded(marked, *ends, *(one.theorem for one in premises)), premises)
+
+    def sample_mean(self, step: Lemma, over: str = "n") -> Lemma:
+        """Average both sides over the sample."""
+        return Lemma(rules.over_sample(step.theorem, over), (step,))
+
+    def identities(self, *terms: Term) -> list[Lemma]:
+        """What independence, sampling and the hypotheses' equations say of the means in terms."""
+        steps = rewrites([term >= 0 for term in terms], self.hypotheses, Effort())
+        return [_unshown(step, self.hypotheses) for step in steps]
+
+    def independent_copies(self, mean: Term, bound: Term, *using: Lemma) -> Lemma:
+        """E[exp(n mean Z)] ≤ exp(n c), if the steps show that E[exp Z] ≤ exp c."""
+        mean = _unnamed(mean)
+        premise = self._deduce(E(exp(mean.args[0])) <= exp(bound), using)
+        return Lemma(rules.independent_copies(mean, bound, premise.theorem), (premise,))
+
+    def independent_sum(self, index: Term, term: Term, bound: Term, *using: Lemma) -> Lemma:
+        """E[exp ΣZ] ≤ exp Σc for independent terms, if the steps show E[exp Z] ≤ exp c for each."""
+        premise = self._deduce(forall(index, E(exp(term)) <= exp(bound)), using)
+        for step in (*using, *self.hypotheses):
+            if step.fact.op == "⊥" and step.fact.args[0].range == index.range:
+                families = family(index, term), family(index, bound)
+                return Lemma(
+                    rules.independent_sum(step.theorem, *families, premise.theorem), (step, premise)
+                )
+        raise VerifierError("assume that a Family is independent(), to multiply its expectations")
+
     def hoeffding(self, mean: Term, low: Term, width: Term, t: Term, *using: Lemma) -> Lemma:
-        """Cite Hoeffding's inequality for the sample mean of a term in [low, low + width]."""
-        while mean.op == "named":
-            mean = mean.args[0]
-        needed = rules.hoeffding_premises(mean, low, width, t)
-        premises = tuple(self._deduce(fact, using) for fact in needed)
-        return Lemma(rules.hoeffding(mean, low, width, t, [p.theorem for p in premises]), premises)
+        """P(|mean − E Z| > t) ≤ 2 exp(−2nt²/width²), for a Z in [low, low + width]."""
+        if (mean := _unnamed(mean)).op != "average":
+            raise VerifierError("Hoeffding's inequality is about a sample_mean()")
+        (z,), n = mean.args, size(mean.data[0])
+        values = {"Z": z, "a": real(low), "b": real(low) + width, "t": real(t), "n": n}
+        step = library.applied_by_name("hoeffding_inequality", values, [*using, *self.hypotheses])
+        beyond, bound = indicator(abs(mean - E(z)) > t), step.fact.args[1]
+        wider = self.expectation(self._deduce(beyond <= step.fact.args[0].args[0], []))
+        return self._deduce(E(beyond) <= bound, [replace(step, reason=None), wider])
 
     def _deduce(
         self, fact: Term, using: Sequence[Lemma], reason: str | None = None, **hints: Any
@@ -159,3 +225,13 @@ class Proof:
         self.steps.append(step)
         self.shown.append(step)
         return step
+
+
+def _unnamed(term: Term) -> Term:
+    while term.op == "named":
+        term = term.args[0]
+    return term
+
+
+def _unshown(step: Lemma, hypotheses: Sequence[Lemma]) -> Lemma:
+    return Lemma(step.theorem, tuple(h for h in hypotheses if h.fact in step.theorem.hypotheses))

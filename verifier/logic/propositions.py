@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import sympy
@@ -18,6 +18,7 @@ from verifier.exact.reading import read_fraction, shown
 from verifier.exact.real import Real
 from verifier.exact.rounding import grade_rounding
 from verifier.exact.signs import compare
+from verifier.logic.dependence_on_sample import require_fixed_before_sampling
 from verifier.logic.instances import Instance
 from verifier.logic.kernel.terms import (
     CONSTANT,
@@ -25,9 +26,12 @@ from verifier.logic.kernel.terms import (
     Term,
     entry,
     family,
+    forall,
+    is_fixed,
     opened,
     subterms,
 )
+from verifier.logic.language import COVARIATE
 from verifier.logic.proof import Proof
 
 # Told of each claim as it is made, while a proof file runs.
@@ -44,6 +48,9 @@ class Claim:
     title: str = ""
     instance: Callable[[Instance], None] | None = None
     argument: Callable[[Proof], None] | None = None
+    # For the reader: what is conditioned on, and the variables A for which A > 0 is an event A.
+    covariates: tuple[str, ...] = (COVARIATE,)
+    events: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if not self.conclusions:
@@ -54,6 +61,7 @@ class Claim:
                 raise VerifierError(f"{given} is not a fact; use < or <=, or {EQUALITY_HINT}")
         for label in {label for label in self.labels if self.labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")
+        require_fixed_before_sampling(self.hypotheses, self.facts)
         on_claim.get()(self)
 
     def __call__(self, argument: Callable[[Proof], None]) -> "Claim":
@@ -116,8 +124,19 @@ def _summary(function: Callable[..., Any]) -> str:
     return " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
 
 
-def _facts(assuming: Term | Iterable[Term]) -> tuple[Term, ...]:
-    return tuple(assuming) if isinstance(assuming, Iterable) else (assuming,)
+def _facts(assuming: Term | Iterable[Term], conclusions: Sequence[Term]) -> tuple[Term, ...]:
+    """An index in a hypothesis is every index, unless a conclusion or a `forall` singles it out."""
+    facts = tuple(assuming) if isinstance(assuming, Iterable) else (assuming,)
+    if not all(isinstance(fact, Term) and fact.sort == "f" for fact in (*facts, *conclusions)):
+        return facts
+    singling = [*conclusions, *(fact for fact in facts if fact.op == "forall")]
+    return tuple(for_every_index(fact, singling) for fact in facts)
+
+
+def for_every_index(fact: Term, sparing: Sequence[Term] = ()) -> Term:
+    """The fact for every value of each fixed index in it, but for those in `sparing`."""
+    indices = filter(is_fixed, fact.free.difference(*(other.free for other in sparing)))
+    return reduce(lambda body, at: forall(at, body), sorted(indices, key=lambda at: at.key), fact)
 
 
 def theorem(
@@ -127,7 +146,7 @@ def theorem(
     instance: Callable[[Instance], None] | None = None,
 ) -> Claim:
     """A claim to be proved. `instance` bends a random model so that it meets the hypotheses."""
-    return Claim("theorem", conclusions, _facts(assuming), title, instance)
+    return Claim("theorem", conclusions, _facts(assuming, conclusions), title, instance)
 
 
 def pitfall(
@@ -137,7 +156,7 @@ def pitfall(
     instance: Callable[[Instance], None] | None = None,
 ) -> Claim:
     """A tempting claim that is to be refuted."""
-    return Claim("pitfall", conclusions, _facts(assuming), title, instance)
+    return Claim("pitfall", conclusions, _facts(assuming, conclusions), title, instance)
 
 
 class Printed(NamedTuple):

@@ -1,25 +1,32 @@
 """Settling a claim: proved by the kernel, refuted by a counterexample, or neither."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from verifier.exact.errors import VerifierError
-from verifier.logic.counterexamples import Counterexample, find_counterexample
+from verifier.logic.counterexamples import Counterexample, find_counterexample, has_model
 from verifier.logic.kernel import rules
-from verifier.logic.kernel.terms import ZERO, Term, forall
-from verifier.logic.proof import NotFound, Proof
+from verifier.logic.kernel.certificates import denials
+from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall
+from verifier.logic.proof import Proof
 from verifier.logic.propositions import Claim, Example, Printed
 from verifier.logic.search import automatic
+from verifier.logic.search.applying import NotFound
 from verifier.logic.search.deduction import Lemma, arbitrary_indices, deduce
+from verifier.logic.search.refutation import Effort
 
 _UNDEFINED = "the statement may be undefined; assume or prove that"
+_ABSURD = "This is absurd."
+_DOUBTING_WORK, _GLANCE = 12_000, 600
 _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
 
 
 @dataclass(frozen=True)
 class Settlement:
     claim: Claim | Example
-    status: str  # proved, refuted, reproduced or unproved
-    cites: frozenset[str] = frozenset()
+    status: str  # proved, refuted, reproduced, vacuous or unproved
+    cites: frozenset[str] = frozenset()  # always empty: the kernel has no axiom to cite
     proof: Proof | None = None
     final_steps: tuple[Lemma, ...] = ()
     counterexample: Counterexample | None = None
@@ -49,50 +56,96 @@ def settle(claim: Claim | Example) -> Settlement:
         return _reproduce(claim)
     if claim.kind == "pitfall":
         return _refute(claim) or prove(claim)
+    # Most false claims fail on a small law, which is found sooner than a search for a proof ends.
+    if claim.argument is None and (refuted := _refute(claim, is_brief=True)):
+        return refuted
     attempt = prove(claim)
-    return attempt if attempt.status == "proved" else _refute(claim) or attempt
+    return _refute(claim) or attempt if attempt.status == "unproved" else attempt
 
 
-def prove(claim: Claim) -> Settlement:
+def prove(claim: Claim, budget: Effort | None = None) -> Settlement:
+    """A proof counts only if the hypotheses are not seen to contradict each other."""
+    result = derivation(claim) if budget is None else _derivation(claim, budget)
+    gives_up = budget is not None and result.status != "proved"
+    if not claim.hypotheses or gives_up or has_model(claim):
+        return result
+    if absurd := _contradiction(claim, result.proof, budget or Effort(_DOUBTING_WORK)):
+        remark = "the hypotheses contradict each other, so the claim says nothing"
+        return Settlement(claim, "vacuous", proof=absurd[0], final_steps=absurd[1:], remark=remark)
+    return result
+
+
+@lru_cache(maxsize=128)
+def derivation(claim: Claim) -> Settlement:
+    """Kept, because a theorem may be applied many times."""
+    return _derivation(claim, Effort())
+
+
+def _derivation(claim: Claim, budget: Effort) -> Settlement:
     """Run the claim's proof, finish what is routine, and put the whole before the kernel."""
     proof = Proof(claim.hypotheses)
     try:
         if claim.argument is not None:
             claim.argument(proof)
         conditions = dict.fromkeys(c for fact in claim.facts for c in rules.domains(fact))
-        defined = [_finish(proof, condition, defines=True) for condition in conditions]
-        steps = [_finish(proof, fact) for fact in claim.conclusions]
+        defined = [_finish(proof, condition, budget, defines=True) for condition in conditions]
+        steps = [_finish(proof, fact, budget) for fact in claim.conclusions]
         theorems = [step.theorem for step in steps + defined]
-        cites = rules.establish(claim.hypotheses, claim.conclusions, theorems)
+        rules.establish(claim.hypotheses, claim.conclusions, theorems)
     except NotFound as error:
         return Settlement(claim, "unproved", remark=str(error), stuck_at=error.fact)
     except VerifierError as error:
         return Settlement(claim, "unproved", remark=str(error))
-    vacuous = deduce(ZERO > 0, proof.hypotheses, None) is not None
-    remark = "the hypotheses contradict each other, so this says nothing" if vacuous else ""
-    return Settlement(claim, "proved", cites, proof, tuple(steps), remark=remark)
+    return Settlement(claim, "proved", proof=proof, final_steps=tuple(steps))
 
 
-def _finish(proof: Proof, goal: Term, *, defines: bool = False) -> Lemma:
+def _contradiction(
+    claim: Claim, argued: Proof | None, budget: Effort
+) -> tuple[Proof, Lemma] | None:
+    """From the hypotheses and the author's steps; or one hypothesis denied by the others."""
+    proof, absurd = Proof(claim.hypotheses), ZERO > 0
+    known = proof.hypotheses
+    if argued:
+        proof.hypotheses = known = argued.hypotheses
+        known = [*known, *_settled(argued)]
+    with suppress(VerifierError):
+        if step := automatic.prove(absurd, known, _ABSURD, budget.part(budget.left // 2)):
+            return proof, step
+        for doubted in (step for step in proof.hypotheses if step.fact.op in COMPARISONS):
+            others = [step for step in proof.hypotheses if step is not doubted]
+            for denial in denials(doubted.fact):
+                found = automatic.prove(denial, others, "", budget.part(_DOUBTING_WORK // 6))
+                if found and (step := deduce(absurd, [found, doubted], _ABSURD)):
+                    return proof, step
+    return None
+
+
+def _settled(proof: Proof) -> list[Lemma]:
+    """The steps that rest on no supposition."""
     hypotheses = {step.fact for step in proof.hypotheses}
-    settled = [step for step in proof.steps if step.theorem.hypotheses <= hypotheses]
+    return [step for step in proof.steps if step.theorem.hypotheses <= hypotheses]
+
+
+def _finish(proof: Proof, goal: Term, budget: Effort, *, defines: bool = False) -> Lemma:
+    settled = _settled(proof)
     for step in reversed(settled):
         if step.fact == goal:
             return step
         for index in arbitrary_indices(step.theorem):
             if forall(index, step.fact) == goal:
                 return Lemma(rules.generalise(index, step.theorem), (step,))
-    for recent in reversed(settled) if defines else settled[-1:]:
-        if closing := deduce(goal, [recent], ""):
+    tries = [proof.hypotheses] if defines and settled else []
+    for known in tries + [[step] for step in (settled[::-1] if defines else settled[-1:])]:
+        if closing := deduce(goal, known, "", budget=Effort(_GLANCE)):
             return closing
-    if closing := automatic.prove(goal, [*settled, *proof.hypotheses], ""):
+    if closing := automatic.prove(goal, [*settled, *proof.hypotheses], "", budget):
         repeated = (step for step in closing.sources if step.fact == goal and step.reason)
         return next(repeated, closing)
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
 
 
-def _refute(claim: Claim) -> Settlement | None:
-    found = find_counterexample(claim)
+def _refute(claim: Claim, *, is_brief: bool = False) -> Settlement | None:
+    found = find_counterexample(claim, is_brief=is_brief)
     return Settlement(claim, "refuted", counterexample=found) if found else None
 
 

@@ -8,7 +8,6 @@ from verifier.exact.real import Real
 from verifier.logic.counterexamples import Counterexample
 from verifier.logic.finite_models import Reals
 from verifier.logic.kernel.terms import COMPARISONS, CONSTANT, OF_X, Term, subterms
-from verifier.logic.language import COVARIATE
 from verifier.logic.printing import Idiom, number, typeset
 from verifier.logic.propositions import Claim, label_of
 from verifier.notation.tree import Name
@@ -38,7 +37,9 @@ def lay_out(claim: Claim, found: Counterexample, latex: bool) -> Witness:
     constants = {typeset(Name(name), latex): str(model.size(name)) for name in claim.ranges}
     columns = {"P": [written(outcome.mass) for outcome in model.outcomes]}
     if any(t.op == "E|X" or t.level == OF_X for fact in claim.facts for t in subterms(fact)):
-        columns[COVARIATE] = [written(outcome.x) for outcome in model.outcomes]
+        columns[typeset(Name(claim.covariates[0]), latex)] = [
+            written(outcome.x) for outcome in model.outcomes
+        ]
     by_sample: dict[str, list[str]] = {}
     for name, subscripts, value in found.meanings:
         stem, below = Name(label_of(name)), ",".join(str(at + 1) for at in subscripts)

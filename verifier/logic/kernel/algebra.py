@@ -1,7 +1,7 @@
 """The normal form: a polynomial in atoms, equal to the term almost surely in every model.
 
-It applies the ring laws, linearity of sums and expectations, the exchange of finite sums with
-each other and with expectations, and the pull-out and tower laws. It never cancels a denominator.
+It applies the ring laws, linearity of sums, expectations and sample means, the exchange of finite
+sums with all three, the pull-out and tower laws, and Σⱼ δᵢⱼaⱼ = aᵢ. It never cancels a denominator.
 """
 
 from collections.abc import Sequence
@@ -17,10 +17,11 @@ from verifier.exact.errors import LimitExceeded
 from verifier.logic.kernel.terms import (
     COMPARISONS,
     CONSTANT,
-    FUNCTIONS,
     GENERAL,
     OF_X,
     ONE,
+    POINTWISE,
+    RING_OPERATIONS,
     ZERO,
     Sum,
     Term,
@@ -33,7 +34,6 @@ from verifier.logic.kernel.terms import (
 )
 
 MAX_PRODUCTS, MAX_NESTED_SUMS = 50_000, 5
-_RING_OPERATIONS = ("number", "add", "mul", "power")
 _by_key = attrgetter("key")
 
 
@@ -62,7 +62,7 @@ def polynomials(terms: Sequence[Term]) -> tuple[list[Term], list[PolyElement]]:
     generators = dict(zip(atoms, ring.gens, strict=True))
 
     def convert(term: Term) -> PolyElement:
-        if term.op not in _RING_OPERATIONS:
+        if term.op not in RING_OPERATIONS:
             return generators[term]
         if term.op == "number":
             return ring(QQ(term.data[0].numerator, term.data[0].denominator))
@@ -95,7 +95,7 @@ def _times(left: PolyElement, right: PolyElement) -> PolyElement:
 
 
 def _atoms(term: Term) -> set[Term]:
-    return set().union(*map(_atoms, term.args)) if term.op in _RING_OPERATIONS else {term}
+    return set().union(*map(_atoms, term.args)) if term.op in RING_OPERATIONS else {term}
 
 
 def _expanded(term: Term) -> Term:
@@ -107,12 +107,12 @@ def _expanded(term: Term) -> Term:
 def _rewritten(term: Term) -> Term:
     """An equal term that is built from normal atoms by the ring's operations alone."""
     op, args = term.op, term.args
-    if op in _RING_OPERATIONS:
+    if op in RING_OPERATIONS:
         return rebuilt(term, map(_rewritten, args))
-    if op == "named":
+    if op == "named" or (op == "finite" and args[0].growth <= term.growth):
         return _rewritten(args[0])
-    if op in ("E", "E|X"):
-        return Term("add", *(c * _expectation(op, atoms) for c, atoms in monomials(args[0])))
+    if op in ("E", "E|X", "average"):
+        return Term("add", *(c * _expectation(term, atoms) for c, atoms in monomials(args[0])))
     if op == "sum":
         index, member = opened(args[0])
         return Term("add", *(c * _sum(index, atoms) for c, atoms in monomials(member)))
@@ -127,15 +127,19 @@ def _rewritten(term: Term) -> Term:
         event = normal(args[0])
         above, below = (Term(op, normal(side * event.args[0] > 0)) for side in (1, -1))
         return {">": above, ">=": 1 - below, "=": 1 - above - below}[event.op]
-    if op == "reciprocal" and args[0].op == "number" and args[0].data[0] != 0:
-        return real(1 / args[0].data[0])
+    if op == "reciprocal" and [atoms for _, atoms in monomials(args[0])] == [()]:
+        return real(1 / monomials(args[0])[0][0])
+    if op == "delta":
+        return ONE if args[0] == args[1] else Term(op, *sorted(args, key=_by_key))
     if op == "exp" and not monomials(args[0]):
         return ONE
     return rebuilt(term, map(normal, args))
 
 
-def _expectation(op: str, atoms: Sequence[Term]) -> Term:
-    known = CONSTANT if op == "E" else OF_X
+def _expectation(mean: Term, atoms: Sequence[Term]) -> Term:
+    """The same kind of mean as `mean`, of a product of atoms."""
+    op, data = mean.op, mean.data
+    known = OF_X if op == "E|X" else CONSTANT
     outside = Term("mul", *(atom for atom in atoms if atom.level <= known))
     inside = [atom for atom in atoms if atom.level > known]
     if not inside:
@@ -144,10 +148,10 @@ def _expectation(op: str, atoms: Sequence[Term]) -> Term:
     for position, atom in enumerate(inside):
         if atom.op == "sum":
             index, inside[position] = opened(atom.args[0], product)
-            return outside * _rewritten(Sum(index, Term(op, Term("mul", *inside))))
+            return outside * _rewritten(Sum(index, Term(op, Term("mul", *inside), data=data)))
     if op == "E" and product.level == GENERAL:
         return outside * _rewritten(Term("E", Term("E|X", product)))
-    return outside * Term(op, _expanded(product))
+    return outside * Term(op, _expanded(product), data=data)
 
 
 def _sum(index: Term, atoms: Sequence[Term]) -> Term:
@@ -163,6 +167,12 @@ def _sum(index: Term, atoms: Sequence[Term]) -> Term:
     if len(indices) > MAX_NESTED_SUMS:
         raise LimitExceeded(f"more than {MAX_NESTED_SUMS} sums are nested")
     product = Term("mul", *inside)
+    for atom in (atom for atom in inside if atom.op == "delta"):
+        for summed, other in permutations(atom.args):
+            if summed in indices and summed != other:
+                indices.remove(summed)
+                sifted = entry(family(summed, product), other)
+                return outside * _rewritten(reduce(lambda t, i: Sum(i, t), indices, sifted))
     orders = (_tidy_sums(reduce(lambda t, i: Sum(i, t), o, product)) for o in permutations(indices))
     return outside * min(orders, key=_by_key)
 
@@ -178,8 +188,7 @@ def _picked(term: Term, index: Term, chosen: Term) -> Term:
     """Choosing an entry commutes with what acts outcome by outcome; with E, only if not random."""
     if index not in term.free:
         return term
-    pointwise = term.op in (*_RING_OPERATIONS, *COMPARISONS, *FUNCTIONS, "abs", "indicator")
-    if not (pointwise or (term.op in ("E", "E|X") and chosen.level == CONSTANT)):
+    if not (term.op in POINTWISE or (term.op in ("E", "E|X") and chosen.level == CONSTANT)):
         return Term("pick", family(index, term), chosen)
     inner = rebuilt(term, (_picked(arg, index, chosen) for arg in term.args))
-    return inner if term.op in (*_RING_OPERATIONS, *COMPARISONS) else _rewritten(inner)
+    return inner if term.op in (*RING_OPERATIONS, *COMPARISONS) else _rewritten(inner)

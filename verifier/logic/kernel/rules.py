@@ -4,12 +4,17 @@ A theorem says: in every model in which all its hypotheses hold, so does its fac
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
 
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import Certificate, check_absurd, denials
 from verifier.logic.kernel.terms import (
     COMPARISONS,
     CONSTANT,
+    OF_X,
+    ONE,
+    POINTWISE,
+    ZERO,
     Refused,
     Sealed,
     Sum,
@@ -17,23 +22,23 @@ from verifier.logic.kernel.terms import (
     closed,
     entry,
     equal,
+    exchanged,
     family,
     forall,
+    identity,
     is_fixed,
     opened,
     rebuilt,
     require,
+    substituted,
     subterms,
 )
 
-HOEFFDING = "Hoeffding's inequality"
-
 
 class Theorem(Sealed):
-    __slots__ = ("cites", "fact", "hypotheses")
+    __slots__ = ("fact", "hypotheses")
     fact: Term
     hypotheses: frozenset[Term]
-    cites: frozenset[str]
 
     def __new__(cls, *_: object, **__: object) -> "Theorem":
         raise Refused("only the kernel's rules make theorems")
@@ -44,13 +49,11 @@ def _derive(
     *premises: Theorem,
     assumes: Iterable[Term] = (),
     discharges: Iterable[Term] = (),
-    cites: Iterable[str] = (),
 ) -> Theorem:
     hypotheses = frozenset(assumes).union(*(premise.hypotheses for premise in premises))
     theorem = object.__new__(Theorem)
     object.__setattr__(theorem, "fact", closed(fact, "f"))
     object.__setattr__(theorem, "hypotheses", hypotheses.difference(discharges))
-    object.__setattr__(theorem, "cites", frozenset(cites).union(*(p.cites for p in premises)))
     return theorem
 
 
@@ -195,6 +198,8 @@ def domain(term: Term) -> Term | None:
             return u >= 0
         case "log", (u,):
             return u > 0
+        case "finite", (u,):
+            return equal(term, u)
         case "solve", (matrix, _, _):
             return Term("invertible", matrix)
     return None
@@ -226,19 +231,149 @@ def exp_increases(theorem: Theorem) -> Theorem:
     return _derive(rebuilt(fact, (Term("exp", side) for side in fact.args)), theorem)
 
 
-def hoeffding_premises(mean: Term, low: Term, width: Term, t: Term) -> list[Term]:
-    require(closed(mean, "r").op == "average", "Hoeffding's inequality is about a sample mean")
-    require(not any(closed(c, "r").level for c in (low, width, t)), "the bounds must be constant")
-    return [low <= mean.args[0], mean.args[0] <= low + width, width > 0, t > 0]
+def bounded(term: Term, low: Term, high: Term, above: Theorem, below: Theorem) -> Theorem:
+    """A term between two constants has every moment, so to mark it finite changes nothing."""
+    require(closed(term, "r").op == "finite", "the term must be marked finite")
+    require(closed(low, "r").level == closed(high, "r").level == CONSTANT, "a bound is random")
+    (inner,) = term.args
+    return _derive(equal(term, inner), _states(above, low <= inner), _states(below, inner <= high))
 
 
-def hoeffding(mean: Term, low: Term, width: Term, t: Term, premises: Sequence[Theorem]) -> Theorem:
-    """Cited, not proved: P(|mean - E Z| > t) ≤ 2 exp(-2nt²/width²)."""
-    needed, premises = hoeffding_premises(mean, low, width, t), tuple(premises)
-    require(len(premises) == len(needed), "Hoeffding's inequality has four premises")
-    tail = Term("E", Term("indicator", abs(mean - Term("E", *mean.args)) > t))
-    bound = 2 * Term("exp", -2 * Term("size", data=mean.data) * t**2 / width**2)
-    return _derive(tail <= bound, *map(_states, premises, needed), cites=[HOEFFDING])
+def derivative(term: Term, x: Term) -> Term:
+    """Of a term that reaches x only through +, ×, powers and exp, and so is smooth everywhere."""
+    op, args = term.op, term.args
+    if term == x or x not in subterms(term):
+        return ONE if term == x else ZERO
+    require(op in ("named", "add", "mul", "power", "exp"), f"{op} is not differentiated")
+    slopes = [derivative(arg, x) for arg in (args[:1] if op == "named" else args)]
+    if op == "mul":
+        slopes = [Term(op, *args[:at], slope, *args[at + 1 :]) for at, slope in enumerate(slopes)]
+    elif op == "power" and (count := term.data[0]) > 1:
+        return count * args[0] ** (count - 1) * slopes[0]
+    return term * slopes[0] if op == "exp" else Term("add", *slopes)
+
+
+def increasing(term: Term, x: Term, theorem: Theorem) -> Theorem:
+    """f(0) ≤ f(x) for x ≥ 0, if f′(x) ≥ 0 follows from x ≥ 0 with nothing else assumed about x."""
+    require(closed(x, "r").op == "variable" and not x.args, "x must be a plain variable")
+    require(closed(term, "r").level == x.level == CONSTANT, "f and x must be constant")
+    premise = _states(theorem, derivative(term, x) >= 0)
+    others = (t for other in theorem.hypotheses - {x >= 0} for t in subterms(other))
+    require(x not in others, "x is not arbitrary")
+    return _derive(substituted(term, {identity(x): ZERO}) <= term, premise, assumes=[x >= 0])
+
+
+def instantiate(
+    theorem: Theorem, pairs: Sequence[tuple[Term, Term]], premises: Sequence[Theorem] = ()
+) -> Theorem:
+    """A theorem with terms for its variables, less the hypotheses that the premises prove.
+
+    A term must be no more random than its variable, and have its moments.
+    """
+    values, fact, premises = {}, _fact(theorem), tuple(premises)
+    for variable, value in pairs:
+        require(closed(variable, "r").op == "variable", "only a variable can be replaced")
+        member = closed(reduce(entry, variable.args, closed(value, "rVM")), "r")
+        require(member.level <= variable.level, "the term is more random than its variable")
+        require(member.growth <= variable.growth, "the term may lack the moments of its variable")
+        values[identity(variable)] = value
+    proved = {normal(_fact(premise)) for premise in premises}
+    needed = (substituted(hypothesis, values) for hypothesis in theorem.hypotheses)
+    left = [hypothesis for hypothesis in needed if normal(hypothesis) not in proved]
+    return _derive(substituted(fact, values), *premises, assumes=left)
+
+
+def exchange_ranges(theorem: Theorem, first: str, second: str) -> Theorem:
+    """Nothing rests on what a range is called."""
+    require(type(first) is str and type(second) is str, "a range is named by a string")
+    fact = exchanged(_fact(theorem), first, second)
+    return _derive(fact, assumes=(exchanged(h, first, second) for h in theorem.hypotheses))
+
+
+def _mean(term: Term) -> Term:
+    return Term("E", term)
+
+
+def _covariance(u: Term, v: Term) -> Term:
+    return _mean(u * v) - _mean(u) * _mean(v)
+
+
+def _sampled(mean: Term) -> tuple[Term, Term]:
+    """What a sample mean averages, and over how many observations."""
+    require(closed(mean, "r").op == "average", "this rule is about a sample mean")
+    return mean.args[0], Term("size", data=mean.data)
+
+
+def over_sample(theorem: Theorem, over: str) -> Theorem:
+    """What holds almost surely holds at each observation, and so between sample means."""
+    fact = _fact(theorem, *COMPARISONS)
+    means = (Term("average", side, data=(over,)) for side in fact.args)
+    return _derive(rebuilt(fact, means), theorem)
+
+
+def sample_expectation(mean: Term) -> Theorem:
+    """E[mean Z] = E[Z]."""
+    return _derive(equal(_mean(mean), _mean(_sampled(mean)[0])))
+
+
+def sample_covariance(first: Term, second: Term) -> Theorem:
+    """n Cov(mean Z, mean W) = Cov(Z, W), over one sample."""
+    (z, n), (w, m) = _sampled(first), _sampled(second)
+    require(n == m, "the means are over different samples")
+    return _derive(equal(n * _covariance(first, second), _covariance(z, w)))
+
+
+def _exponential_bound(term: Term, bound: Term) -> Term:
+    require(bound.level == CONSTANT, "the bound must be constant")
+    return _mean(Term("exp", term)) <= Term("exp", bound)
+
+
+def independent_copies(mean: Term, bound: Term, theorem: Theorem) -> Theorem:
+    """E[exp Z] ≤ exp c gives E[exp(n mean Z)] ≤ exp(nc)."""
+    z, n = _sampled(mean)
+    premise = _states(theorem, _exponential_bound(z, closed(bound, "r")))
+    return _derive(_exponential_bound(n * mean, n * bound), premise)
+
+
+def is_function_of(term: Term, sources: Sequence[Term]) -> bool:
+    """Whether the value of a term at an outcome is plainly fixed by those of the sources."""
+    known = OF_X if any(source.op == "covariate" for source in sources) else CONSTANT
+    if term.level <= known or normal(term) in map(normal, sources):
+        return True
+    parts = term.args[:1] if term.op == "named" else term.args
+    is_pointwise = term.op in (*POINTWISE, "named", "finite")
+    return is_pointwise and all(is_function_of(part, sources) for part in parts)
+
+
+def _function_of(term: Term, *sources: Term) -> Term:
+    require(is_function_of(closed(term, "r"), sources), "a term depends on something else")
+    return term
+
+
+def uncorrelated(independence: Theorem, first: Iterable[int], u: Term, v: Term) -> Theorem:
+    """Cov(u, v) = 0, for u a function of the independent terms at `first`, and v of the rest."""
+    sources, first = _fact(independence, "⊥").args, frozenset(first)
+    require(len(sources) > 1, "a family of independent terms has its own rules")
+    u = _function_of(u, *(one for at, one in enumerate(sources) if at in first))
+    v = _function_of(v, *(one for at, one in enumerate(sources) if at not in first))
+    return _derive(equal(_covariance(u, v), 0), independence)
+
+
+def uncorrelated_members(independence: Theorem, i: Term, j: Term, u: Term, v: Term) -> Theorem:
+    """Cov(u, v) = 0 unless i = j, for functions u and v of members i and j of the family."""
+    members, same = _fact(independence, "⊥").args[0], Term("delta", i, j)
+    u, v = _function_of(u, entry(members, i)), _function_of(v, entry(members, j))
+    return _derive(equal(_covariance(u, v), same * _covariance(u, v)), independence)
+
+
+def independent_sum(independence: Theorem, terms: Term, bounds: Term, theorem: Theorem) -> Theorem:
+    """E[exp Zⱼ] ≤ exp cⱼ gives E[exp ΣZⱼ] ≤ exp Σcⱼ, for Zⱼ a function of member j alone."""
+    members = _fact(independence, "⊥").args[0]
+    index, term = opened(closed(terms, "V"), closed(bounds, "V"), members)
+    each = _exponential_bound(_function_of(term, entry(members, index)), entry(bounds, index))
+    premise = _states(theorem, forall(index, each))
+    total = _exponential_bound(Term("sum", terms), Term("sum", bounds))
+    return _derive(total, independence, premise)
 
 
 def domains(term: Term) -> Iterator[Term]:
@@ -255,8 +390,8 @@ def domains(term: Term) -> Iterator[Term]:
 
 def establish(
     hypotheses: Sequence[Term], conclusions: Sequence[Term], theorems: Sequence[Theorem]
-) -> frozenset[str]:
-    """Accept a statement, and return what it cites.
+) -> None:
+    """Accept a statement, or refuse it.
 
     The theorems must give every conclusion, and that every term of the statement is defined,
     from the statement's hypotheses alone.
@@ -267,4 +402,3 @@ def establish(
     require(all(t.hypotheses <= set(hypotheses) for t in theorems), "a step assumes too much")
     require(all(normal(fact) in proved for fact in conclusions), "a conclusion is not reached")
     require(all(normal(fact) in proved for fact in conditions), "a term may be undefined")
-    return frozenset().union(*(theorem.cites for theorem in theorems))

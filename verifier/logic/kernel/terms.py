@@ -9,20 +9,24 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import reduce
 from typing import Any, NoReturn
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import read_fraction
 
 CONSTANT, OF_X, GENERAL = 0, 1, 2
+BOUNDED = -1  # in place of a number of finite moments
 COMPARISONS = (">=", ">", "=", "<", "<=")
 FUNCTIONS = ("reciprocal", "sqrt", "exp", "log")
+RING_OPERATIONS = ("number", "add", "mul", "power")
+POINTWISE = (*RING_OPERATIONS, *COMPARISONS, *FUNCTIONS, "abs", "indicator")
 MAX_POWER, MAX_DEPTH, MAX_LENGTH = 64, 120, 2_000_000
 EQUALITY_HINT = "write equal(a, b) for a = b and abs(a - b) > 0 for a ≠ b"
 
-# Sorts: r real, i index, f fact; V, M and Q are families of reals, of V and of facts.
+# Sorts: r real, i index, f fact, c covariate; V, M and Q are families of reals, of V and of facts.
 _FAMILY_OF = {"r": "V", "V": "M", "f": "Q"}
 # For each operation: its sort, the sorts of its arguments, and the types of its data.
 _SIGNATURES: dict[str, tuple[str, str, tuple[type, ...]]] = {
@@ -34,6 +38,9 @@ _SIGNATURES: dict[str, tuple[str, str, tuple[type, ...]]] = {
     "size": ("r", "", (str,)),  # range
     "named": ("r", "r[ri]*", (str,)),  # its first argument, under a label
     "power": ("r", "r", (int,)),
+    "finite": ("r", "r", (int,)),  # its argument if that has so many moments, and else 0
+    "delta": ("r", "ii", ()),  # 1 if the indices are equal, and else 0
+    "covariate": ("c", "", ()),
     "average": ("r", "r", (str,)),  # over independent copies, one for each index of the range
     "indicator": ("r", "f", ()),
     "argmax": ("i", "V", ()),  # the first, if several tie
@@ -41,6 +48,7 @@ _SIGNATURES: dict[str, tuple[str, str, tuple[type, ...]]] = {
     "solve": ("r", "MVi", ()),  # an entry of (matrix)⁻¹(vector)
     "forall": ("f", "Q", ()),
     "independent": ("f", "V", ()),  # linearly: Σ vⱼφⱼ = 0 almost surely only for v = 0
+    "⊥": ("f", "[rc]{2,}|V", ()),  # mutually independent
     "invertible": ("f", "M", ()),
     **dict.fromkeys(("add", "mul"), ("r", "r*", ())),
     **dict.fromkeys(("sum", "max"), ("r", "V", ())),
@@ -84,7 +92,7 @@ class Term(Sealed):
     sort: str
     range: str  # of an index or a family
     level: int  # CONSTANT, OF_X or GENERAL
-    growth: Fraction | float  # 1/p, where the p-th moment is known to be finite
+    growth: Fraction | float  # 1/p, where the p-th moment is known to be finite; 0 if bounded
     free: frozenset[Term]  # named indices
     loose: frozenset[tuple[str, int]]  # bound indices whose family lies outside this term
     depth: int
@@ -107,7 +115,7 @@ class Term(Sealed):
             "op": op, "args": args, "data": data, "sort": sort, "key": key, "loose": loose,
             "range": args[0].range if op == "argmax" else span,
             "level": level, "depth": depth,
-            "growth": 0 if level == CONSTANT or sort == "i" else _growth(op, args, data),
+            "growth": 0 if level == CONSTANT or sort in "ic" else _growth(op, args, data),
         }  # fmt: skip
         for name, value in fields.items():
             object.__setattr__(term, name, value)
@@ -155,8 +163,13 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
     ):
         raise Refused(f"{op} cannot take this; facts go in P or indicator, and powers are ints")
     if op == "variable":
-        require(CONSTANT <= data[1] <= GENERAL and data[2] >= 0, "bad level or moments")
+        require(CONSTANT <= data[1] <= GENERAL and data[2] >= BOUNDED, "bad level or moments")
         require(all(map(is_fixed, args)), "a random index goes through pick")
+    elif op == "finite":
+        require(data[0] >= BOUNDED, "bad moments")
+    elif op == "delta":
+        require(all(map(is_fixed, args)), "a random index goes through pick")
+        require(args[0].range == args[1].range, "the ranges of the indices differ")
     elif op == "index":
         require(data[2] in (CONSTANT, GENERAL), "an index is fixed or random")
     elif op == "bound":
@@ -166,7 +179,7 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
     elif op == "indicator":
         require(args[0].op in COMPARISONS, "an event is a comparison")
     elif op in ("E", "E|X"):
-        remedy = "declare more moments=, and put nothing random in a divisor, root, exp or log"
+        remedy = "declare more moments=, or mark a random quotient, exp or log as integrable()"
         require(args[0].growth <= 1, f"this expectation may be infinite; {remedy}")
     elif op == "average":
         sampled = (t.op == "average" or (t.op == "index" and t.level) for t in subterms(args[0]))
@@ -181,6 +194,8 @@ def _check(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> str:
 def _level(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> int:
     if op in ("variable", "index"):
         return data[1] if op == "variable" else data[2]
+    if op == "covariate":
+        return OF_X
     ceiling = {"E": CONSTANT, "E|X": OF_X}.get(op, GENERAL)
     inner = max((arg.level for arg in (args[:1] if op == "named" else args)), default=CONSTANT)
     return GENERAL if op == "average" else min(inner, ceiling)
@@ -188,10 +203,12 @@ def _level(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> int:
 
 def _growth(op: str, args: tuple[Term, ...], data: tuple[Any, ...]) -> Fraction | float:
     """Hölder's inequality for products; Minkowski's and Jensen's for the rest."""
-    if op == "variable":
-        return Fraction(1, data[2]) if data[2] else math.inf
+    if op in ("variable", "finite"):
+        return 0 if data[-1] == BOUNDED else Fraction(1, data[-1]) if data[-1] else math.inf
+    if op == "sqrt":
+        return args[0].growth * Fraction(1, 2)
     if op in FUNCTIONS:
-        return math.inf
+        return 0 if op == "exp" and args[0].growth == 0 else math.inf
     if op == "indicator":
         return 0
     if op == "mul":
@@ -270,6 +287,29 @@ def opened(members: Term, *others: Term) -> tuple[Term, Term]:
     name = next(f"_{n}" for n in range(len(taken) + 1) if f"_{n}" not in taken)
     index = Term("index", data=(members.range, name, CONSTANT))
     return index, entry(members, index)
+
+
+def identity(variable: Term) -> tuple[Any, ...]:
+    """What makes two occurrences one variable, whatever their subscripts."""
+    return variable.data, tuple(index.range for index in variable.args)
+
+
+def substituted(term: Term, values: Mapping[tuple[Any, ...], Term]) -> Term:
+    """With each variable whose identity is a key replaced by its value, a term or a family."""
+    if term.op == "variable" and identity(term) in values:
+        return reduce(entry, term.args, values[identity(term)])
+    if term.op == "family":
+        index, member = opened(term, *values.values())
+        return family(index, substituted(member, values))
+    return rebuilt(term, (substituted(arg, values) for arg in term.args)) if term.args else term
+
+
+def exchanged(term: Term, first: str, second: str) -> Term:
+    """With the names of two ranges swapped."""
+    data = term.data
+    if term.op in ("index", "bound", "family", "size", "average"):
+        data = ({first: second, second: first}.get(data[0], data[0]), *data[1:])
+    return Term(term.op, *(exchanged(arg, first, second) for arg in term.args), data=data)
 
 
 def equal(left: Any, right: Any) -> Term:

@@ -1,6 +1,6 @@
 """Routine claims from their statement alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
@@ -16,9 +16,16 @@ from verifier.logic.kernel.terms import (
     subterms,
 )
 from verifier.logic.search import standard
+from verifier.logic.search.bundles import Suggester
 from verifier.logic.search.deduction import Lemma, deduce
+from verifier.logic.search.elementary_laws import exponentials, logarithms
+from verifier.logic.search.mean_bounds import MeanBounds
 from verifier.logic.search.refutation import Effort
+from verifier.logic.search.rewriting import rewrites
 from verifier.logic.search.standard import ADDED, AVERAGED, POINTWISE
+from verifier.logic.search.tail_bounds import TailBounds
+
+_FIRST_TRY = 4000
 
 
 def prove(
@@ -26,42 +33,73 @@ def prove(
 ) -> Lemma | None:
     """Try algebra alone; then with standard facts about the goal's parts; then under E or Σ."""
     budget = budget or Effort()
-    step = deduce(goal, known, reason, budget=budget)
+    step = deduce(goal, known, reason, budget=budget.part(_FIRST_TRY))
     if step or budget.left < 0 or goal.op not in (*COMPARISONS, "forall"):
         return step
     if goal.op == "forall":
         index, member = opened(goal.args[0])
         step = prove(member, known, None, budget)
         return step and Lemma(rules.generalise(index, step.theorem), (step,), reason)
-    known, facts = list(known), list[Lemma]()
     given = [step.fact for step in known if step.reason is None]
     parts = list(dict.fromkeys(part for fact in (goal, *given) for part in standard.parts_of(fact)))
-    for part in parts:
-        known += standard.definitions(part, [*known, *facts], budget)
-        facts += standard.bounds(part, known, budget)
-    for premise in [*known, *standard.products(known, budget)]:
+    # E[max(Y, Z)] holds E|Y − Z|.
+    averaged = [one for part in parts if part.op == "E" for one in standard.parts_of(part)]
+    sizes = (Term("E", one) for one in averaged if one.op == "abs" and 0 < one.growth <= 1)
+    parts = list(dict.fromkeys([*parts, *sizes]))
+    totals = [total for step in known for total in standard.totals(step, parts)]
+    count, known = len(known), _with_definitions(parts, known, totals, budget)
+    totals += [total for step in known[count:] for total in standard.totals(step, parts)]
+    equations = rewrites([goal, *given], known, budget)
+    is_new = len(known) > count or equations
+    if is_new and (step := standard.close(goal, [*known, *equations], reason, budget)):
+        return step
+
+    def through(suggester: type[Suggester]) -> Lemma | None:
+        for steps, cases in suggester(parts, [*known, *totals], budget).bundles():
+            more = rewrites([goal, *given, *(step.fact for step in steps)], known, budget)
+            if step := standard.close(goal, [*known, *steps, *more], reason, budget, cases):
+                return step
+        return None
+
+    if step := (
+        through(TailBounds)
+        or _under_expectation(goal, known, budget.part(_FIRST_TRY // 4), standard.close)
+        or through(MeanBounds)
+    ):
+        return step
+    facts = [
+        *totals,
+        *equations,
+        *(s for part in parts for s in standard.bounds(part, known, budget.part(_FIRST_TRY))),
+    ]
+    for premise in standard.products(known, budget):
         facts += standard.totals(premise, parts)
-    facts += standard.exponentials(parts, known, budget)
+    facts += [*exponentials(parts, known, budget), *logarithms(parts, known, budget)]
     return (
-        deduce(goal, [*known, *facts], reason, budget=budget)
-        or _by_cauchy_schwarz(goal, [*known, *facts], reason, budget)
-        or _under_expectation(goal, known, budget)
+        (standard.close(goal, [*known, *facts], reason, budget) if facts else None)
+        or _under_expectation(goal, known, budget, prove)
         or _term_by_term(goal, known, budget)
     )
 
 
-def _by_cauchy_schwarz(
-    goal: Term, known: Sequence[Lemma], reason: str | None, budget: Effort
+def _with_definitions(
+    parts: Sequence[Term], known: Sequence[Lemma], totals: Sequence[Lemma], budget: Effort
+) -> list[Lemma]:
+    """That a root or a quotient is defined may rest on the sign of a mean inside it."""
+    steps = list(known)
+    for part in parts:
+        inner = standard.parts_of(part) if part.op in ("sqrt", "reciprocal", "log") else ()
+        signs = [step for one in inner for step in standard.signs(one, steps, budget)]
+        steps += standard.definitions(part, [*steps, *totals, *signs], budget)
+    return steps
+
+
+def _under_expectation(
+    goal: Term, known: Sequence[Lemma], budget: Effort, by: Callable[..., Lemma | None]
 ) -> Lemma | None:
-    parts = dict.fromkeys(standard.parts_of(goal))
-    steps = list(filter(None, map(standard.cauchy_schwarz, parts)))
-    return deduce(goal, [*known, *steps], reason, budget=budget) if steps else None
-
-
-def _under_expectation(goal: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
     """Prove E[a] ≤ E[b] from a ≤ b, and likewise given X."""
     for inner, given_x in _insides(goal):
-        if step := prove(inner, known, POINTWISE, budget):
+        if step := by(inner, known, POINTWISE, budget):
             return deduce(goal, [standard.averaged(step, given_x=given_x)], AVERAGED)
     return None
 

@@ -20,6 +20,7 @@ class Lemma:
     reason: str | None = None
     cases: tuple[Term, ...] = ()  # the terms on whose signs it was checked
     squares: tuple[Term, ...] = ()  # the terms whose squares it needed
+    name: str = ""  # of the standard result that it is, such as Markov's inequality
 
     @property
     def fact(self) -> Term:
@@ -54,7 +55,7 @@ def deduce(
     indices = [*at, *_indices([goal, *(premise.fact for premise in premises)])]
     pool: dict[Term, tuple[Theorem, Lemma]] = {}
     for step in premises:
-        for theorem in _instances(step.theorem, indices):
+        for theorem in instances(step.theorem, indices):
             pool.setdefault(normal(theorem.fact), (theorem, step))
     if not cases and goal.op == ">" and goal.args[0].op == "power" and goal.args[1] == ZERO:
         cases = goal.args[0].args  # how it is said that a denominator is not zero
@@ -91,11 +92,12 @@ def _kinks(goal: Term) -> Iterator[Term]:
 def _indices(facts: Sequence[Term]) -> list[Term]:
     """Where general premises are worth applying: the goal's indices, and every chosen one."""
     chosen = (t.args[1] for fact in facts for t in subterms(fact) if t.op == "pick")
-    named = sorted(facts[0].free, key=lambda index: index.key)
+    singled = (index for fact in facts if fact.op == "forall" for index in fact.free)
+    named = sorted({*facts[0].free, *singled}, key=lambda index: index.key)
     return list(dict.fromkeys([*named, *(index for index in chosen if not index.loose)]))
 
 
-def _instances(theorem: Theorem, indices: Sequence[Term]) -> list[Theorem]:
+def instances(theorem: Theorem, indices: Sequence[Term]) -> list[Theorem]:
     while theorem.fact.op == "forall":
         theorem = rules.specialise(theorem, opened(theorem.fact.args[0], *theorem.hypotheses)[0])
     if theorem.fact.op not in COMPARISONS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import chain, combinations_with_replacement
 from math import comb, prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sympy.polys.rings import PolyElement
 
@@ -13,9 +13,11 @@ from verifier.exact import simplex
 from verifier.logic.kernel.algebra import from_polynomial, monomials, normal, polynomials
 from verifier.logic.kernel.certificates import Certificate, Split, Summand, cases
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
+from verifier.logic.search.elimination import Elimination
 
 MAX_WORK, MAX_COLUMNS = 40_000, 700
 _SETUP_WORK = 5  # reading one known fact costs about as much as this many columns
+_MOST_FOR_FOURTH_DEGREE = 4
 _STRICT = "strict"
 
 
@@ -26,7 +28,7 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = [_Effort(1, 0), _Effort(0, 4), _Effort(1, 3), _Effort(2, 1)]
-_EFFORTS += [_Effort(0, 3, True), _Effort(1, 2, True), _Effort(3, 2)]
+_EFFORTS += [_Effort(0, 3, True), _Effort(1, 2, True), _Effort(3, 2), _Effort(4, 0)]
 
 
 class _Column(NamedTuple):
@@ -41,6 +43,16 @@ class Effort:
     """Work is counted, not timed, so that a search gives up at the same point on any machine."""
 
     left: int = MAX_WORK
+    whole: "Effort | None" = None
+
+    def spend(self, work: int) -> None:
+        self.left -= work
+        if self.whole:
+            self.whole.spend(work)
+
+    def part(self, most: int) -> "Effort":
+        """An allowance for one attempt, so that a hopeless one leaves work for the others."""
+        return Effort(min(most, self.left), self)
 
 
 @dataclass
@@ -77,12 +89,24 @@ class Search:
     ) -> tuple[Summand, ...] | None:
         if self.budget.left < 0:
             return None
-        self.budget.left -= _SETUP_WORK * len(known)
+        self.budget.spend(_SETUP_WORK * len(known))
         atoms, parts = polynomials([*(fact.args[0] for fact in known), *map(normal, self.squares)])
-        gaps, hints = parts[: len(known)], parts[len(known) :]
+        named = list(zip(atoms, parts[0].ring.gens, strict=True))
+        letters = [gen for atom, gen in named if atom.op == "variable"]
         bounds = [at for at, fact in enumerate(known) if fact.op != "="]
+        # The most intricate atoms are the first to be replaced.
+        order = [gen for _, gen in sorted(named, key=lambda pair: -len(pair[0].key))]
+        solved = Elimination({at: parts[at] for at in range(len(known)) if at not in bounds}, order)
+        reduced = [solved.divided(part)[0] for part in parts]
+        gaps, hints = reduced[: len(known)], reduced[len(known) :]
         for effort in efforts:
+            if self.budget.left < 0:
+                return None
+            if effort.degree > 3 and len(bounds) > _MOST_FOR_FOURTH_DEGREE:
+                continue
             roots = [*hints, *_completed_squares(-gaps[goal])] if effort.rounds else []
+            if effort.rounds and effort.degree > 1:
+                roots = list(dict.fromkeys([*roots, *_scaled_squares(-gaps[goal], letters)]))
             if effort.raises_degree and effort.degree:
                 # What is left of the goal after one premise may be a sum of squares.
                 rests = (-gaps[goal] - gaps[at] for at in bounds if at != goal)
@@ -90,23 +114,36 @@ class Search:
             columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
             equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
             columns += _multiples(equations, columns, effort)
-            self.budget.left -= len(columns)
+            self.budget.spend(len(columns))
             if len(columns) > MAX_COLUMNS:
                 continue
             one = gaps[goal].ring.domain.one
             table = [{**c.polynomial, _STRICT: one} if c.strict else c.polynomial for c in columns]
             if weights := simplex.solve(table, _STRICT):
-                return tuple(
-                    Summand(
-                        Fraction(int(weight.numerator), int(weight.denominator)),
-                        columns[at].factors,
-                        ONE
-                        if columns[at].strict
-                        else from_polynomial(atoms, columns[at].multiplier),
-                    )
-                    for at, weight in weights.items()
-                )
+                chosen = [(weight, columns[at]) for at, weight in weights.items()]
+                return _certificate(chosen, known, atoms, parts, solved)
         return None
+
+
+def _certificate(
+    chosen: Sequence[tuple[Any, _Column]],
+    known: Sequence[Term],
+    atoms: Sequence[Term],
+    gaps: Sequence[PolyElement],
+    solved: Elimination,
+) -> tuple[Summand, ...] | None:
+    """The columns add up to zero after substitution, and so to multiples of the equations."""
+    summands, total = [], gaps[0].ring.zero
+    for weight, (_, factors, multiplier, strict) in chosen:
+        number = Fraction(int(weight.numerator), int(weight.denominator))
+        summands.append(
+            Summand(number, factors, ONE if strict else from_polynomial(atoms, multiplier))
+        )
+        scale = multiplier if any(known[at].op == "=" for at in factors) else multiplier**2
+        total += prod((gaps[at] for at in factors), start=scale * weight)
+    rest, taken = solved.divided(total)
+    multiples = ((at, from_polynomial(atoms, weight)) for at, weight in taken.items() if weight)
+    return None if rest else (*summands, *(Summand(Fraction(-1), (at,), m) for at, m in multiples))
 
 
 def _unresolved(known: Sequence[Term], level: int) -> Term | None:
@@ -129,6 +166,20 @@ def _completed_squares(polynomial: PolyElement) -> Iterator[PolyElement]:
             root = atom + polynomial.coeff_wrt(atom, 1) / (2 * leading.LC)
             polynomial -= leading * root**2
             yield root
+
+
+def _scaled_squares(
+    polynomial: PolyElement, letters: Sequence[PolyElement]
+) -> Iterator[PolyElement]:
+    """Completes the square in letters whose coefficients, such as variances, are not numbers."""
+    for letter in letters:
+        leading, linear = polynomial.coeff_wrt(letter, 2), polynomial.coeff_wrt(letter, 1)
+        if polynomial.degree(letter) == 2 and linear:
+            _, scale, shift = leading.cofactors(linear)
+            yield (root := scale * letter + shift / 2)
+            if not scale.is_ground:
+                return
+            polynomial -= leading * (root / scale.LC) ** 2
 
 
 def _products(

@@ -1,13 +1,12 @@
 """The standard facts about the parts of a claim, each derived through the kernel."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice
 
 from verifier.logic.kernel import rules
-from verifier.logic.kernel.algebra import normal
+from verifier.logic.kernel.algebra import monomials, normal
 from verifier.logic.kernel.certificates import Summand
 from verifier.logic.kernel.terms import (
     COMPARISONS,
@@ -16,10 +15,10 @@ from verifier.logic.kernel.terms import (
     GENERAL,
     ONE,
     ZERO,
-    Sum,
     Term,
     equal,
     opened,
+    real,
     rebuilt,
 )
 from verifier.logic.language import E
@@ -27,7 +26,8 @@ from verifier.logic.search.deduction import Lemma, deduce
 from verifier.logic.search.refutation import Effort
 
 POINTWISE, AVERAGED, ADDED = "This holds at every outcome.", "Take expectations.", "Add up."
-_MOST_PAIRS = 10
+_MOST_PAIRS, _SIDE_WORK, _ONE_TRY = 10, 800, 4000
+_ROOTS = "Take square roots."
 _LAWS = {
     "reciprocal": "The denominator is not zero.",
     "sqrt": "By the definition of the square root.",
@@ -66,7 +66,7 @@ def add_up(index: Term, step: Lemma) -> Lemma:
     return deduce(rebuilt(total.fact, sides), [total], ADDED) or replace(total, reason=ADDED)
 
 
-def _square(root: Term) -> Lemma:
+def square(root: Term) -> Lemma:
     """root² ≥ 0, since its denial plus root² is 0."""
     certificate = Summand(Fraction(1), (0,)), Summand(Fraction(1), (), root)
     return Lemma(rules.combine(root**2 >= 0, [], [certificate]), reason="A square is not negative.")
@@ -85,18 +85,25 @@ def definitions(term: Term, known: Sequence[Lemma], budget: Effort | None = None
         return []
     if (condition := rules.domain(term)) is None:
         return [Lemma(law, reason=_LAWS[term.op]) for law in rules.function_laws(term)]
-    if (defined := deduce(condition, known, None, budget=budget)) is None:
+    budget = budget or Effort()
+    positive = _side(term.args[0] > 0, known, budget)
+    defined = deduce(condition, [positive], None) if positive else _side(condition, known, budget)
+    if defined is None:
         return []
     laws = rules.function_laws(term, defined.theorem)
     if term.op == "log":
         laws += rules.function_laws(Term("exp", term))
-    return [Lemma(law, (defined,), _LAWS[term.op]) for law in laws]
+    steps = [Lemma(law, (defined,), _LAWS[term.op]) for law in laws]
+    if positive and term.op != "log":
+        cases = [term] * (term.op == "sqrt")
+        steps += filter(None, [deduce(term > 0, [positive, *steps], _LAWS[term.op], cases=cases)])
+    return steps
 
 
 def _at_least_one(size: Term) -> list[Lemma]:
     """A size is a sum of ones, and no term is above the sum."""
     index, _ = opened(ones := Term("family", ONE, data=size.data))
-    bound = Lemma(rules.below_sum(ones, rules.generalise(index, _square(ONE).theorem)))
+    bound = Lemma(rules.below_sum(ones, rules.generalise(index, square(ONE).theorem)))
     step = deduce(size >= 1, [bound], "There is at least one index.")
     return [step] if step else []
 
@@ -106,6 +113,20 @@ def bounds(term: Term, known: Sequence[Lemma], budget: Effort) -> list[Lemma]:
     if budget.left < 0 or term.op not in ("sum", "E", "E|X"):
         return []
     return list((_of_a_sum if term.op == "sum" else _of_a_mean)(term, known, budget))
+
+
+def signs(term: Term, known: Sequence[Lemma], budget: Effort) -> list[Lemma]:
+    """That a sum or an expectation is not negative, if what is inside is not."""
+    if term.op not in ("sum", "E", "E|X"):
+        return []
+    index, inner = (
+        opened(term.args[0], *(s.fact for s in known)) if term.op == "sum" else (None, term.args[0])
+    )
+    if (step := deduce(inner >= 0, known, POINTWISE, budget=budget.part(_SIDE_WORK))) is None:
+        return []
+    return [
+        take_expectations(step, given_x=term.op == "E|X") if index is None else add_up(index, step)
+    ]
 
 
 def _sign_facts(inner: Term) -> list[Term]:
@@ -135,36 +156,19 @@ def _of_a_mean(term: Term, known: Sequence[Lemma], budget: Effort) -> Iterator[L
     conditional = (part for part in parts_of(inner) if part.op == "E|X")
     inside = [step for part in conditional for step in bounds(part, known, budget)]
     if given_x and term.growth <= 0.5:
-        yield take_expectations(_square(term - E(term)))
+        yield take_expectations(square(term - E(term)))
     for fact in facts:
-        if (step := deduce(fact, [*known, *inside], POINTWISE, budget=budget)) is None:
+        if (
+            step := deduce(fact, [*known, *inside], POINTWISE, budget=budget.part(_SIDE_WORK))
+        ) is None:
             continue
         yield take_expectations(step, given_x=given_x)
         may_vanish = fact == (inner >= 0) and not given_x
-        if may_vanish and (no_mean := deduce(term <= 0, known, None, budget=budget)):
+        if may_vanish and (
+            no_mean := deduce(term <= 0, known, None, budget=budget.part(_SIDE_WORK))
+        ):
             theorem = rules.vanishes(inner, step.theorem, no_mean.theorem)
             yield Lemma(theorem, (step, no_mean), "A nonnegative term with mean 0 is 0.")
-
-
-def cauchy_schwarz(term: Term) -> Lemma | None:
-    """For a term E[uv] or Σ uv."""
-    total: Callable[[Term], Term]
-    if term.op == "E":
-        (product,), total, on_both_sides = term.args, E, take_expectations
-    elif term.op == "sum":
-        index, product = opened(term.args[0])
-        total, on_both_sides = partial(Sum, index), partial(add_up, index)
-    else:
-        return None
-    factors = product.args if product.op == "mul" else ()
-    if len(factors) != 2 or (term.op == "E" and any(f.growth > 0.5 for f in factors)):
-        return None
-    u, v = factors
-    uu, vv = total(u**2), total(v**2)
-    roots = u, v, u + v, u - v, vv * u - term * v, uu * v - term * u
-    squares = [on_both_sides(_square(root)) for root in roots]
-    reason = "Expand the squares: this is the Cauchy–Schwarz inequality."
-    return deduce(term**2 <= uu * vv, squares, reason)
 
 
 def products(known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
@@ -191,13 +195,94 @@ def totals(premise: Lemma, parts: Sequence[Term]) -> Iterator[Lemma]:
             yield take_expectations(premise, given_x=True)
 
 
-def exponentials(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
-    """exp turns sums into products, and is increasing."""
-    exponents = [part.args[0] for part in parts if part.op == "exp"]
-    for u, v in islice(combinations(exponents, 2), _MOST_PAIRS):
-        yield Lemma(rules.exp_of_sum(u, v), reason="exp turns a sum into a product.")
-    for u, v in islice(permutations(exponents, 2), _MOST_PAIRS):
-        for comparison in (u < v, u <= v):
-            if step := deduce(comparison, known, None, budget=budget):
-                yield Lemma(rules.exp_increases(step.theorem), (step,), "exp is increasing.")
-                break
+def close(
+    goal: Term,
+    known: Sequence[Lemma],
+    reason: str | None,
+    budget: Effort,
+    cases: Sequence[Term] = (),
+) -> Lemma | None:
+    """By algebra, if need be after multiplying out a denominator or squaring both sides."""
+    if step := deduce(goal, known, reason, cases=cases, budget=budget.part(_ONE_TRY)):
+        return step
+    for reduced, because, steps in _reductions(goal, known, budget):
+        others = [one for step in known for one in _without(steps, step, budget)]
+        if inner := close(reduced, others, "", budget, cases):
+            return deduce(goal, [inner, *steps], because, cases=_sides(goal, because))
+    return None
+
+
+def _sides(goal: Term, reason: str) -> list[Term]:
+    return [side.args[0] for side in goal.args if side.op == "abs" and reason == _ROOTS]
+
+
+def _denominators(fact: Term) -> list[Term]:
+    atoms = (atom for _, atoms in monomials(normal(fact).args[0]) for atom in atoms)
+    return [atom for atom in dict.fromkeys(atoms) if atom.op == "reciprocal"]
+
+
+def _multiplied(fact: Term, inverse: Term) -> Term:
+    """Both sides times a denominator, which cancels where it can."""
+    products = []
+    for number, atoms in monomials(normal(fact).args[0]):
+        factors = list(atoms)
+        factors.remove(inverse) if inverse in factors else factors.append(inverse.args[0])
+        products.append(Term("mul", real(number), *factors))
+    return normal(Term(normal(fact).op, Term("add", *products), ZERO))
+
+
+def _without(laws: Sequence[Lemma], step: Lemma, budget: Effort) -> Iterator[Lemma]:
+    """A premise, with the denominator that the laws are about multiplied out."""
+    inverse = _denominators(laws[0].fact)[:1] if laws[0].reason == _LAWS["reciprocal"] else []
+    if step.fact.op not in COMPARISONS or not inverse or inverse[0] not in _denominators(step.fact):
+        yield step
+    elif step.reason != _LAWS["reciprocal"]:
+        fact = _multiplied(step.fact, inverse[0])
+        yield deduce(fact, [step, *laws], None, budget=budget.part(_SIDE_WORK)) or step
+
+
+def _reductions(
+    goal: Term, known: Sequence[Lemma], budget: Effort
+) -> Iterator[tuple[Term, str, list[Lemma]]]:
+    """Simpler goals, each with the steps by which it gives this one."""
+    if budget.left < 0:
+        return
+    for inverse in _denominators(goal)[:1]:
+        laws = definitions(inverse, known, budget)
+        positive = [] if goal.op == "=" else [_side(inverse.args[0] > 0, known, budget)]
+        if laws and all(positive):
+            steps = [*laws, *filter(None, positive)]
+            yield _multiplied(goal, inverse), "Divide by the denominator.", steps
+            return
+    if goal.op in ("<=", ">="):
+        low, high = goal.args if goal.op == "<=" else goal.args[::-1]
+        if high == ZERO or low == ZERO:
+            gap = normal(goal).args[0]
+            roots = [p for p in gap.args if p.args[1:] and {a.op for a in p.args[1:]} == {"sqrt"}]
+            low, high = (roots[0] - gap, roots[0]) if roots else (low, high)
+        simplifies = any(_squared(side) != side**2 for side in (low, high))
+        if simplifies and (positive_side := _side(high >= 0, known, budget)):
+            laws = [one for one in known if one.reason == _LAWS["sqrt"]]
+            yield _squared(low) <= _squared(high), _ROOTS, [positive_side, *laws]
+
+
+def _side(fact: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
+    """A side condition, from the few premises that speak of nothing else if they are enough."""
+    leaves = {part for part in parts_of(fact) if part.op in ("variable", "size")}
+    near = [
+        s
+        for s in known
+        if leaves.issuperset(
+            p for p in parts_of(s.fact) if p.op in ("variable", "size", "reciprocal")
+        )
+    ]
+    for premises in (near, known) if len(near) < len(known) else (known,):
+        if step := deduce(fact, premises, None, budget=budget.part(_SIDE_WORK)):
+            return step
+    return None
+
+
+def _squared(term: Term) -> Term:
+    if term.op == "mul" and any(_squared(arg) != arg**2 for arg in term.args):
+        return Term("mul", *map(_squared, term.args))
+    return term.args[0] if term.op == "sqrt" else (term.args[0] if term.op == "abs" else term) ** 2

@@ -1,0 +1,151 @@
+"""The part that each name plays in a typed claim, as its use there shows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from verifier.exact.errors import Undecided
+from verifier.meaning.scope import is_letter
+from verifier.meaning.vocabulary import Vocabulary
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+
+WORDS = ("independent", "iid", "average", "sum")
+_BARRED = re.compile(r"\\(?:bar|overline)\{(\w+)\}")
+_USUAL_VARIABLES = "NSTUVWXYZ"
+_COUNTERS = frozenset("ijkl")
+
+
+def is_capital(text: str) -> bool:
+    return re.sub(r"\\[a-z]+|[{}]", "", text.partition("_")[0])[:1].isupper()
+
+
+def unbarred(text: str) -> str | None:
+    r"""X for \bar{X}."""
+    barred = _BARRED.fullmatch(text)
+    return barred[1] if barred else None
+
+
+@dataclass
+class Cast:
+    """`marked` rewrites what the resolver would not know, and notes the parts as it goes."""
+
+    vocabulary: Vocabulary
+    events: set[str] = field(default_factory=set)
+    numeric: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)  # of the covariates
+    conditions: set[tuple[str, ...]] = field(default_factory=set)  # each set of covariates
+    counters: set[str] = field(default_factory=lambda: set(_COUNTERS))
+    sample: tuple[str, t.Node, t.Node] | None = None  # its name, its variable and its size
+
+    def marked_all(self, trees: Sequence[t.Node]) -> list[t.Node]:
+        """Whether B is an event in P(A | B) may show only in a later tree."""
+        for tree in trees:
+            self.marked(tree)
+        self.conditions.clear()
+        marked = [self.marked(tree) for tree in trees]
+        for name in sorted(self.events & self.numeric):
+            raise Undecided(f"{name} is used as an event and as a number; write indicator({name})")
+        for name in sorted(self.functions & self.numeric):
+            raise Undecided(f"{name} is used as a function and as a number")
+        if len(self.conditions) > 1:
+            first, second, *_ = (", ".join(one) for one in sorted(self.conditions))
+            raise Undecided(
+                f"the kernel conditions on one thing in a claim, not on both {first} and {second}"
+            )
+        return marked
+
+    def declares_sample(self, tree: t.Node) -> bool:
+        match tree:
+            case t.Relation(("=",), (t.Name(name), t.Call(t.Name("iid"), bracket))):
+                if len(bracket.items) != 2 or bracket.given or not is_capital(name):
+                    raise Undecided(f"{write(tree)} is not a sample such as S = iid(Y, n)")
+                if self.sample:
+                    raise Undecided("the kernel takes one sample in a claim")
+                self.sample = name, self.marked(bracket.items[0]), bracket.items[1]
+                return True
+        return False
+
+    def marked(self, node: t.Node) -> t.Node:
+        match node:
+            case t.Call(t.Name(word), t.Bracket(_, (t.Name(name),), ())) if (
+                self.sample and name == self.sample[0] and word in ("average", "mean", "sum")
+            ):
+                mean = t.Name(rf"\bar{{{name}}}")
+                return (
+                    t.Bracket("()", (t.Product((self.sample[2], mean)),)) if word == "sum" else mean
+                )
+            case t.Call(t.Name("independent"), bracket):
+                return replace(node, bracket=t.map_children(bracket, self._either))
+            case t.Call(name, bracket) if query := self.vocabulary.query(name.text):
+                each = self._event if query.name in ("P", "indicator") else self.marked
+                given = tuple(map(self._either, bracket.given))
+                if keys := [key for key in given if not isinstance(key, t.Logic | t.Relation)]:
+                    self._condition_on(keys)
+                items = tuple(map(each, bracket.items))
+                return replace(node, bracket=replace(bracket, items=items, given=given))
+            case t.Call(t.Name(name), t.Bracket("()", (_, *_) as items, ())) if (
+                is_letter(name)
+                and not is_capital(name)
+                and name not in ("e", "pi")
+                and all(isinstance(one, t.Name) and is_capital(one.text) for one in items)
+            ):
+                self.functions.add(name)
+                self._condition_on([self.marked(item) for item in items])
+                return node.name
+            case t.Logic():
+                return self._event(node)
+            case t.Indexed(_, t.Relation(_, (t.Name(letter), _) | (_, t.Name(letter), _))):
+                self.counters.add(letter)
+            case t.Spelled():
+                self.numeric.add(self._part(node))
+                return node
+        return t.map_children(node, self.marked)
+
+    def indices_in(self, tree: t.Node) -> set[str]:
+        """The letters that count, among those in subscripts."""
+        subscripts = (node.index for node in t.walk(tree) if isinstance(node, t.Subscript))
+        names = (part for index in subscripts for part in t.walk(index))
+        return {name.text for name in names if isinstance(name, t.Name)} & self.counters
+
+    def _part(self, name: t.Spelled) -> str:
+        return name.stem if self.indices_in(name) else name.text
+
+    def _condition_on(self, keys: Sequence[t.Node]) -> None:
+        for key in keys:
+            if not isinstance(key, t.Spelled) or self.indices_in(key) or unbarred(key.stem):
+                raise Undecided(f"the kernel conditions on variables and events, not {write(key)}")
+        self.conditions.add(tuple(sorted({key.text for key in keys if isinstance(key, t.Spelled)})))
+
+    def _either(self, node: t.Node) -> t.Node:
+        """An event or a variable. Where its use does not say, its letter does."""
+        core = t.unwrapped(node)
+        name = _complemented(core) or core
+        if not isinstance(name, t.Spelled):
+            return self.marked(core)
+        part = self._part(name)
+        is_usual = name.stem[0] in _USUAL_VARIABLES or not is_capital(name.text)
+        if part in self.events or not (is_usual or part in self.numeric):
+            return self._event(core, is_certain=False)
+        return core
+
+    def _event(self, node: t.Node, *, is_certain: bool = True) -> t.Node:
+        node = t.unwrapped(node)
+        if isinstance(node, t.Logic):
+            return t.map_children(node, self._event)
+        if inside := _complemented(node):
+            return t.Logic("not", (self._event(inside, is_certain=is_certain),))
+        if isinstance(node, t.Spelled) and is_capital(node.text):
+            if is_certain:
+                self.events.add(self._part(node))
+            return t.Logic("and", (node,))
+        return self.marked(node)
+
+
+def _complemented(node: t.Node) -> t.Node | None:
+    match node:
+        case t.Power(base, t.Name("c" | "C" | "⊤")) | t.Primed(_, base):
+            return base
+        case t.Name(text) if (stem := unbarred(text)) and is_capital(stem):
+            return t.Name(stem)
+    return None
