@@ -106,3 +106,50 @@ def test_macros_flow_through_included_files_and_no_further(book):
 def test_a_main_file_brings_its_chapters_once(book):
     report = check_paths([book / "z.tex", book / "main.tex"])
     assert (report.files, report.summary["exact"], len(report.claims)) == (3, 2, 2)
+
+
+def verdicts_of(folder, files, checked="."):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (folder / name).write_text(text)
+    return [claim.verdict for claim in check_paths(folder / checked).claims]
+
+
+SQUARE = r"\newcommand{\sq}[1]{#1 \cdot #1}"
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {"index.Rmd": SQUARE},
+        {"_quarto.yml": "", "_macros.tex": SQUARE},
+        {"_config.yml": 'tex:\n  macros:\n    "sq": ["#1 \\\\cdot #1", 1]'},
+        {"mkdocs.yml": "", "js/mathjax.js": 'macros: {sq: ["#1 \\\\cdot #1", 1]}'},
+    ],
+)
+@pytest.mark.parametrize("checked", [".", "one.md"])
+def test_a_book_defines_its_notation_once(tmp_path, setup, checked):
+    assert verdicts_of(tmp_path, {**setup, "one.md": r"$\sq{3} = 9$"}, checked) == ["exact"]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"a.md": SQUARE, "b.md": r"\newcommand{\sq}[1]{#1 + #1}"},
+        {"other/index.Rmd": SQUARE},
+        {"index.Rmd": r"\newcommand{\sq}{2 \cdot}"},
+    ],
+    ids=["two meanings", "another book", "a number"],
+)
+def test_a_macro_that_may_differ_is_not_shared(tmp_path, others):
+    assert verdicts_of(tmp_path, {**others, "one.md": r"$\sq{3} = 9$"}) == ["unchecked"]
+
+
+def test_a_chapters_own_macro_comes_first(tmp_path):
+    own = r"\providecommand{\sq}[1]{#1 + #1} $\sq{3} = 6$"
+    assert verdicts_of(tmp_path, {"index.Rmd": SQUARE, "one.md": own}, "one.md") == ["exact"]
+
+
+def test_paired_delimiters(tmp_path):
+    text = r"\DeclarePairedDelimiter\down{\lfloor}{\rfloor} $\down*{7/2} + \down[\big]{1.5} = 4$"
+    assert verdicts_of(tmp_path, {"one.tex": text}) == ["exact"]

@@ -12,7 +12,8 @@ from verifier.documents.finding.sources import SourceText
 from verifier.documents.judging.chain import judge_chain
 from verifier.documents.judging.valuation import Established
 from verifier.documents.prose import Prose
-from verifier.documents.splitting.chains import Chain, split_chains
+from verifier.documents.slips.lookout import slips_in
+from verifier.documents.splitting.chains import Chain, Side, split_chains
 from verifier.documents.splitting.sides import SCALES
 from verifier.exact.errors import LimitExceeded
 from verifier.notation.scanner import Token
@@ -93,9 +94,13 @@ def claims_in(
         _read_surroundings(prose, tokens, chains)
         if context.model and prose.states_condition:
             chains[0].is_aside = True
+    else:
+        yield from (page.claim(*slip) for slip in slips_in(Chain([Side(tokens)], prose=prose), []))
     for chain in chains:
         chain.prose = prose
-        for link in judge_chain(chain, context):
+        links = judge_chain(chain, context)
+        yield from (page.claim(*slip) for slip in slips_in(chain, links))
+        for link in links:
             token = chain.signs[link.right - 1]
             first, last = chain.sides[link.left].tokens, chain.sides[link.right].tokens
             if not first and not last:  # a sign by itself, as prose uses it

@@ -16,11 +16,15 @@ _SCRIPTS = frozenset(("BELOW", "ABOVE", "UNDER", "CARET"))
 
 def face_bars(places: list[int], tokens: list[Token]) -> None:
     """Settle the bars that stand directly in one bracket. One that evaluates becomes an AT."""
-    mids = [place for place in places if tokens[place].kind == "GIVEN"]
+    mids = [one for one in places if tokens[one].kind == "GIVEN" and not _is_scripted(tokens, one)]
     if all(_ends_operand(tokens, place - 1) for place in mids):  # or else \mid is used as a fence
         places = [place for place in places if place not in mids]
     if not (len(places) > 1 and _face_doubled(places, tokens)):
         _face([(place, "") for place in places], tokens)
+
+
+def _is_scripted(tokens: list[Token], place: int) -> bool:
+    return place + 1 < len(tokens) and tokens[place + 1].kind in _SCRIPTS
 
 
 def _ends_operand(tokens: list[Token], place: int) -> bool:
@@ -58,11 +62,10 @@ def _face(bars: list[tuple[int, str]], tokens: list[Token]) -> bool:
         token = tokens[place]
         text = double or ("abs" if token.kind == "GIVEN" else token.text)
         after_operand = _ends_operand(tokens, place - 1)
-        is_scripted = place + 1 < len(tokens) and tokens[place + 1].kind in _SCRIPTS
         if after_operand and opened[-1:] == [text]:
             kind = "RIGHT"
             opened.pop()
-        elif after_operand and is_scripted and not opened:
+        elif after_operand and _is_scripted(tokens, place) and not opened:
             kind = "AT"
         elif after_operand and (len(bars) - count) % 2 and not opened:
             kind = "GIVEN"

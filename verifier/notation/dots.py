@@ -252,9 +252,9 @@ def _is_sure(holes: Sequence[Hole], before: int) -> bool:
     if len(holes[0].values) > 2 or any(hole.is_subscript for hole in holes):
         return True
     ends = [value for hole in holes for value in hole.values]
-    if any(value.letters for value in ends):
+    if not all(hole.differs_in_numbers for hole in holes):
         # In `a + ... + z` nothing says that the letters are counts.
-        return any(not (value.letters and value.is_letter) for value in ends)
+        return not all(value.is_letter for value in ends)
     return before == 1 and any(hole.values[0].constant in (0, 1) for hole in holes)
 
 

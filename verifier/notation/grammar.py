@@ -12,6 +12,7 @@ from verifier.exact.reading import shown
 from verifier.notation.automaton import Automaton, UnexpectedToken
 from verifier.notation.builder import Builder
 from verifier.notation.dots import filled
+from verifier.notation.names import plain
 from verifier.notation.numerals import read_numeral
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
@@ -114,7 +115,7 @@ def _index(subscript: str) -> Node:
             text = _PLACEHOLDER.sub("•", subscript).replace(",", ", ")
             tree = parse_tokens(tokenize(text), Reading())
             return rewrite(tree, lambda node: replace(node, span=None))
-    return Label(subscript)
+    return Label(plain(subscript))
 
 
 @cache

@@ -20,13 +20,14 @@ RELATION_SIGN = re.compile(
     r"|n[lg]eq|nless|ngtr|fallingdotseq|(?:longr|[rR])ightarrow)"
     r"(?:q|eq|slant)?(?![A-Za-z])"
 )
+# A sum or an integral may hold a slip by itself.
+_WORTH_READING = re.compile(rf"{RELATION_SIGN.pattern}|\\(?:sum|int)(?![A-Za-z])")
 _DOLLARS = r"\$\$?"
 _OPENER = rf"\\(?:[$(\[]|\\[(\[]?|begin\s*\{{((?:{_ENVIRONMENTS})\*?)\}})"
-_JEKYLL_OPENER = r"\{% m(?:ath)? %\}"
+_JEKYLL_OPENER = r"\{% ?m(?:ath)? ?%\}"
+_JEKYLL_CLOSER = r"\{% ?(?:endmath|em) ?%\}"
 _ARGUMENT = re.compile(r"\s*(?:\[[^\]\n]{0,200}\]\s*)?\{")
 _CLOSERS = {
-    "{% math %}": r"\{% endmath %\}",
-    "{% m %}": r"\{% em %\}",
     "$$": r"\$(?<!\\\$)\$",
     "\\(": r"\\\)",
     "\\[": r"\\\]",
@@ -111,11 +112,11 @@ def _end_of(environment: str) -> str:
 def relation_signs(preambles: Sequence[Preamble]) -> re.Pattern[str]:
     """What shows that a formula may state a relation: a sign, or a macro that holds one."""
     bodies = [(definition.name, body) for definition, body in _macros(preambles)]
-    pattern = RELATION_SIGN
+    pattern = _WORTH_READING
     for _ in range(_MACROS_OVER_A_SIGN):
         if names := {name for name, body in bodies if pattern.search(body)}:
             macros = "|".join(map(re.escape, sorted(names)))
-            pattern = re.compile(f"{RELATION_SIGN.pattern}|(?:{macros})(?![A-Za-z])")
+            pattern = re.compile(f"{_WORTH_READING.pattern}|(?:{macros})(?![A-Za-z])")
     return pattern
 
 
@@ -183,6 +184,8 @@ def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegio
                 position = closer.end()
         elif opener.lastindex:
             formula = _display(finder, opener, _end_of(opener[1]), syntax)
+        elif sign[0] == "{":
+            formula = _display(finder, opener, _JEKYLL_CLOSER, syntax)
         elif sign in own.displays:
             formula = _display(finder, opener, own.displays[sign], syntax)
         elif sign in own.wrappers:

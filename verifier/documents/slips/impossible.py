@@ -1,0 +1,76 @@
+"""A value that the quantity cannot have, and a term that is taken from itself."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from verifier.documents.slips.findings import LoneSlip
+from verifier.notation.printer import write
+from verifier.notation.tree import (
+    Bracket,
+    Call,
+    Logic,
+    Name,
+    Node,
+    Number,
+    Percent,
+    Power,
+    Quotient,
+    Relation,
+    Signed,
+    Spelled,
+    Subscript,
+    Sum,
+    walk,
+)
+
+_SPREADS = {"Var": "variance", "var": "variance", "V": "variance", "SD": "standard deviation"}
+
+
+def in_value(quantity: Node, result: Node) -> LoneSlip | None:
+    value = _printed_value(result)
+    if value is None or 0 <= value <= 1:
+        return None
+    match quantity:
+        case Call(Name("P"), Bracket(_, (event,))) if _is_event(event):
+            return LoneSlip("a probability lies between 0 and 1", result)
+        case Call(Name(name), Bracket(_, (variable,))) if name in _SPREADS and value < 0:
+            if name != "V" or _is_capital(variable):  # V(s) is a value or a potential
+                return LoneSlip(f"a {_SPREADS[name]} is never negative", result)
+        case Power(Spelled(stem="sigma" | "\\hat{sigma}"), Number(2)) if value < 0:
+            return LoneSlip("a variance is never negative", result)
+    return None
+
+
+def _printed_value(node: Node) -> Fraction | None:
+    match node:
+        case Number(value):
+            return value
+        case Signed("-", operand) if size := _printed_value(operand):
+            return -size
+        case Percent(Number(value)):
+            return value / 100
+        case Quotient(top, Number(bottom)) if bottom and (size := _printed_value(top)):
+            return size / bottom
+    return None
+
+
+def _is_capital(node: Node) -> bool:
+    return isinstance(node, Spelled) and node.text[0].isupper()
+
+
+def _is_event(node: Node) -> bool:
+    """P(t) may be a price or a polynomial, and so may P(X)."""
+    if isinstance(node, Power):
+        return _is_capital(node.base) and node.exponent in (Name("c"), Name("C"))
+    if isinstance(node, Spelled):
+        return node.stem in tuple("ABCDEFGH") or " " in node.text
+    return isinstance(node, Relation | Logic)
+
+
+def in_differences(side: Node) -> Iterator[LoneSlip]:
+    """Two names that differ in a subscript alone are easily mistyped as one."""
+    for node in walk(side):
+        match node:
+            case Sum((first, Signed("-", second))) if first == second:
+                if any(isinstance(part, Subscript) for part in walk(first)):
+                    yield LoneSlip(f"{write(first)} is taken from itself", second)

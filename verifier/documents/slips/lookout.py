@@ -1,0 +1,131 @@
+"""Looks over the chains of a formula for slips that need no second side."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache, partial
+
+from verifier.documents.claims import Ruling
+from verifier.documents.judging.chain import Link
+from verifier.documents.prose import Prose
+from verifier.documents.slips.findings import LoneSlip
+from verifier.documents.slips.impossible import in_differences, in_value
+from verifier.documents.slips.letters import letters_of
+from verifier.documents.slips.variables import in_binders, in_definition, letters_beside
+from verifier.documents.splitting.chains import Chain, Side
+from verifier.exact.errors import VerifierError
+from verifier.notation.grammar import parse_tokens
+from verifier.notation.readings import COMMA, POINT, Reading
+from verifier.notation.scanner import Token
+from verifier.notation.tree import Node, span_of
+
+_BINDERS = ("BIG", "INTEGRAL")
+_LONGEST_CHAIN = 60
+# How many characters away a definition is looked for.
+_BEFORE, _AFTER = 1500, 300
+
+
+def slips_in(chain: Chain, links: Collection[Link]) -> Iterator[tuple[int, int, int, Ruling]]:
+    """Where each starts, is marked and ends. A side with a link that fails is reported already."""
+    failed = {link.right for link in links if link.ruling.fails}
+    held = {link.right for link in links if link.ruling.holds}
+    if len(chain.sides) > _LONGEST_CHAIN or chain.withdrawn:
+        return
+    reasons = set()
+    for place, slip in _Lookout(chain, held).slips():
+        is_reported = place in failed or place + 1 in failed or slip.reason in reasons
+        reasons.add(slip.reason)
+        if not (is_reported or chain.prose.denies or _is_defined(slip.stray, chain.prose)):
+            tokens = chain.sides[place].tokens
+            start, end = tokens[0].start, tokens[-1].end
+            mark = max(start, (slip.mark.span or span_of(slip.mark))[0])
+            yield start, mark, end, Ruling("suspect", slip.reason)
+
+
+def _is_defined(letter: str, prose: Prose) -> bool:
+    """Whether a formula near this one opens with the letter and gives it a value in letters."""
+    definition = (
+        rf"(?:\$|\\[(\[]|\\\\|quad|,|\n)[\s&]*{letter}[\s&]*(?::?=|\\equiv)[^$=\n,]*[A-Za-z]"
+    )
+    around = prose.text[max(0, prose.opening - _BEFORE) : prose.closing + _AFTER]
+    return bool(letter and re.search(definition, around))
+
+
+class _Lookout:
+    def __init__(self, chain: Chain, held: Collection[int]) -> None:
+        self.chain, self.sides, self.held = chain, chain.sides, held
+        self._trees: dict[int, Node | None] = {}
+
+    def tree(self, place: int) -> Node | None:
+        if place not in self._trees:
+            self._trees[place] = None
+            with suppress(VerifierError):
+                reading = Reading()
+                tree = parse_tokens(self.sides[place].tokens, reading, keeps_dots=True)
+                if not (self.sides[place].is_numeral and reading.asked.keys() & {COMMA, POINT}):
+                    self._trees[place] = tree
+        return self._trees[place]
+
+    def slips(self) -> Iterator[tuple[int, LoneSlip]]:
+        for place, side in enumerate(self.sides):
+            if _has_binder(side.tokens) and (tree := self.tree(place)):
+                elsewhere = cache(partial(self._letters_elsewhere, place))
+                yield from ((place, slip) for slip in in_binders(tree, elsewhere))
+            is_fresh = place == 0 or (place == 1 and self.sides[0].is_name)
+            if is_fresh and self._may_have_twin(place) and (tree := self.tree(place)):
+                yield from ((place, slip) for slip in in_differences(tree))
+        if self.chain.signs and _is_applied(self.sides[0]):
+            yield from self._in_equation()
+
+    def _in_equation(self) -> Iterator[tuple[int, LoneSlip]]:
+        signs, last = [sign.text for sign in self.chain.signs], len(self.sides) - 1
+        if self.sides[0].doubt:
+            return
+        is_result = _is_out_of_range(self.sides[last]) and set(signs) <= {"=", "≈"}
+        if is_result and (head := self.tree(0)) and (result := self.tree(last)):
+            yield from ((last, slip) for slip in filter(None, [in_value(head, result)]))
+        is_defined = signs[0] == "=" and 1 not in self.held and not self.sides[1].doubt
+        is_defined = is_defined and _may_lack_argument(self.sides[0], self.sides[1])
+        if is_defined and (head := self.tree(0)) and (formula := self.tree(1)):
+            yield from ((1, slip) for slip in filter(None, [in_definition(head, formula)]))
+
+    def _may_have_twin(self, place: int) -> bool:
+        tokens = self.sides[place].tokens
+        names = [token.text for token in tokens if token.kind == "NAME" and "_" in token.text]
+        return len(set(names)) < len(names) and any(token.text == "-" for token in tokens)
+
+    def _letters_elsewhere(self, skipped: int) -> set[str]:
+        letters: set[str] = set()
+        for place, side in enumerate(self.sides):
+            if place != skipped:
+                tree = self.tree(place)
+                letters |= letters_beside(tree) if tree else _letters(side.tokens)
+        return letters
+
+
+def _letters(tokens: list[Token]) -> set[str]:
+    return letters_of(token.text for token in tokens if token.kind in ("NAME", "WORDS", "LABEL"))
+
+
+def _has_binder(tokens: list[Token]) -> bool:
+    return any(token.kind in _BINDERS for token in tokens)
+
+
+def _is_applied(side: Side) -> bool:
+    """Whether it opens as a call or a power does."""
+    return len(side.tokens) > 3 and side.tokens[1].kind in ("OPEN", "CARET")
+
+
+def _is_out_of_range(side: Side) -> bool:
+    """Whether it may be a number outside [0, 1], as far as its first token shows."""
+    tokens = side.tokens
+    if not tokens or side.doubt or side.next_word or tokens[0].text.startswith(("0", ".")):
+        return False
+    return len(tokens) < 9 and side.is_arithmetic
+
+
+def _may_lack_argument(head: Side, formula: Side) -> bool:
+    names = {token.text for token in formula.tokens if token.kind == "NAME"}
+    is_cases = bool(formula.tokens) and formula.tokens[0].text == "cases"
+    argument = head.tokens[2].text
+    return argument.islower() and bool(names) and (is_cases or argument not in names)
