@@ -17,7 +17,7 @@ SPELLINGS = {
 }
 DISPLAYS = [
     ("a.tex", "$%s %s %s$"),
-    ("a.tex", "\\[ P(A) = %s \\; %s \\; %s. \\]"),
+    ("a.tex", "\\[ f(A) = %s \\; %s \\; %s. \\]"),
     ("a.tex", "\\begin{align*}\n x &= %s \\\\\n &%s %s\n\\end{align*}"),
     ("a.md", "So\n$$\n%s %s \\boxed{%s}\n$$"),
     ("a.txt", "We get \\(%s%s %s\\), then."),
@@ -80,7 +80,8 @@ def test_a_result_changed_beyond_its_rounding_is_reported(expression, places, di
     units = round(value * 10**places) + change
     assume(abs(units - value * 10**places) > Fraction(1, 2))
     [verdict] = verdicts(layout % (text, "=", decimal(units, places)), name)
-    assert verdict in (("loose", "suspect", "wrong") if "." in text else ("loose", "wrong"))
+    may_be_suspect = "." in text or abs(value) < 1  # near zero, the sides may be unrelated
+    assert verdict in (("loose", "suspect", "wrong") if may_be_suspect else ("loose", "wrong"))
 
 
 @given(expressions(), st.integers(-2, 2))

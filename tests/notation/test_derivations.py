@@ -29,7 +29,7 @@ def sides(text):
 CASES = t.Piecewise((X, ZERO), (t.Relation((">",), (X, ONE)),))
 TREES = {
     t.Evaluated(None, A, B, F): [r"\left. f \right|_a^b", r"f \Big|^b_a", "[f]_a^b", "[f]^b_a"],
-    t.Evaluated(X, ZERO, ONE, F): [r"f \Big|_{x=0}^{x=1}", r"\left( f \right)_{x=0}^1"],
+    t.Evaluated(X, ZERO, ONE, F): [r"f \Big|_{x=0}^{x=1}", r"\left[ f \right]_{x=0}^1"],
     t.Evaluated(X, A, None, F): ["f|_{x=a}", r"f \mid_{x=a}"],
     CASES: [
         r"\begin{cases} x, & \text{if } x > 1, \\ 0 & \text{otherwise.} \end{cases}",
@@ -93,6 +93,10 @@ def test_what_is_printed_reads_back(tree):
         (r"\int x\,dF(x)", r"\int x \frac{dF(x)}{dx} dx"),
         (r"-\frac{d}{dx} 1/x", r"-{\frac{d}{dx} 1/x}"),
         (r"\frac{\partial f}{\partial s^2}", r"\frac{\frac{\partial f}{\partial s}}{2s}"),
+        (r"\mathop{\arg\max}\limits_{x} f", r"\arg\max_x f"),
+        (r"(x_1, \dots x_n)", r"(x_1, \dots, x_n)"),
+        (r"x\_i + X^{*T} + (a + b)^{'}", r"x_i + {X^*}^T + (a + b)'"),
+        (r"P(+ | D) P(D \mid -)", r"P(+ \mid D) P(D | -)"),
         (r"f^{\prime\prime}(x)", "f''(x)"),
         (r"f_\mathrm{max}", r"f_{\text{max}}"),
         (r"\underbrace{a}_\text{bias} + b", "a + b"),

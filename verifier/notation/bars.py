@@ -16,11 +16,21 @@ _SCRIPTS = frozenset(("BELOW", "ABOVE", "UNDER", "CARET"))
 
 def face_bars(places: list[int], tokens: list[Token]) -> None:
     """Settle the bars that stand directly in one bracket. One that evaluates becomes an AT."""
+    if len(places) == 1:
+        _name_lone_signs(places[0], tokens)
     mids = [one for one in places if tokens[one].kind == "GIVEN" and not _is_scripted(tokens, one)]
     if all(_ends_operand(tokens, place - 1) for place in mids):  # or else \mid is used as a fence
         places = [place for place in places if place not in mids]
     if not (len(places) > 1 and _face_doubled(places, tokens)):
         _face([(place, "") for place in places], tokens)
+
+
+def _name_lone_signs(bar: int, tokens: list[Token]) -> None:
+    """The result of a test, as in `P(+ | D)` and `P(D | -)`."""
+    if bar > 1 and (tokens[bar - 2].kind, tokens[bar - 1].kind) == ("OPEN", "SIGN"):
+        tokens[bar - 1] = replace(tokens[bar - 1], kind="NAME")
+    if bar == len(tokens) - 2 and tokens[-1].kind == "SIGN":
+        tokens[-1] = replace(tokens[-1], kind="NAME")
 
 
 def _is_scripted(tokens: list[Token], place: int) -> bool:

@@ -16,7 +16,9 @@ def _row(scanner: Scanner, lexeme: str) -> None:
     scanner.take(_ROW_SPACING)
     if lexeme.endswith("intertext"):
         scanner.raw_argument()
-    scanner.emit("ROW", "\\\\")
+    is_in_matrix = any(one.kind == "MATRIX" for one, _ in scanner.environments[-1:])
+    if not (is_in_matrix and scanner.follows("ROW")):  # Markdown may need the sign doubled
+        scanner.emit("ROW", "\\\\")
 
 
 def _begin(scanner: Scanner, _: str) -> None:

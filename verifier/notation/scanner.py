@@ -30,6 +30,7 @@ _ONE_TOKEN = re.compile(rf"\s*({COMMAND}|\S)")
 _FLAT_GROUP = re.compile(r"\s*\{([^{}\\]*)\}")
 _BRACES = re.compile(r"\\[\s\S]|[{}]")
 BRACE = re.compile(r"\s*\{")
+EMPTY_GROUP = re.compile(r"\s*\{\s*\}")
 SCRIPT = re.compile(r"\s*(?:\\(?:no)?limits\s*)?([_^])")
 # The slides on which beamer shows something, as in \alert<2->.
 OVERLAY = re.compile(r"<(?:[a-z]+[:@])?[-+.0-9][-+.,|@:()0-9a-z ]{0,30}>")
@@ -196,7 +197,7 @@ class Scanner:
 
     def word(self, word: str) -> None:
         stem, _, subscript = word.partition("_")
-        if word in ("min", "max") and self.follows("NAME") and self.tokens[-1].text == "arg":
+        if word in ("min", "max") and self.tokens and self.tokens[-1].text.strip() == "arg":
             self.start = self.tokens.pop().start
             self.big_operator("arg" + word)
         elif word in EXTREMA and self.next_script() == "_":
@@ -288,7 +289,7 @@ class Scanner:
         outer, self.open_integrals = self.open_integrals, 0
         self.emit("INTEGRAL" if operator == "int" else "BIG", operator)
         for _ in range(2):
-            if script := self.take(SCRIPT):
+            if (script := self.take(SCRIPT)) and not self.take(EMPTY_GROUP):
                 self.emit("BELOW" if script[1] == "_" else "ABOVE", script[1])
                 self.argument()
         self.open_integrals = outer + (operator == "int")

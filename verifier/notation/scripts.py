@@ -32,6 +32,8 @@ def subscripted(base: Node, index: Node) -> Node:
             return replace(base, operands=(operand, index))
         case Operation("at", (body,)):
             return _evaluated(body, index, base)
+        case Bracket("()", (Spelled(),)) if not _counts(index, base):  # an argument, as in f(x)
+            pass
         case Bracket("[]" | "()", (body,), ()) if _variable(index) and not _counts(index, body):
             return _evaluated(body, index, base)
     return Component(base, index)

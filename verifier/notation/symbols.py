@@ -60,7 +60,8 @@ SYMBOLS = {
         {
             "→": r"→ \to \rightarrow \longrightarrow",
             "⇒": r"""⇒ ⇔ ⟹ => \Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \therefore
-                \Longleftrightarrow \Leftarrow \impliedby \because \leftrightarrow""",
+                \Longleftrightarrow \Leftarrow \impliedby \because \leftrightarrow
+                \longleftrightarrow""",
             "≔": r":= ≔ \coloneqq \triangleq",
             "↑": r"↑ \uparrow \nearrow",
             "↓": r"↓ \downarrow \searrow",
@@ -73,8 +74,8 @@ SYMBOLS = {
                 \preceq \succeq \leadsto \rightsquigarrow \nsim \nrightarrow \subsetneq""",
         },
     ),
-    **_kinds("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"\{ \lbrace"}),
-    **_kinds("CLOSE", {")": ")", "]": r"] \rbrack", "}": r"\} \rbrace"}),
+    **_kinds("OPEN", {"(": "( （", "[": r"[ \lbrack", "{": r"\{ \lbrace"}),
+    **_kinds("CLOSE", {")": ") ）", "]": r"] \rbrack", "}": r"\} \rbrace"}),
     **_kinds(
         "LEFT",
         {"floor": r"⌊ \lfloor", "ceiling": r"⌈ \lceil", "abs": r"\lvert", "norm": r"\lVert"},
@@ -89,11 +90,11 @@ SYMBOLS = {
     **_kinds("BAR", {"abs": r"| \vert", "norm": r"‖ \| \Vert"}),
     **_kinds("GIVEN", {"|": r"∣ \mid"}),
     **_kinds("AND", {"and": r"∧ \land \wedge", "∩": r"∩ \cap"}),
-    **_kinds("OR", {"or": r"∨ \lor \vee", "∪": r"∪ \cup"}),
+    **_kinds("OR", {"or": r"∨ \lor \vee", "∪": r"∪ \cup \sqcup \uplus"}),
     **_kinds("NOT", {"not": r"¬ \neg \lnot"}),
     **_kinds("INFIX", {"frac": r"\over", "binom": r"\choose"}),
     **_kinds("FUNCTION", {"sqrt": r"√ \surd"}),
-    **_kinds("COMMA", {",": ","}),
+    **_kinds("COMMA", {",": ", ，"}),
     **_kinds("COLON", {":": r": \colon"}),
     **_kinds("STOP", {".": ".", ";": r"; \eqno \leqno"}),
     **_kinds("DOTS", {"…": r"… ⋯ ... \ldots \dots \cdots \dotsb \dotsc \dotsm \hdots"}),
@@ -119,7 +120,10 @@ NAMES = {
     r"\partial": "∂",
     "∂": "∂",
     r"\nabla": "∇",
+    r"\bigtriangledown": "∇",
+    r"\triangledown": "∇",
     "∇": "∇",
+    r"\complement": "c",
     r"\emptyset": "∅",
     r"\varnothing": "∅",
     "∅": "∅",
@@ -156,6 +160,7 @@ ACCENTS = {
     r"\widehat": "hat",
     r"\overline": "bar",
     r"\widetilde": "tilde",
+    r"\overrightarrow": "vec",
     **{f"\\{name.title()}": name for name in ["hat", "bar", "tilde", "vec"]},
 }
 BOLD = commands("mathbf boldsymbol bm pmb mathbfit symbf bold")
@@ -176,8 +181,8 @@ INVISIBLE = commands(
     relax allowbreak nobreak displaybreak qedhere qed checkmark hline /
     boxed fbox underline ensuremath mathrel mathbin mathop mathord smash lefteqn eqalign
     displaylines num numprint
-    phantomsection xspace protect noindent centering mathclap mathllap mathrlap"""
-)
+    phantomsection pause mit xspace protect noindent centering mathclap mathllap mathrlap"""
+) | {"\u200b"}
 # Commands whose first argument is not part of the mathematics.
 ANNOTATIONS = commands(
     "label tag color textcolor colorbox phantom hphantom vphantom vspace index footnote eqref ref"

@@ -14,6 +14,7 @@ __all__ = ["CLOSERS", "OPENERS", "OPERAND_ENDS", "terminals"]
 
 # Arrows that are relations where they stand inside a side, as under a sum sign.
 _INNER_RELATIONS = frozenset("→↑↓↦⊂⊆⊃⊇⊥")
+_OPERAND_STARTS = frozenset(("NAME", "NUMBER", "OPEN", "FRACTION", "FUNCTION", "WORDS"))
 _SETTLED = frozenset(
     ("SIGN", "TIMES", "DIVIDE", "CARET", "FRACTION", "FUNCTION", "RELATION", "COMMA", "BIG")
 ) | {"BELOW", "ABOVE"}
@@ -26,11 +27,16 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
     openers: list[Token] = []
     bars: list[list[int]] = [[]]
     in_list: list[bool | None] = [None]
-    has_bars = False
+    has_bars = is_after_dots = False
     for token in tokens:
         kind = token.kind
+        if is_after_dots and kind != "GAP":
+            is_after_dots = False
+            settled += _missing_separator(settled, token)
         if kind in _SETTLED:
             pass
+        elif kind == "DOTS":
+            is_after_dots = True
         elif kind == "NAME":
             if settled and settled[-1].text == "∇" and token.text[0] not in "∇∂":
                 token = replace(token, text="∇" + token.text, start=settled.pop().start)
@@ -43,6 +49,8 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
         elif kind in CLOSERS and openers:
             if kind == "CLOSE" and settled[-1].kind == "COMMA":
                 settled.pop()
+            elif kind == "CLOSE" and [one.kind for one in settled[-3:]] == ["NAME", "OPEN", "SIGN"]:
+                settled[-1] = replace(settled[-1], kind="NAME")
             if places := bars.pop():
                 face_bars(places, settled)
             openers.pop()
@@ -82,6 +90,13 @@ def terminals(tokens: Sequence[Token], reading: Reading) -> list[Token]:
         return settled
     face_bars(bars[0], settled)
     return with_evaluated_parts(settled, reading)
+
+
+def _missing_separator(settled: list[Token], following: Token) -> list[Token]:
+    """What `x_1, ... x_n` and `x_1 + ... x_n` leave out after the dots."""
+    is_operand = following.kind in _OPERAND_STARTS
+    is_separated = len(settled) > 2 and settled[-2].kind in ("COMMA", "SIGN", "AND", "OR")
+    return [settled[-2]] if is_operand and is_separated else []
 
 
 def _opens_list(token: Token, before: Sequence[Token]) -> bool | None:

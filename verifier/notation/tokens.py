@@ -9,6 +9,7 @@ from verifier.notation.names import decorated, marked, plain
 from verifier.notation.scanner import (
     BRACE,
     COMMAND,
+    EMPTY_GROUP,
     EXTREMA,
     LATEX_WORDS,
     OPENING,
@@ -42,9 +43,12 @@ _ARITHMETIC = re.compile(r"^[^A-Za-z]*$|=|^\W*(?:[0-9]|\\[dt]?frac|\\sqrt)")
 _INDICATED = re.compile(r"\s*(?:[_^(\[]|\\\{|\\left)")
 _BLANK = re.compile(r"(?:[\s~]|\\[,;: ]|\\q?quad|\\(?:h?phantom|hspace\*?)\{[^{}]*\})*")
 _ROW_END = re.compile(r"[\s.,]*(?:\\\\|\\end\b|\Z)")
+_LATE_LIMITS = {"∪": "or", "∩": "and", **{word: word for word in (*EXTREMA, "sum", "prod")}}
 _SUBSCRIPTED = ("CLOSE", "RIGHT", "BAR", "GIVEN", "RBRACE", "ENDMATRIX", "POSTFIX")
 _NEGATIONS = {"=": "≠", "∈": "∉", "<": "≥", ">": "≤", "≤": ">", "≥": "<"}
-_PRIMES = re.compile(r"\s*(?:\\prime\b|\{((?:\s*(?:\\prime\b|'))+)\s*\})")
+_PRIMES = re.compile(r"\s*(?:\\prime\b|['′]|\{(?:\s*(?:\\prime\b|['′]))+\s*\})")
+_STAR_AND_POWER = re.compile(r"\s*\{\s*(?:\*|\\ast|\\star)\s*(T|\\top|-?[0-9])\s*\}")
+_ESCAPED_SUBSCRIPT = re.compile(r"\{|\\[A-Za-z]|[A-Za-z0-9](?![A-Za-z0-9])")
 _SIGN = r"[-+*]|\\(?:\*|(?:ast|star|dagger|perp|bot)\b)"
 _LONE_SIGN = re.compile(rf"\s*(?:({_SIGN})(?![0-9])|\{{\s*({_SIGN})\s*\}})")
 _MARKS = {"+": "+", "-": "-", "\\dagger": "†", "\\perp": "⊥", "\\bot": "⊥"}
@@ -121,9 +125,18 @@ def _superscript(scanner: Scanner, _: str) -> None:
     name = _scripted_name(scanner)
     if name and scanner.take(_STAR):
         name.text, name.end = marked(name.text, "*"), scanner.position
-    elif name and not scanner.typed and (primes := scanner.take(_PRIMES)):
-        count = len(re.findall("prime|'", primes[0]))
-        name.text, name.end = marked(name.text, "'" * count), scanner.position
+    elif not scanner.typed and (primes := scanner.take(_PRIMES)):
+        count = len(re.findall("prime|['′]", primes[0]))
+        if name:
+            name.text, name.end = marked(name.text, "'" * count), scanner.position
+        for _mark in range(0 if name else count):
+            scanner.emit("POSTFIX", "'")
+    elif name and (power := scanner.take(_STAR_AND_POWER)):
+        name.text = marked(name.text, "*")
+        scanner.emit("CARET", "^")
+        scanner.spell_out(power[1])
+    elif name and scanner.take(EMPTY_GROUP):
+        return
     elif not scanner.typed and (sign := scanner.take(_LONE_SIGN)):
         scanner.emit("CARET", "^")
         _emit_mark(scanner, sign)
@@ -149,6 +162,10 @@ def _emit_mark(scanner: Scanner, sign: re.Match[str]) -> None:
 def _subscript(scanner: Scanner, _: str) -> None:
     if counting := scanner.take(_COUNTING):
         _count_selections(scanner, *counting.groups())
+    elif scanner.tokens and scanner.tokens[-1].text.strip() in _LATE_LIMITS:
+        last = scanner.tokens.pop()  # as in {\max}_x, or a small ∪ that has limits
+        scanner.position, scanner.start = scanner.start, last.start
+        scanner.big_operator(_LATE_LIMITS[last.text.strip()])
     elif name := _scripted_name(scanner):
         script = scanner.raw_script()
         name.script = "" if "_" in name.text else script
@@ -157,11 +174,16 @@ def _subscript(scanner: Scanner, _: str) -> None:
     elif scanner.follows("FUNCTION") and scanner.tokens[-1].text == "log":
         scanner.emit("BELOW", "_")
         scanner.argument()
-    elif scanner.tokens and scanner.tokens[-1].text in ("∪", "∩"):
-        scanner.position, scanner.start = scanner.start, scanner.tokens[-1].start
-        scanner.big_operator(scanner.tokens.pop().kind.lower())
     else:
         _subscript_of_part(scanner)
+
+
+def _escaped_subscript(scanner: Scanner, command: str) -> None:
+    """Markdown needs the backslash in `x\\_i`, but `n\\_rows` is a name from a program."""
+    if _scripted_name(scanner) and scanner.sees(_ESCAPED_SUBSCRIPT):
+        _subscript(scanner, command)
+    else:
+        scanner.emit("UNKNOWN", command)
 
 
 def _subscript_of_part(scanner: Scanner) -> None:
@@ -376,6 +398,11 @@ def _emphasis(scanner: Scanner, command: str) -> None:
         scanner.emit("UNKNOWN", command)
 
 
+def _framed(scanner: Scanner, command: str) -> None:
+    scanner.take(_OPTION)
+    _emphasis(scanner, command)
+
+
 def _brace_with_label(scanner: Scanner, _: str) -> None:
     scanner.argument()
     if scanner.take(SCRIPT):
@@ -507,6 +534,8 @@ _HANDLERS: dict[str, Handler] = {
     "\\pmod": _modulus,
     "\\SI": _quantity,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
+    "\\_": _escaped_subscript,
+    "\\bbox": _framed,
     "\\substack": _conditions,
     "\\xrightarrow": _labelled_arrow,
     **{f"\\{word}": lambda scanner, command: scanner.word(command[1:]) for word in EXTREMA},
