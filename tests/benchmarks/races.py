@@ -10,7 +10,16 @@ from flint import fmpq, fmpq_mat
 from sympy.abc import x
 
 from tests.benchmarks.timing import Race
-from verifier import Distribution, Joint, absolute, project, project_nested, select, selection_law
+from verifier import (
+    Distribution,
+    Joint,
+    absolute,
+    project,
+    project_nested,
+    select,
+    selection_law,
+    solve,
+)
 
 
 def rational_atoms(draw, count):
@@ -191,6 +200,19 @@ def selection(what, candidates, goal):
     return Race(work, ours, {"icepool": with_icepool, "lea": with_lea}, goal)
 
 
+def dice_tail():
+    def ours():
+        return solve("S = iid(DiscreteUniform(1, 6), 300)", "P(sum(S) >= 1100)")[0].value
+
+    def with_icepool():
+        # A new die each time, since a die keeps the sums that it has made.
+        return (300 @ icepool.Die(range(1, 7))).probability(">=", 1100)
+
+    return Race(
+        "A tail of the sum of 300 dice, from its text", ours, {"icepool": with_icepool}, 100
+    )
+
+
 def races():
     for count, goal in ((10, 5), (1_000, 15), (100_000, 15)):
         yield summaries(count, goal)
@@ -202,3 +224,4 @@ def races():
     yield selection("constants", [2, 3, 5], 100)
     tables = ([1, 2, 3, 4, 5], [0, 2, 4, 6, 8], [2, 0, 2, 8, 9])
     yield selection("general predictors", [dict(enumerate(table)) for table in tables], 10)
+    yield dice_tail()

@@ -138,7 +138,6 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
 @pytest.mark.parametrize(
     ("declarations", "query", "message"),
     [
-        ("P(A) = 0.3", "1", "states a fact"),
         ("E(X) = 2X", "1", "reserved"),
         ("V(X) = 4", "1", "states a fact"),
         ("median(y) = 4", "1", "reserved"),

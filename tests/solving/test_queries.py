@@ -196,7 +196,7 @@ def test_dependence_is_never_guessed(declarations, query):
         ("", "(a + b + c + d)^150"),
         (Y, "E[Y^(10^9)]"),
         ("Y ~ DU(1, 10^5)", "E[2^Y]"),
-        ("A ~ DU(1, 2000)\nB ~ DU(1, 2000)\nindependent(A, B)", "E[A B]"),
+        ("A ~ DU(1, 2000)\nB ~ DU(1, 2000)\nindependent(A, B)", "P(A B > 5)"),
         (Y, "selection_law([1, 4, 5, 7], squared, n=10^9)"),
         ("f_0(t) = t\n" + "\n".join(f"f_{k + 1}(t) = f_{k}(t) + 1" for k in range(30)), "f_30(1)"),
     ],

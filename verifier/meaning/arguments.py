@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.meaning.context import Context, Dialect, Undeclared, letters_for
+from verifier.meaning.distributions import beside
 from verifier.meaning.naming import body_of
 from verifier.meaning.resolved import (
     Constant,
@@ -43,6 +44,10 @@ def resolve_query(context: Context, signature: Signature, call: Call) -> Query:
     response = None
     if roles.intersection(_RESPONSES):
         response = _response(context, found.get(0, ("", None))[1], slots[0])
+    if signature.name == "count" and len(found) == 2 and not call.bracket.given:
+        items = context.resolve(found[0][1])  # of which the second argument may be a label
+        resolved = items, beside(context, found[1][1], items)
+        return Query(call.name.text, "count", resolved, is_pointwise=True)
     arguments = tuple(
         _argument(context, call, slot, found.get(place, ("", None))[1], response)
         for place, slot in enumerate(slots)
@@ -116,6 +121,8 @@ def _argument(
 
 def _observed(context: Context, tree: Node) -> Node:
     resolved = replace(context, is_averaged=True).resolve(tree)
+    if isinstance(resolved, t.Product) and set(map(sort_of, resolved.factors)) == {Sort.EVENT}:
+        resolved = t.Logic("and", resolved.factors)  # P(AB)
     if not free_in(resolved).variables:  # as in the basis function x - E[x]
         resolved = _of_covariates(context, resolved)
     free, scope = free_in(resolved), context.scope

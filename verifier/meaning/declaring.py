@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import combinations, product
 
 from verifier.exact.errors import VerifierError
+from verifier.meaning.copies import is_sample_call, with_sample
+from verifier.meaning.givens import with_facts
 from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, Scope, names_in
 from verifier.meaning.vocabulary import spelling
 from verifier.notation.printer import write
@@ -32,8 +34,11 @@ _FORMS = (
 def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
     """The scope after a declaration, and the names that it defines."""
     match tree:
-        case Call(Name("independent" | "Independent" | "indep"), Bracket(_, items, ())):
-            return _with_independence(scope, items), ()
+        case Call(Name("independent" | "Independent" | "indep"), Bracket(_, items, given)):
+            return _with_independence(scope, items, given), ()
+        case Relation(("=" | "~",), (Spelled(name), Call() as call)) if is_sample_call(scope, call):
+            _require_unreserved(scope, call, name, ())
+            return with_sample(scope, name, call)
         case Relation(("~",), (Bracket("()", (Spelled() as target,), (_, *_) as given), law)):
             return _with_branch(scope, target.text, given, law), (target.text,)
         case Relation(("~",), (left, law)):
@@ -47,6 +52,8 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
         ):
             last = Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0]
             return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
+    if stated := with_facts(scope, tree):
+        return stated, ()
     if inequalities := _inequalities(tree):
         return replace(scope, assumptions=(*scope.assumptions, *inequalities)), ()
     head, body = _split_definition(tree)
@@ -118,7 +125,8 @@ def _definition(head: Node, body: Node) -> tuple[str, Definition]:
     is_moment = isinstance(head, Power) and re.fullmatch("E[A-Z]", name.text)
     if is_moment or (unused and name.stem not in ("f", "g", "h")):
         raise VerifierError(
-            f"{write(head)} = ... states a fact; give a law with ~, or a function in small letters"
+            f"{write(head)} = ... states a fact; write one as P(A) = 0.3, E[X^2] = 5 or "
+            "Var(X) = 4, or a function in small letters"
         )
     if isinstance(body, Relation) and body.signs[0] in "=≈" and not names_in(body):
         raise VerifierError(f"{name.text} is given two values; keep {write(body.sides[0])}")
@@ -161,22 +169,35 @@ def _with_branch(scope: Scope, name: str, given: tuple[Node, ...], law: Node) ->
     return scope.declaring({name: ConditionalLaw(parents, (branch, *branches))})
 
 
-def _with_independence(scope: Scope, items: tuple[Node, ...]) -> Scope:
+def _with_independence(scope: Scope, items: tuple[Node, ...], given: tuple[Node, ...]) -> Scope:
     groups = tuple(frozenset(_names(item)) for item in items)
     names = sorted(name for group in groups for name in group)
     if len(groups) < 2 or len(set(names)) < len(names):
         raise VerifierError("name two or more different variables, as in independent(X, Z)")
     for name in names:
-        if name not in scope.laws:
-            raise VerifierError(f"{name} has no law of its own; declare it with ~ first")
+        if name not in scope.random_names:
+            raise VerifierError(
+                f"{name} has no law of its own; declare it with ~, or state a fact of it, first"
+            )
+    if both := names_in(Bracket("", given)).intersection(names):
+        raise VerifierError(f"{min(both)} stands on both sides of given; keep it on one")
     groups = tuple(frozenset(map(scope.canonical, group)) for group in groups)
     for first, second in combinations(groups, 2):
         for pair in product(sorted(first), sorted(second)):
-            laws = [scope.laws[name] for name in pair]
+            laws = [scope.declarations[name] for name in pair]
             parents = (law.parents for law in laws if isinstance(law, ConditionalLaw))
             if laws[0] is laws[1] or any(set(pair) & set(names) for names in parents):
                 raise VerifierError(
                     f"the joint law of {' and '.join(pair)} is declared already; "
                     "independent(...) is for variables that are declared apart"
                 )
+    if given:
+        parts = (
+            one.operands if isinstance(one, Logic) and one.connective == "and" else (one,)
+            for one in given
+        )
+        statement = groups, tuple(part for one in parts for part in one)
+        return replace(
+            scope, conditional_independences=(statement, *scope.conditional_independences)
+        )
     return replace(scope, independences=(groups, *scope.independences))

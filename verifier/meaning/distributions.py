@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from verifier.exact.errors import Ambiguous, VerifierError
 from verifier.meaning.context import Context
-from verifier.meaning.resolved import Index, Variable, free_in, unfolded
+from verifier.meaning.resolved import Index, Variable, free_in, typical, unfolded
 from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, is_letter
 from verifier.meaning.vocabulary import Signature, matched, spelling
 from verifier.notation.printer import write
@@ -235,7 +235,7 @@ def is_label(context: Context, text: str) -> bool:
 
 def beside(context: Context, tree: Node, other: Node) -> Node:
     """One side of a comparison. Beside a variable with labels, it must be one of them."""
-    match unwrapped(tree), unfolded(other):
+    match unwrapped(tree), typical(other):
         case Bracket(fences, (_, _, *_) as items, ()), Bracket(_, parts) if fences != "{}" and len(
             items
         ) == len(parts):

@@ -211,6 +211,8 @@ def chosen(entry: Entry, env: Environment) -> Node:
 
 
 def item_of(whole: Datum, positions: Sequence[Datum], name: str) -> Datum:
+    if isinstance(whole, Random):
+        return for_each(lambda one, *places: item_of(one, places, name), [whole, *positions])
     if not isinstance(whole, Lookup):
         return once_for_each(lambda *places: entry_of(whole, places), positions)
     from verifier.meaning.comparison import look_up
@@ -286,7 +288,7 @@ def _binder(node: Binder, env: Environment) -> Datum:
         if node.operator == "integral":
             return integral(node, height, [number(end, env) for end in node.limits], env)
         return extremum(node, height, env)
-    places = _places(node, env)
+    places = places_of(node, env)
     environments = (env.binding({node.letter: place}) for place in places)
     if node.operator in ("sum", "prod"):
         values = [evaluate(node.body, one) for one in environments]
@@ -302,7 +304,7 @@ def _binder(node: Binder, env: Environment) -> Datum:
     return one_of([places[index] for index in best]) if is_place else heights[best[0]]
 
 
-def _places(node: Binder, env: Environment) -> Sequence[Any]:
+def places_of(node: Binder, env: Environment) -> Sequence[Any]:
     """The values of an index."""
     if node.over == "set":
         members = evaluate(node.limits[0], env)

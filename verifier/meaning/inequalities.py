@@ -27,7 +27,7 @@ def with_ranges(scope: Scope) -> Scope:
     env = Environment(replace(scope, ranges=()))
     found = [one for tree in scope.assumptions for one in _conditions(tree, env)]
     conditions = tuple(dict.fromkeys((*found, *env.ledger.conditions)))
-    if not _may_hold(conditions):
+    if not may_hold(conditions):
         stated = " and ".join(map(write, scope.assumptions))
         raise VerifierError(f"{stated} cannot hold; correct the declarations")
     return replace(scope, ranges=tuple(one for one in conditions if one.free_symbols))
@@ -42,7 +42,8 @@ def _conditions(tree: Relation, env: Environment) -> Iterator[sympy.Basic]:
             yield RELATIONS[sign](left, right)
 
 
-def _may_hold(conditions: Conditions) -> bool:
+def may_hold(conditions: Conditions) -> bool:
+    """False if they are seen to contradict each other."""
     if not all(holds(one) for one in conditions if not one.free_symbols):
         return False
     try:

@@ -8,22 +8,35 @@ from verifier.exact.errors import Ambiguous, LimitExceeded, Undecided, VerifierE
 from verifier.exact.real import PI, E
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
+from verifier.meaning.givens import under_bar
 from verifier.meaning.resolved import (
     Body,
     Constant,
+    Drawn,
     Element,
     Entry,
+    Happening,
     Index,
     Parameter,
+    Query,
     Sort,
     Use,
     Variable,
     free_in,
+    indicated,
+    is_memberwise,
     parts_of,
     sort_of,
     variable,
 )
-from verifier.meaning.scope import Definition, is_covariate_letter, is_letter, names_in
+from verifier.meaning.scope import (
+    Definition,
+    Sample,
+    Unspecified,
+    is_covariate_letter,
+    is_letter,
+    names_in,
+)
 from verifier.meaning.vocabulary import spelling
 from verifier.notation import tree as t
 from verifier.notation.printer import write
@@ -52,6 +65,11 @@ def meaning_of(context: Context, name: Spelled, arguments: Sequence[Node] = ()) 
         return _declared(context, text, declared, arguments)
     if isinstance(name, t.Primed) and (primed := _primed(context, name, arguments)):
         return primed
+    if (bare := under_bar(text)) and bare in context.scope.declarations:
+        if is_memberwise(whole := meaning_of(context, t.Name(bare))):
+            return Query("average", "average", (whole,), is_pointwise=True)
+        if sort_of(whole) is Sort.EVENT:
+            return t.Logic("not", (whole,))
     return _undeclared(context, name)
 
 
@@ -126,7 +144,10 @@ def _declared(
     if is_covariate or not isinstance(definition, Definition):
         if arguments:
             raise VerifierError(f"{text} is a random variable, and takes no arguments")
-        return Variable(text, context.scope.canonical(name))
+        if isinstance(definition, Sample):
+            return _drawn(context, name, definition)
+        is_event = isinstance(definition, Unspecified) and definition.is_event
+        return (Happening if is_event else Variable)(text, context.scope.canonical(name))
     body = body_of(context, name, definition, is_indexed=is_indexed)
     letters = definition.arguments
     if not arguments:
@@ -140,6 +161,19 @@ def _declared(
         raise VerifierError(f"{write(call)} does not fit the declaration of {expected}")
     values = tuple(_argument(context, body, *pair) for pair in zip(letters, arguments, strict=True))
     return Use(text, body, letters, values, len(values))
+
+
+def _drawn(context: Context, name: str, sample: Sample) -> Drawn:
+    if name in context.opened:
+        raise VerifierError(f"{name} is defined by itself; give the sample another name")
+    inside = replace(context, covariates=()).inside(name)
+    member = replace(inside, is_averaged=True).resolve(sample.member)
+    if not free_in(member).variables or sort_of(member) is Sort.LIST:
+        raise VerifierError(
+            f"{write(sample.member)} is not one random variable; write iid(X, 10) after X ~ ..."
+        )
+    member = indicated(member) if sort_of(member) is Sort.EVENT else member
+    return Drawn(name, name, member, inside.resolve(sample.size), sample.is_replaced)
 
 
 def _implied_arguments(context: Context, text: str, letters: tuple[str, ...]) -> tuple[Node, ...]:
@@ -258,6 +292,8 @@ def _list_named(context: Context, stem: str) -> Node | None:
     if stem in context.bound:
         return None
     definition = context.scope.declarations.get(stem)
+    if isinstance(definition, Sample):
+        return _drawn(context, stem, definition)
     if (
         isinstance(definition, Definition)
         and not definition.arguments
@@ -282,6 +318,10 @@ def _indices(context: Context, name: t.Subscript) -> tuple[tuple[Node, ...], str
 
 def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> Node:
     stem = name.base.text
+    match name.index:
+        case t.Bracket("()", (rank,), ()) if stem in context.scope.samples:  # an order statistic
+            ranked = t.Call(t.Name("sorted"), t.Bracket("()", (name.base,)))
+            return context.resolve(t.Call(t.Name("entry"), t.Bracket("()", (ranked, rank))))
     indices, separator = _indices(replace(context, is_averaged=False), name)
     otherwise: Node | None = None
     whole, family = _list_named(context, stem), _family(context, name)
@@ -297,7 +337,7 @@ def _entry(context: Context, name: t.Subscript, arguments: Sequence[Node]) -> No
         letters, values = (*otherwise.letters, family[-1]), otherwise.arguments + indices
         otherwise = replace(otherwise, letters=letters, arguments=values)
     elif declared := context.scope.declared_as(name.text):
-        if declared in context.scope.laws:
+        if declared in context.scope.random_names:
             raise Undecided(
                 f"{declared} is one variable; declare {stem}_1, {stem}_2, ... one by one"
             )

@@ -62,6 +62,20 @@ class Variable(Resolved):
     name: str
 
 
+@dataclass(frozen=True)
+class Happening(Variable):
+    """An event that is known only through facts."""
+
+
+@dataclass(frozen=True)
+class Drawn(Variable):
+    """A sample: a list of `size` variables, each with the law of `member`."""
+
+    member: Node
+    size: Node
+    is_replaced: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Body:
     """The resolved right side of a definition, which all its uses share."""
@@ -234,6 +248,30 @@ def unfolded(node: Node) -> Node:
     return node
 
 
+def typical(node: Node) -> Node:
+    """What a node is. For a sample or one of its members, that is the variable that they copy."""
+    match node := unfolded(node):
+        case Entry(otherwise=Node() as inner) | Element(whole=inner) if any(
+            isinstance(part, Drawn) for part in (unfolded(inner), getattr(inner, "whole", None))
+        ):
+            return typical(inner)
+        case Drawn():
+            return unfolded(node.member)
+    return node
+
+
+def is_memberwise(node: Node) -> bool:
+    """Whether a formula holds a whole sample, as `|S - 1|` does and `sum(S)` does not."""
+    match node := unfolded(node):
+        case Drawn():
+            return True
+        case Query(target="indicator" | "sorted"):
+            pass
+        case Variable() | Query() | Element() | Entry() | t.Operation("min" | "max", (_,)):
+            return False
+    return any(map(is_memberwise, t.children(node)))
+
+
 def parts_of(tree: Node) -> Iterator[Node]:
     """Every node of a tree, and of the definitions that it uses."""
     trees, seen = [tree], set()
@@ -294,8 +332,10 @@ def sort_of(node: Node) -> Sort:
             return Sort.INDEX
         case t.Label():
             return Sort.LABEL
-        case t.Relation() | t.Logic():
+        case t.Relation() | t.Logic() | Happening():
             return Sort.EVENT
+        case Drawn():
+            return Sort.LIST
         case t.Bracket("{}", (t.Pair(), *_)):
             return Sort.TABLE
         case t.Bracket() | t.Grid() | t.Operation("transpose"):

@@ -21,6 +21,7 @@ from verifier.meaning.resolved import (
     Use,
     Variable,
     free_in,
+    is_memberwise,
     parts_of,
     sort_of,
 )
@@ -250,7 +251,8 @@ class Resolver(Context):
             if self.reading.choose(ANGLES):
                 values = (t.Operation("degrees", values),)
         elif function in ("min", "max") and list(map(sort_of, values)) == [Sort.VARIABLE]:
-            return Query(function, function, values)  # the greatest value that Y takes, and not Y
+            greatest = Query(function, function, values)  # of the values that Y takes, and not Y
+            return t.Operation(function, values) if is_memberwise(values[0]) else greatest
         return t.Operation(function, values)
 
     def _binder(self, tree: t.Indexed | t.Integral | t.Derivative | t.Limit) -> Binder:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.markup.greek import GREEK
 from verifier.meaning.vocabulary import Vocabulary
-from verifier.notation.tree import Call, Node, Relation, Spelled, walk
+from verifier.notation.tree import Bracket, Call, Node, Relation, Spelled, rewrite, walk
 
 if TYPE_CHECKING:
     from verifier.tables.table import Table
@@ -98,6 +98,33 @@ class ConditionalLaw(Declaration):
         return {at.text for at in points} & set(map(str.lower, self.parents))
 
 
+@dataclass(frozen=True, eq=False)
+class Unspecified(Declaration):
+    """An event or a variable that has no law, and of which facts are stated."""
+
+    is_event: bool
+
+    @property
+    def trees(self) -> list[Node]:
+        return []
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Declaration):
+    """A list of variables, each with the law of `member`: independent, or drawn from one urn."""
+
+    member: Node
+    size: Node
+    is_replaced: bool
+
+    @property
+    def trees(self) -> list[Node]:
+        return [Bracket("", (self.member, self.size))]
+
+
+Groups = tuple[frozenset[str], ...]
+
+
 @dataclass(frozen=True)
 class Scope:
     """A new declaration makes a new scope, so an answer can keep its own."""
@@ -106,7 +133,11 @@ class Scope:
     # "e", "2" or "10", or None to ask the reading.
     log_base: str | None = "e"
     declarations: Mapping[str, Declaration] = field(default_factory=dict)
-    independences: tuple[tuple[frozenset[str], ...], ...] = ()
+    independences: tuple[Groups, ...] = ()
+    # Groups that are independent given some variables or events.
+    conditional_independences: tuple[tuple[Groups, tuple[Node, ...]], ...] = ()
+    # Relations such as `P(A) = 0.3` and `E[X] = 2 E[Y]`.
+    facts: tuple[Relation, ...] = ()
     # Signs and orders of parameters, such as `0 < p < 1`.
     assumptions: tuple[Relation, ...] = ()
     # The same in sympy, once `inequalities.with_ranges` has worked them out.
@@ -122,8 +153,16 @@ class Scope:
         )
         # A parameter that is given a value keeps to its range. One that is given a law has none.
         random = {name for name, one in declarations.items() if not isinstance(one, Definition)}
+        # What was said of a variable or an event ends when it is declared again.
+        old = {name for name in declarations if name in self.random_names}
         return replace(
             self,
+            facts=tuple(fact for fact in self.facts if old.isdisjoint(names_in(fact))),
+            conditional_independences=tuple(
+                (groups, given)
+                for groups, given in self.conditional_independences
+                if old.isdisjoint(names_in(Bracket("", given)).union(*groups))
+            ),
             declarations={**self.declarations, **declarations},
             independences=tuple(kept),
             assumptions=tuple(one for one in self.assumptions if random.isdisjoint(names_in(one))),
@@ -135,6 +174,25 @@ class Scope:
         return {name: one for name, one in pairs if isinstance(one, JointLaw | ConditionalLaw)}
 
     @cached_property
+    def samples(self) -> dict[str, Sample]:
+        return {name: one for name, one in self.declarations.items() if isinstance(one, Sample)}
+
+    @cached_property
+    def random_names(self) -> frozenset[str]:
+        """Those of the variables, events and samples that are not defined from others."""
+        pairs = self.declarations.items()
+        return frozenset(name for name, one in pairs if not isinstance(one, Definition))
+
+    def screened_from(self, name: str) -> Iterator[frozenset[str]]:
+        """Each set of variables that tells nothing more of a variable than its parents do."""
+        law = self.laws.get(name)
+        for groups, given in self.conditional_independences:
+            known = {self.canonical(one.text) for one in given if isinstance(one, Spelled)}
+            is_whole = len(known) == len(given) and any(name in group for group in groups)
+            if is_whole and isinstance(law, ConditionalLaw) and known == set(law.parents):
+                yield frozenset().union(*(group for group in groups if name not in group))
+
+    @cached_property
     def parents(self) -> frozenset[str]:
         """The variables that laws are conditional on. They need no law of their own."""
         laws = (law for law in self.laws.values() if isinstance(law, ConditionalLaw))
@@ -142,9 +200,10 @@ class Scope:
 
     @cached_property
     def in_laws(self) -> frozenset[str]:
-        """The names in laws, and in the definitions that laws use."""
+        """The names in laws, samples and facts, and in the definitions that they use."""
         names: set[str] = set()
         pending: list[Declaration] = list(dict.fromkeys(self.laws.values()))
+        pending += (*self.samples.values(), *map(_without_queries, self.facts))
         while pending:
             found = pending.pop().mentioned - names
             names |= found
@@ -174,6 +233,15 @@ class Scope:
                 if self.laws.get(other) is law and table.columns[other] is table.columns[name]:
                     return other
         return name
+
+
+def _without_queries(fact: Node) -> Definition:
+    """The P of `P(A) = p` is no parameter."""
+
+    def bare(node: Node) -> Node:
+        return node.bracket if isinstance(node, Call) and node.name.text in ("P", "E") else node
+
+    return Definition(rewrite(fact, bare))
 
 
 def is_letter(text: str) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from verifier.exact.errors import Ambiguous
+from verifier.meaning.givens import with_facts
 from verifier.meaning.scope import Scope, is_letter
 from verifier.notation import readings
 from verifier.notation.grammar import parse
@@ -17,6 +18,7 @@ from verifier.notation.tokens import tokenize
 from verifier.notation.tree import Name, Node, walk
 
 _SHORT_WORD = re.compile(r"[A-Za-z]{2,4}")
+_RUN_OF_VARIABLES = re.compile("[a-z]?[U-Z]+|[A-D]{2}")
 _OPERAND_STARTS = frozenset(
     ("NAME", "OPEN", "FUNCTION", "ROOT", "FRACTION", "BIG", "INTEGRAL", "LEFT")
 )
@@ -30,9 +32,12 @@ _TWO_FRACTIONS = re.compile(rf"(?<![/\w.])({_FRACTION})\s+/\s+({_FRACTION})")
 def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
     """`XY^2` and `np(1 - p)` are products, if the letters are names and the word is not."""
     text, tree, words = _parsed(text.strip().strip("$"))
-    if declaring:
+    is_fact = declaring and with_facts(scope, tree) is not None
+    if declaring and not is_fact:
         words -= set(_SHORT_WORD.findall(re.split(r"[~=]|\\sim", text)[0]))
     products = {word for word in words if _is_product(word, scope)}
+    if is_fact:  # its letters need not be declared yet
+        products |= set(filter(_RUN_OF_VARIABLES.fullmatch, words)) - scope.declarations.keys()
     if not products:
         return tree
     tokens = tokenize(text, typed=True)

@@ -24,6 +24,8 @@ from verifier.notation.tree import Node
 from verifier.solving.asking import arguments_of, record_of
 from verifier.solving.laws import LawRecord
 from verifier.solving.steps import Step
+from verifier.solving.structure.explaining import explain_by_structure
+from verifier.solving.structure.routing import has_structure
 from verifier.solving.working import steps_of
 
 DEFAULT_DIGITS = 6
@@ -59,7 +61,7 @@ class Answer:
     def steps(self) -> tuple[Step, ...]:
         """The working, as a textbook would show it."""
         with assuming(self.scope.ranges):
-            return steps_of(self.scope, self.resolved)
+            return steps_of(self.scope, self.resolved, explain_by_structure)
 
     def decimal(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str | None:
         """The answer with certified significant digits, or None if it is not made of numbers."""
@@ -89,6 +91,8 @@ class Answer:
         found, parts = [], list(dict.fromkeys(parts_of(self.resolved)))
         for part in parts:
             if not isinstance(part, Query) or part.keys or part.letters:
+                continue
+            if has_structure(part, self.scope):
                 continue
             if of := record_of(self.scope, part).convention:
                 with suppress(VerifierError):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -17,9 +18,11 @@ from verifier.meaning.values import Datum, Random, once_for_each
 from verifier.meaning.vocabulary import Role, Signature
 from verifier.notation.printer import write
 from verifier.notation.tree import Bracket, Node, Typeset
-from verifier.solving.dependence import remembered
+from verifier.solving.dependence import UnknownDependence, remembered
 from verifier.solving.observing import Given, Quantity
 from verifier.solving.regression import ChosenLoss, Regression
+from verifier.solving.structure.determining import Undetermined
+from verifier.solving.structure.routing import answer_of, as_ordinary, bound_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +41,12 @@ class QueryRecord(Signature):
     def answer(self, query: Query, env: Environment) -> Datum:
         """The query has rows of its own, so it is asked once for each value of what is random."""
         if self.is_pointwise:
-            return self.compute(*self.prepared(query, Given(env)))
+            try:
+                return self.compute(*self.prepared(query, Given(env)))
+            except (Undetermined, UnknownDependence):
+                if self.name not in ("low", "high"):
+                    raise
+                return bound_of(query, env)
         used = query.letters | env.scope.parameters
         letters = [letter for letter in env.values if letter in used]
         keys = [evaluate(key, env) for key in query.keys]
@@ -52,9 +60,13 @@ class QueryRecord(Signature):
             inner = Environment(env.scope, env.ledger, dict(zip(letters, values, strict=False)))
             if keys:
                 return compute(inner, values[len(letters) :])
-            return remembered(inner, "answer", [query], compute)
+            return remembered(inner, "answer", [query], partial(answer_of, query))
 
         return once_for_each(at, [*(env.values[letter] for letter in letters), *keys])
+
+    def directly(self, query: Query, env: Environment) -> Datum:
+        """From the joint law of its variables. It has no keys."""
+        return self.compute(*self.prepared(query, Given(env, query.events)))
 
     def prepared(self, query: Query, given: Given) -> list[Any]:
         roles = [slot.role for slot in self.slots]
@@ -71,6 +83,7 @@ def record_of(scope: Scope, query: Query) -> QueryRecord:
 
 def arguments_of(query: Query, env: Environment) -> list[Any]:
     """Those of a query that has no keys."""
+    query, env = as_ordinary(query, env)
     return record_of(env.scope, query).prepared(query, Given(env, query.events))
 
 

@@ -76,6 +76,12 @@ def joint_space(
                 )
             parents = joint_space(env, frozenset(law.parents), fixed, (*path, name))
             return _conditional_space(env, parents, name, law).keeping(names)
+        for others in env.scope.screened_from(name):
+            if isinstance(law, ConditionalLaw) and names <= {name, *law.parents, *others}:
+                before = names.union(law.parents) - {name}
+                if name not in path:
+                    parents = joint_space(env, before, fixed, (*path, name))
+                    return _conditional_space(env, parents, name, law).keeping(names)
         if isinstance(law, JointLaw) and all(laws.get(other) is law for other in names):
             return declared_space(env, name, law).keeping(names)
     for groups in env.scope.independences:

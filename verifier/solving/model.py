@@ -14,8 +14,17 @@ from verifier.meaning.environment import Environment, bounded_depth
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.inequalities import with_ranges
 from verifier.meaning.naming import body_of
+from verifier.meaning.resolved import Drawn
 from verifier.meaning.resolver import Resolver, resolve
-from verifier.meaning.scope import ConditionalLaw, Definition, JointLaw, Scope, is_letter, names_in
+from verifier.meaning.scope import (
+    ConditionalLaw,
+    Definition,
+    JointLaw,
+    Sample,
+    Scope,
+    is_letter,
+    names_in,
+)
 from verifier.meaning.typed import read
 from verifier.notation.tree import Bracket, Call, Name, walk
 from verifier.solving.answers import Answer
@@ -23,6 +32,9 @@ from verifier.solving.dependence import declared_space
 from verifier.solving.laws import law_space
 from verifier.solving.outcomes import solution_of
 from verifier.solving.queries import VOCABULARY
+from verifier.solving.structure.closing import closed
+from verifier.solving.structure.determining import knowledge_of
+from verifier.solving.structure.urns import urn_size
 from verifier.tables.loading import load_table
 from verifier.tables.table import Choices, Table
 
@@ -46,8 +58,10 @@ class Model:
         with bounded_depth():
             scope = with_ranges(scope)
         with bounded_depth(), assuming(scope.ranges):
-            for name in names[:1]:
+            for name in names if set(names) & scope.samples.keys() else names[:1]:
                 _try_out(scope, name)
+            if scope.facts:
+                knowledge_of(Environment(scope))
         self.scope = scope
 
     def declare_table(self, table: Table) -> None:
@@ -81,6 +95,10 @@ def _try_out(scope: Scope, name: str) -> None:
         case ConditionalLaw(parents, (branch, *_)):
             if names_in(branch.law).isdisjoint((*parents, *map(str.lower, parents))):
                 law_space(resolve_law(context, name, branch), env)
+        case Sample():
+            sample = closed(resolve(Name(name), scope), env)
+            if isinstance(sample, Drawn) and not sample.is_replaced:
+                urn_size(sample, env)
         case Definition(_, (), None):
             try:
                 evaluate(body_of(context, name, declaration).tree, env)

@@ -25,8 +25,10 @@ from verifier.meaning.symbolic import from_library, in_sympy, map_numbers, numbe
 from verifier.meaning.values import Lookup, Span
 from verifier.notation.printer import write
 from verifier.notation.tree import Bracket, Node
-from verifier.solving.dependence import continuous_law
+from verifier.solving.dependence import UnknownDependence, continuous_law
 from verifier.solving.observing import Given
+from verifier.solving.structure.determining import Undetermined, as_a_whole
+from verifier.solving.structure.routing import lowered_formula
 
 _UNRESOLVED = (sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
 
@@ -78,11 +80,17 @@ def _solution(scope: Scope, tree: Node) -> Solution:
 
 def _value(env: Environment, tree: Node) -> Any:
     """A query that is random stands for its law, and E[Y | X] for its value at each X."""
-    with suppress(Unobserved):
-        return evaluate(tree, env)
+    try:
+        with suppress(Unobserved):
+            return evaluate(tree, env)
+    except (Undetermined, UnknownDependence):
+        if (value := as_a_whole(tree, env)) is None:
+            raise
+        return value
     if sort_of(tree) is Sort.EVENT:
         raise VerifierError(f"{write(tree)} is random; ask for P({write(tree)})")
-    match unfolded(tree):
+    tree, env = lowered_formula(unfolded(tree), env)
+    match tree:
         case Query(keys=(Variable(name=name),)) if continuous_law(env, name):
             return evaluate(tree, env.at({name: symbol("x")}))
         case Query(keys=(_, *_) as keys):

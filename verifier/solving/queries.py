@@ -26,6 +26,7 @@ from verifier.solving import (
 )
 from verifier.solving.asking import QueryRecord
 from verifier.solving.laws import FAMILIES
+from verifier.solving.structure import lists
 
 
 def _indicator(*truths: Datum) -> Datum:
@@ -103,6 +104,12 @@ QUERIES = (
     _pointwise("high", _VALUES, _end(max)),
     _pointwise("entry", (Slot("list", Role.VALUE), Slot("position", Role.VALUE)),
                lambda whole, *places: item_of(whole, places, "the table"), repeats=True),
+    _pointwise("sum", _VALUES, lists.total),
+    _pointwise("average", _VALUES, lists.average),
+    _pointwise("product", _VALUES, lists.product),
+    _pointwise("count", (*_VALUES, Slot("value", Role.VALUE, Known(True))), lists.count),
+    _pointwise("distinct", _VALUES, lists.different),
+    _pointwise("sorted", _VALUES, lists.in_order, **_LIST),
     _pointwise("span", _VALUES, lambda *functions: functions, repeats=True, **_LIST),
     _pointwise("pinball", (Slot("level tau"),), lambda level: probability.pinball(in_sympy(level)),
                sort=Sort.LOSS),

@@ -1,6 +1,6 @@
 """The working of an answer: each query in it explained, and then their values combined."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -46,8 +46,14 @@ class NoWorking(VerifierError):
     """The value is known, but there is no short way to show where it comes from."""
 
 
+# What is tried before a query's own working. It says whether it has shown one.
+Explainer = Callable[["Working", Query], bool]
+
+
 class Working:
-    def __init__(self, scope: Scope, query: t.Node) -> None:
+    def __init__(self, scope: Scope, query: t.Node, first: Explainer | None = None) -> None:
+        self.first = first
+        self._done: dict[t.Node, bool] = {}
         self.env = Environment(scope)
         self.steps: list[Step] = []
         self._said: set[Step] = set()
@@ -91,6 +97,14 @@ class Working:
             step = Step(step.sentence, self.steps.pop().formulas + step.formulas)
         self.steps.append(step)
 
+    def recall(self, fact: t.Node) -> None:
+        """The facts that are used stand together, before all other steps."""
+        opening = ("It is given that",)
+        earlier = (
+            self.steps.pop(0).formulas if self.steps and self.steps[0].sentence == opening else ()
+        )
+        self.steps.insert(0, Step(opening, tuple(dict.fromkeys((*earlier, fact)))))
+
     def chain(self, *sides: t.Node, digits: int = 6) -> t.Node:
         """The sides, without repeats, and the value of the first."""
         value = self.value(sides[0])
@@ -104,12 +118,24 @@ class Working:
         return t.Relation((*exact.signs, "≈"), (*exact.sides, decimal))
 
     def is_explained(self, tree: t.Node) -> bool:
-        return isinstance(tree, Query) and record_of(self.env.scope, tree).explain is not None
+        has_own = isinstance(tree, Query) and record_of(self.env.scope, tree).explain is not None
+        return has_own or self._done.get(tree, False)
+
+    def _by_first(self, query: Query) -> bool:
+        if query not in self._done and self.first:
+            self._done[query] = True  # so that a route that comes back to it ends there
+            try:
+                self._done[query] = self.first(self, query)
+            except VerifierError:
+                self._done[query] = False
+        return self._done.get(query, False)
 
     def explain(self, tree: t.Node) -> t.Node:
         """Show the working of each query in a formula, and give the formula with their values."""
         if isinstance(tree, Binder | Entry):
             return tree
+        if isinstance(tree, Query) and self._by_first(tree):
+            return self.shown(tree)
         if not (isinstance(tree, Query) and (show := record_of(self.env.scope, tree).explain)):
             return tree if _is_asked(tree) else t.map_children(tree, self.explain)
         if tree not in self._explained:
@@ -177,8 +203,8 @@ class Working:
         return t.map_children(tree, lambda child: self.at_outcome(child, outcome))
 
 
-def steps_of(scope: Scope, query: t.Node) -> tuple[Step, ...]:
-    work = Working(scope, query)
+def steps_of(scope: Scope, query: t.Node, first: Explainer | None = None) -> tuple[Step, ...]:
+    work = Working(scope, query, first)
     value = work.value(query)
     with suppress(VerifierError):
         expanded = work.expanded(query)
@@ -208,5 +234,5 @@ def _has_decimals(scope: Scope, query: t.Node) -> bool:
 
     if "decimals" not in scope.memory:
         trees = (tree for one in scope.declarations.values() for tree in one.trees)
-        scope.memory["decimals"] = any(map(holds_one, trees))
+        scope.memory["decimals"] = any(map(holds_one, (*trees, *scope.facts)))
     return scope.memory["decimals"] or holds_one(query)

@@ -1,0 +1,84 @@
+"""The declaration of a sample: `S = iid(X, 100)` or `S = draw({red: 5, blue: 3}, 3)`."""
+
+from dataclasses import replace
+
+from verifier.exact.errors import VerifierError
+from verifier.meaning.scope import (
+    Declaration,
+    Definition,
+    JointLaw,
+    Sample,
+    Scope,
+    is_letter,
+    names_in,
+)
+from verifier.meaning.vocabulary import Slot, matched, spelling
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Bracket, Call, Name, Node, Spelled
+
+_SLOTS = {
+    "iid": (Slot("variable"), Slot("n size")),
+    "draw": (Slot("urn"), Slot("n size")),
+}
+
+
+def is_sample_call(scope: Scope, tree: Node) -> bool:
+    is_call = isinstance(tree, Call) and not scope.declared_as(tree.name.text)
+    return is_call and isinstance(tree, Call) and tree.name.text.lower() in _SLOTS
+
+
+def with_sample(scope: Scope, name: str, call: Call) -> tuple[Scope, tuple[str, ...]]:
+    """A law or an urn that is written in the call becomes that of a variable, such as S_any."""
+    word = call.name.text.lower()
+    if call.bracket.given:
+        raise VerifierError(f"{word} takes no condition; put it in the query")
+    found = matched(word, call.bracket.items, _SLOTS[word], range(2))
+    source, size = found[0][1], found[1][1]
+    if name in names_in(call.bracket):
+        raise VerifierError(f"{name} is defined by itself; give the sample another name")
+    declared: dict[str, Declaration] = {}
+    if _is_law(scope, source):
+        member = f"{name}_any"
+        law = _urn(scope, source) if word == "draw" else source
+        declared[member], source = JointLaw((member,), law), Name(member)
+    elif word == "draw" and not (isinstance(source, Spelled) and source.text in scope.laws):
+        raise VerifierError(
+            f"{write(source)} is not an urn; write one such as [1, 1, 2], {{red: 5, blue: 3}} "
+            "or DiscreteUniform(1, 49)"
+        )
+    declared[name] = Sample(source, size, is_replaced=word == "iid")
+    if isinstance(size, Spelled) and is_letter(size.text) and not scope.declared_as(size.text):
+        least = t.Relation(("≥",), (size, t.whole(1)))
+        scope = replace(scope, assumptions=(*scope.assumptions, least))
+    return scope.declaring(declared), tuple(declared)
+
+
+def _body(scope: Scope, tree: Node) -> Node:
+    found = scope.declarations.get(tree.text) if isinstance(tree, Spelled) else None
+    return found.body if isinstance(found, Definition) and not found.arguments else tree
+
+
+def _is_law(scope: Scope, tree: Node) -> bool:
+    match _body(scope, tree):
+        case Bracket(fences, items):
+            return fences == "{}" or (fences == "[]" and len(items) > 1)
+        case Call(name) if not scope.declared_as(name.text):
+            word = spelling(name.text)
+            return word in scope.vocabulary.families or word in ("sample", "weights")
+    return False
+
+
+def _urn(scope: Scope, tree: Node) -> Node:
+    """In an urn, the numbers after colons are counts, and a letter before one is a label."""
+
+    def labelled(node: Node) -> Node:
+        match node:
+            case t.Pair(Spelled(text), count) if not scope.declared_as(text):
+                return t.Pair(t.Label(text), count)
+        return node
+
+    match _body(scope, tree):
+        case Bracket(_, (t.Pair(), *_)):
+            return Call(Name("weights"), Bracket("()", (t.map_children(tree, labelled),)))
+    return tree

@@ -1,0 +1,1 @@
+"""Queries that are answered by their structure: on samples, on given facts, on many variables."""

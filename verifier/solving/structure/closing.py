@@ -1,0 +1,393 @@
+"""A random formula written out: no declared names, no indices, and a value for all that is fixed.
+
+What is left of a sample is its members and its statistics, each as one variable.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import sympy
+
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.limits import MAX_TERMS
+from verifier.meaning.environment import Environment
+from verifier.meaning.evaluation import chosen, evaluate, places_of
+from verifier.meaning.resolved import (
+    Binder,
+    Body,
+    Drawn,
+    Element,
+    Entry,
+    Index,
+    OfCovariates,
+    Parameter,
+    Query,
+    Response,
+    Sort,
+    Use,
+    Variable,
+    free_in,
+    indicated,
+    is_memberwise,
+    sort_of,
+    unfolded,
+    variable,
+)
+from verifier.meaning.showing import Known
+from verifier.meaning.symbolic import in_sympy
+from verifier.meaning.values import NUMBER, Members
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Node
+
+_OF_BINDER = {"sum": "sum", "prod": "product", "min": "min", "max": "max"}
+# What an index stands for while its sum is tried as one over a whole sample.
+_EACH, _OUTER = t.Name("each"), t.Name("outer")
+
+
+@dataclass(frozen=True)
+class Member(Variable):
+    sample: Drawn
+    place: int
+
+
+@dataclass(frozen=True)
+class Aggregate(Variable):
+    """The sum, product, min, max, distinct values or `rank`-th least of `term`, over a sample.
+
+    In `term`, the sample stands for each of its members in turn.
+    """
+
+    sample: Drawn
+    kind: str
+    term: Node
+    rank: Any = None
+
+    def written(self) -> Node:
+        def call(name: str, *items: Node) -> Node:
+            return t.Call(t.Name(name), t.Bracket("()", items))
+
+        if self.kind == "rank":
+            return call("entry", call("sorted", self.term), Known(self.rank))
+        is_count = self.kind == "sum" and isinstance(self.term, t.Relation | t.Logic)
+        match self.term:
+            case t.Relation(("=",), (Drawn(), Known() | t.Label()) as sides) if is_count:
+                return call("count", *sides)
+        return call("count" if is_count else self.kind, self.term)
+
+
+@dataclass(frozen=True)
+class StandIn(Variable):
+    """A variable with a law of its own, which is written as the formula that it stands for."""
+
+    # In a list, where no walk of the tree finds it.
+    formula: list[Node] = field(compare=False)
+
+    def written(self) -> Node:
+        return self.formula[0].written()
+
+
+def standing_for(one: Variable) -> StandIn:
+    return StandIn(one.text, one.name, [one])
+
+
+def member(sample: Drawn, place: int) -> Member:
+    return Member(f"{sample.name}_{place}", f"{sample.name}[{place}]", sample, place)
+
+
+def statistic(sample: Drawn, kind: str, term: Node, rank: Any = None) -> Aggregate:
+    text = write(Aggregate("", "", sample, kind, term, rank))
+    return Aggregate(text, text, sample, kind, term, rank)
+
+
+def size_of(sample: Drawn) -> Any:
+    if not isinstance(sample.size, Known):
+        raise Undecided(
+            f"the size of {sample.name} is random, and then only moments of its sums are known"
+        )
+    return sample.size.value
+
+
+def rank_of(one: Aggregate) -> Any:
+    """The place, counted from the least, of a min, a max or an order statistic."""
+    return {"min": Fraction(1), "max": size_of(one.sample)}.get(one.kind, one.rank)
+
+
+def whole_size(sample: Drawn, most: int = MAX_TERMS) -> int:
+    """The size, for a method that goes through the members."""
+    if not isinstance(size := size_of(sample), Fraction):
+        raise Undecided(f"this needs the size of {sample.name} as a number; give {size} a value")
+    if size > most:
+        raise LimitExceeded(f"{size} members of {sample.name} are past the limit of {most:,} here")
+    return int(size)
+
+
+def leaves(*trees: Node) -> Iterator[Variable]:
+    """The variables of closed formulas, but not what a sample or a statistic is made of."""
+    pending = list(reversed(trees))
+    while pending:
+        if isinstance(node := pending.pop(), Variable):
+            yield node
+        else:
+            pending += reversed(t.children(node))
+            if isinstance(node, Use):
+                pending += map(variable, sorted(node.body.free.variables))
+
+
+def owners(*trees: Node) -> set[str]:
+    """The declared variables, events and samples that formulas depend on."""
+    found = set()
+    for leaf in leaves(*trees):
+        found.add(leaf.sample.name if isinstance(leaf, Member | Aggregate) else leaf.name)
+        found |= owners(leaf.term) if isinstance(leaf, Aggregate) else set()
+    return found
+
+
+def swapped(tree: Node, change: Callable[[Variable], Node]) -> Node:
+    """A closed formula with others in place of its variables."""
+    if isinstance(tree, Variable):
+        return change(tree)
+    return t.map_children(tree, lambda child: swapped(child, change))
+
+
+def at_member(term: Node, stand_in: Callable[[Drawn], Node]) -> Node:
+    return swapped(term, lambda leaf: stand_in(leaf) if isinstance(leaf, Drawn) else leaf)
+
+
+def folded(kind: str, parts: Sequence[Node]) -> Node:
+    """The sum, product, min or max of some formulas, or their `and` or `or`."""
+    if len(parts) == 1:
+        return parts[0]
+    if kind in ("sum", "product"):
+        whole = t.Sum if kind == "sum" else t.Product
+        return whole(tuple(parts)) if parts else Known(Fraction(kind == "product"))
+    return (t.Logic if kind in ("and", "or") else t.Operation)(kind, tuple(parts))
+
+
+def by_members(one: Aggregate) -> Node:
+    """The statistic as a formula in all the members."""
+    parts = _at_each(one.term, one.sample)
+    if one.kind == "sum":
+        parts = [indicated(part) if sort_of(part) is Sort.EVENT else part for part in parts]
+    if one.kind not in ("distinct", "rank"):
+        return folded(one.kind, parts)
+    whole = _pointwise("distinct" if one.rank is None else "sorted", t.Bracket("[]", tuple(parts)))
+    return whole if one.rank is None else _pointwise("entry", whole, Known(one.rank))
+
+
+def listed(tree: Node) -> Node:
+    """A formula that holds a whole sample, as the list of its values at the members."""
+    if not is_memberwise(tree):
+        return tree
+    match tree:
+        case Query(target="sorted", arguments=(term,)):
+            places = map(Fraction, range(1, whole_size(sample := _sample_in(term)) + 1))
+            return t.Bracket("[]", tuple(statistic(sample, "rank", term, at) for at in places))
+    return t.Bracket("[]", tuple(_at_each(tree, _sample_in(tree))))
+
+
+def _at_each(term: Node, sample: Drawn) -> list[Node]:
+    return [at_member(term, partial(member, place=i + 1)) for i in range(whole_size(sample))]
+
+
+def _pointwise(target: str, *arguments: Node) -> Query:
+    return Query(target, target, arguments, is_pointwise=True)
+
+
+def closed(tree: Node, env: Environment) -> Node:
+    return _Closer(env, env)(tree)
+
+
+class _NeedsIndex(Exception):
+    """The terms of a sum differ by more than the member that they take."""
+
+
+@dataclass(frozen=True)
+class _Closer:
+    env: Environment
+    outermost: Environment
+    # The formulas that stand for the letters whose values are random.
+    stand_ins: Mapping[str, Node] = field(default_factory=dict)
+
+    def __call__(self, tree: Node) -> Node:
+        self.env.ledger.budget.spend(1)
+        match tree := t.unwrapped(tree):
+            case t.Number(value):
+                return Known(value)
+            case t.Typeset() | t.Label() | Member() | Aggregate():
+                return tree
+            case t.Bracket() | t.Pair():
+                return t.map_children(tree, self)
+            case t.Relation(("∈" | "∉",), (item, where)) if self.is_random(tree):
+                return replace(tree, sides=(self(item), self(unfolded(where))))
+        return self._random(tree) if self.is_random(tree) else Known(evaluate(tree, self.env))
+
+    def is_random(self, tree: Node) -> bool:
+        free = free_in(tree)
+        return bool(free.variables) or not free.letters.isdisjoint(self.stand_ins)
+
+    def binding(self, trees: Mapping[str, Node]) -> _Closer:
+        values = {name: one.value for name, one in trees.items() if isinstance(one, Known)}
+        others = {k: v for k, v in {**self.stand_ins, **trees}.items() if k not in values}
+        return replace(self, env=self.env.binding(values), stand_ins=others)
+
+    def _random(self, tree: Node) -> Node:
+        match tree:
+            case Drawn():
+                return self._sample(tree)
+            case Variable():
+                return replace(tree, text=tree.name) if tree.text[0].islower() else tree
+            case Index(text) | Parameter(text):
+                if self.stand_ins[text] in (_EACH, _OUTER):
+                    raise _NeedsIndex
+                return self.stand_ins[text]
+            case Use():
+                values = map(self, tree.arguments)
+                return self.binding(dict(zip(tree.letters, values, strict=True)))(tree.body.tree)
+            case OfCovariates():
+                values = map(variable, tree.covariates)
+                return self.binding(dict(zip(tree.letters, values, strict=True)))(tree.body)
+            case Response():
+                return replace(tree, body=self(tree.body))
+            case Entry(keys=(), otherwise=Node() as inner):
+                return self(inner)
+            case Entry():
+                if any(self.is_random(self(index)) for index in tree.indices):
+                    return self._kept(tree)
+                return self(chosen(tree, self.env))
+            case Element(_, whole, (place,)) | Query(target="entry", arguments=(whole, place)) if (
+                is_memberwise(whole)
+            ):
+                return self._item(whole, place)
+            case t.Operation("min" | "max" as kind, (items,)) if is_memberwise(items):
+                return self._statistic(kind, self._inside()(items))
+            case Query(target="sum" | "average" | "product" | "count" | "distinct"):
+                return self._of_list(tree)
+            case Binder(operator, over="integers" | "set") if operator in _OF_BINDER:
+                return self._binder(tree)
+            case Query(is_pointwise=False) if self._is_plainly_keyed(tree):
+                pass
+            case Query(is_pointwise=False) | Binder():
+                return self._kept(tree)
+        return t.map_children(tree, self)
+
+    def _is_plainly_keyed(self, query: Query) -> bool:
+        """Whether it is like E[Y | X], and no letter in it has been given a value of its own."""
+        parameters, values = self.env.scope.parameters, self.outermost.values
+        is_moved = any(self.env.values.get(name) != values.get(name) for name in parameters)
+        is_held = not (query.letters | parameters).isdisjoint(self.stand_ins)
+        is_risk = any(isinstance(one, Response) for one in query.arguments)
+        return bool(query.keys) and not (is_moved or is_held or is_risk)
+
+    def _kept(self, tree: Node) -> Node:
+        """What cannot be written out keeps the values of its letters with it."""
+        known = {name: Known(value) for name, value in self.env.values.items()}
+        values = {**known, **{name: self(Index(name)) for name in self.stand_ins}}
+        return Use(write(tree), Body(tree), tuple(values), tuple(values.values()))
+
+    def _inside(self) -> _Closer:
+        """For the terms of a statistic, in which the sample stands for another member."""
+        return self.binding({name: _OUTER for name, one in self.stand_ins.items() if one == _EACH})
+
+    def _sample(self, sample: Drawn) -> Drawn:
+        own = _Closer(self.outermost, self.outermost)
+        size = own(sample.size)
+        value = size.value if isinstance(size, Known) else None
+        if not isinstance(size, Known) and sample.is_replaced:
+            pass
+        elif isinstance(value, sympy.Expr) and value.free_symbols:
+            self.env.ledger.require(sympy.Ge(value, 1))
+        elif not (isinstance(value, Fraction) and value.denominator == 1 and value >= 1):
+            raise VerifierError(
+                f"the size of {sample.name} is {write(size)}; give a whole number, at least 1"
+            )
+        return replace(sample, member=own(sample.member), size=size)
+
+    def _item(self, whole: Node, place: Node) -> Node:
+        is_each = isinstance(place, Index) and self.stand_ins.get(place.text) == _EACH
+        match unfolded(whole):
+            case Query(target="sorted", arguments=(items,)):
+                term = self._inside()(items)
+                rank = self._place(_sample_in(term), place)
+                return statistic(_sample_in(term), "rank", term, rank)
+        term = self._inside()(whole)
+        if is_each:
+            return term
+        if not isinstance(at := self._place(_sample_in(term), place), Fraction):
+            raise Undecided(f"the place {at} is not a number; members are alike, so take 1 or 2")
+        return at_member(term, lambda sample: member(sample, int(at)))
+
+    def _place(self, sample: Drawn, tree: Node) -> Any:
+        place, size = self(tree), size_of(sample)
+        if not (isinstance(place, Known) and isinstance(at := place.value, NUMBER)):
+            raise Undecided(f"the place {write(tree)} in {sample.name} is not a fixed number")
+        is_whole = at.denominator == 1 if isinstance(at, Fraction) else isinstance(at, sympy.Expr)
+        if is_whole:
+            inside = sympy.Ge(in_sympy(at), 1), sympy.Ge(in_sympy(size), in_sympy(at))
+            if sympy.false not in inside:
+                self.env.ledger.require(*inside)
+                return at
+        raise VerifierError(f"{sample.name} has no member {write(place)}; count from 1 to {size}")
+
+    def _of_list(self, query: Query) -> Node:
+        kind, (first, *others) = query.target, query.arguments
+        others = [] if others == [Known(True)] and is_memberwise(first) else others
+        if others or not is_memberwise(first):
+            if kind != "count" or not is_memberwise(first):
+                return self._of_items(t.map_children(query, self))
+            wanted = self(others[0])
+            is_set = isinstance(wanted, t.Bracket) or (
+                isinstance(wanted, Known) and isinstance(wanted.value, Members | tuple)
+            )
+            sides = self._inside()(first), wanted
+            return self._statistic("sum", t.Relation(("∈" if is_set else "=",), sides))
+        term = self._inside()(first)
+        if kind == "count" and sort_of(term) is not Sort.EVENT:
+            raise VerifierError(f"{write(query)} counts nothing; write count(S, 6) or count(S > 4)")
+        found = self._statistic("sum" if kind in ("count", "average") else kind, term)
+        return t.Quotient(found, _sample_in(term).size) if kind == "average" else found
+
+    def _of_items(self, query: Query) -> Node:
+        match query.target, query.arguments:
+            case "sum" | "product" as kind, (t.Bracket("[]", items),):
+                return folded(kind, list(items))
+            case "average", (t.Bracket("[]", items),):
+                return t.Quotient(t.Sum(items), Known(Fraction(len(items))))
+        return query
+
+    def _statistic(self, kind: str, term: Node) -> Node:
+        if isinstance(term, Query) and term.target == "indicator" and kind == "sum":
+            term = folded("and", list(term.arguments))
+        found = statistic(_sample_in(term), kind, term)
+        samples = {leaf for leaf in leaves(term) if isinstance(leaf, Drawn)}
+        return by_members(found) if len(samples) > 1 else found
+
+    def _binder(self, binder: Binder) -> Node:
+        kind = _OF_BINDER[binder.operator]
+        limits = [self(end) for end in binder.limits]
+        has_samples = self.env.scope.samples and not is_memberwise(binder.body)
+        if has_samples and binder.over == "integers" and limits[0] == Known(Fraction(1)):
+            with suppress(_NeedsIndex):
+                term = self._inside().binding({binder.letter: _EACH})(binder.body)
+                if {leaf.size for leaf in leaves(term) if isinstance(leaf, Drawn)} == {limits[1]}:
+                    return self._statistic(kind, term)
+        if any(map(self.is_random, limits)):
+            return self._kept(binder)
+        places = places_of(binder, self.env)
+        if not places and kind in ("min", "max"):
+            raise Undecided(f"the range of {write(binder)} is empty")
+        parts = [self.binding({binder.letter: Known(at)})(binder.body) for at in places]
+        return folded(kind, parts)
+
+
+def _sample_in(term: Node) -> Drawn:
+    samples = [leaf for leaf in leaves(term) if isinstance(leaf, Drawn)]
+    if len({sample.size for sample in samples}) != 1:
+        raise VerifierError(f"{write(term)} needs samples of one size, to go member by member")
+    return samples[0]

@@ -1,0 +1,257 @@
+"""A closed formula as a polynomial in its simplest random parts, with events as 0 or 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+from verifier.exact.cells import split_line
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined
+from verifier.exact.scalar import Value, read_value
+from verifier.meaning.comparison import order
+from verifier.meaning.environment import Environment, as_number
+from verifier.meaning.evaluation import evaluate
+from verifier.meaning.resolved import Drawn, Happening, Query, Sort, Variable, indicated, sort_of
+from verifier.meaning.scope import Unspecified
+from verifier.meaning.showing import Known
+from verifier.meaning.symbolic import for_library, from_library, symbol
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Node
+from verifier.solving.structure.closing import (
+    Aggregate,
+    at_member,
+    folded,
+    leaves,
+    size_of,
+    statistic,
+    swapped,
+)
+from verifier.solving.structure.urns import finite_block
+
+TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
+MAX_MONOMIALS = 5_000
+_HIGHEST_POWER = 20
+
+# Each part with its power.
+Monomial: TypeAlias = frozenset[tuple[Node, int]]
+Monomials: TypeAlias = dict[Monomial, Value]
+UNIT: Monomial = frozenset()
+ONE: Monomials = {UNIT: fmpq(1)}
+
+
+@dataclass(frozen=True)
+class Below(Node):
+    """The event that a variable without a law is below a number, or with `is_closed` at it."""
+
+    variable: Variable
+    bound: Any
+    is_closed: bool
+
+    def written(self) -> Node:
+        return t.Relation(("≤" if self.is_closed else "<",), (self.variable, Known(self.bound)))
+
+
+def is_event(part: Node) -> bool:
+    return isinstance(part, Below) or sort_of(part) is Sort.EVENT
+
+
+def single(part: Node) -> Monomials:
+    return {frozenset([(part, 1)]): fmpq(1)}
+
+
+def parts_in(monomial: Monomial) -> list[tuple[Node, int]]:
+    return sorted(monomial, key=lambda pair: write(pair[0]))
+
+
+def as_tree(monomial: Monomial) -> Node:
+    """An event if all its parts are events, and else a product."""
+    pairs = [(part.written() if type(part) is Below else part, k) for part, k in parts_in(monomial)]
+    if pairs and all(is_event(part) for part, _ in pairs):
+        return folded("and", [part for part, _ in pairs])
+    factors = (
+        indicated(part) if is_event(part) else t.Power(part, t.whole(k)) if k > 1 else part
+        for part, k in pairs
+    )
+    return folded("product", list(factors))
+
+
+def joined(first: Monomial, second: Monomial) -> Monomial:
+    powers = dict(first)
+    for part, power in second:
+        if isinstance(part, Below):
+            rival = next((p for p in powers if type(p) is Below and _rival(p, part)), part)
+            powers.pop(rival, None)
+            gap = order(rival.bound, part.bound) or rival.is_closed - part.is_closed
+            powers[rival if gap < 0 else part] = 1
+        elif part not in powers or not is_event(part):
+            powers[part] = powers.get(part, 0) + power
+    return frozenset(powers.items())
+
+
+def _rival(first: Below, second: Below) -> bool:
+    return first.variable == second.variable
+
+
+def added(terms: Iterable[tuple[Monomial, Value]]) -> Monomials:
+    total: Monomials = {}
+    for monomial, factor in terms:
+        total[monomial] = total[monomial] + factor if monomial in total else factor
+    return {m: factor for m, factor in total.items() if type(factor) is not fmpq or factor != 0}
+
+
+def times(first: Monomials, second: Monomials) -> Monomials:
+    if len(first) * len(second) > MAX_MONOMIALS:
+        raise LimitExceeded(f"multiplied out, the formula is past {MAX_MONOMIALS:,} terms")
+    return added((joined(m, n), a * b) for m, a in first.items() for n, b in second.items())
+
+
+def complement(event: Monomials) -> Monomials:
+    return added([*ONE.items(), *((m, -factor) for m, factor in event.items())])
+
+
+def expansion(tree: Node, env: Environment) -> Monomials:
+    def each(nodes: Iterable[Node]) -> list[Monomials]:
+        return [expansion(node, env) for node in nodes]
+
+    match tree:
+        case Aggregate(kind="sum"):
+            return _of_sum(tree, env)
+        case Aggregate(kind="min" | "max" | "distinct") if not isinstance(
+            size_of(tree.sample), Fraction
+        ):
+            return _by_levels(tree, env) or single(tree)
+        case Variable():
+            return single(tree)
+        case _ if not any(leaves(tree)):
+            value = evaluate(tree, env)
+            number = value if isinstance(value, bool) else as_number(value)
+            return added([(UNIT, read_value(for_library(number)))])
+        case t.Sum(terms):
+            return added(pair for term in each(terms) for pair in term.items())
+        case t.Product(parts) | t.Logic("and", parts) | Query(target="indicator", arguments=parts):
+            return reduce(times, each(parts), ONE)
+        case t.Logic("or", parts):
+            return complement(reduce(times, map(complement, each(parts))))
+        case t.Logic("not", (part,)):
+            return complement(expansion(part, env))
+        case t.Signed("+" | "-" as sign, part):
+            return times({UNIT: fmpq(int(f"{sign}1"))}, expansion(part, env))
+        case t.Percent(part):
+            return times({UNIT: fmpq(1, 100)}, expansion(part, env))
+        case t.Quotient(top, below) if not any(leaves(below)):
+            return times(
+                *each([top, Known(env.ledger.operate("divide", Fraction(1), evaluate(below, env)))])
+            )
+        case t.Power(base, Known(Fraction(denominator=1) as k) | t.Number(k)) if (
+            k.denominator == 1 and 0 < k <= _HIGHEST_POWER
+        ):
+            return reduce(times, each([base]) * int(k))
+        case t.Relation(signs, sides) if signs[1:] and any(type(one) is Aggregate for one in sides):
+            links = (t.Relation((sign,), sides[i : i + 2]) for i, sign in enumerate(signs))
+            return reduce(times, each(links))
+        case t.Relation():
+            return _by_all(tree) or _by_thresholds(tree, env) or _by_truth(tree, env)
+    return _by_truth(tree, env)
+
+
+def _by_truth(tree: Node, env: Environment) -> Monomials:
+    """A formula in one event has two values. Any other is a part of its own."""
+    one, *others = set(leaves(tree))
+    if others or not isinstance(one, Happening):
+        return single(tree)
+    yes, no = (expansion(swapped(tree, lambda _, v=v: Known(v)), env) for v in (True, False))  # type: ignore[misc]
+    return added([*times(yes, single(one)).items(), *times(no, complement(single(one))).items()])
+
+
+def _of_sum(total: Aggregate, env: Environment) -> Monomials:
+    """What is the same for every member goes in front of the sum."""
+    terms: list[tuple[Monomial, Value]] = []
+    for monomial, factor in expansion(total.term, env).items():
+        own = frozenset(p for p in monomial if any(type(v) is Drawn for v in leaves(p[0])))
+        if own:
+            inner = single(statistic(total.sample, "sum", as_tree(own)))
+        else:
+            inner = expansion(total.sample.size, env)
+        terms += times({monomial - own: factor}, inner).items()
+    return added(terms)
+
+
+def _all(of: Aggregate, event: Node) -> Monomials:
+    """That an event holds at every member is the product of its indicators."""
+    return single(statistic(of.sample, "product", event))
+
+
+def _by_all(event: t.Relation) -> Monomials | None:
+    """`max(S) <= 4` and `count(S, 6) = 0` say the same of every member."""
+    match event:
+        case t.Relation((sign,), (Known() as bound, Aggregate() as one)) if sign in TURNED:
+            sign = TURNED[sign]
+        case t.Relation((sign,), (Aggregate() as one, Known() as bound)) if sign in TURNED:
+            pass
+        case _:
+            return None
+    if one.kind == "sum" and is_event(one.term):
+        none = _all(one, t.Logic("not", (one.term,)))
+        if (sign, bound.value) in (("=", 0), ("≤", 0), ("<", 1)):
+            return none
+        if (sign, bound.value) in (("≠", 0), (">", 0), ("≥", 1)):
+            return complement(none)
+        return _all(one, one.term) if sign == "=" and bound == one.sample.size else None
+    if one.kind not in ("min", "max"):
+        return None
+    inward = "≤<" if one.kind == "max" else "≥>"
+    within, inside = (_all(one, t.Relation((way,), (one.term, bound))) for way in inward)
+    at = added([*within.items(), *times({UNIT: fmpq(-1)}, inside).items()])
+    beyond = {TURNED[inward[1]]: complement(within), TURNED[inward[0]]: complement(inside)}
+    return {inward[0]: within, inward[1]: inside, "=": at, "≠": complement(at), **beyond}[sign]
+
+
+def _by_levels(one: Aggregate, env: Environment) -> Monomials | None:
+    """An extreme, or the number of distinct values, from an event at each value of a finite law."""
+    is_plain = set(leaves(one.term)) == {one.sample}
+    term = at_member(one.term, lambda sample: sample.member)
+    if not is_plain or (block := finite_block({"": term}, env)) is None:
+        return None
+    values = list(map(Known, block.columns[""]))
+    if one.kind == "distinct":
+        seen = (complement(_all(one, t.Relation(("≠",), (one.term, v)))) for v in values)
+        return added(pair for event in seen for pair in event.items())
+    terms = ((v, _by_all(t.equation(one, v)) or {}) for v in values)
+    return added(pair for v, at in terms for pair in times(expansion(v, env), at).items())
+
+
+def _by_thresholds(event: Node, env: Environment) -> Monomials | None:
+    """A comparison in one variable that has no law, as a sum of differences of its cdf."""
+    (one, *others) = set(leaves(event))
+    if (
+        others
+        or type(one) is Happening
+        or type(env.scope.declarations.get(one.name)) is not Unspecified
+    ):
+        return None
+
+    def is_inside() -> Any:
+        apart = env.apart().at({one.name: symbol(one.name)})
+        truth = evaluate(event, apart)
+        if apart.ledger.conditions:
+            raise Undecided("the event has no meaning at some values")
+        return truth
+
+    def below(bound: Any, is_closed: bool) -> Monomial:
+        return frozenset([(Below(one, from_library(bound), is_closed), 1)])
+
+    try:
+        cells = split_line(symbol(one.name), is_inside)
+    except (Undecided, Undefined):
+        return None
+    terms = []
+    for cell in (cell for cell, truth in cells if truth):
+        terms.append((UNIT if cell.high is None else below(cell.high, cell.is_point), fmpq(1)))
+        terms += [] if cell.low is None else [(below(cell.low, not cell.is_point), fmpq(-1))]
+    return added(terms) or {UNIT: fmpq(0)}

@@ -1,0 +1,85 @@
+"""Which working goes with a query that is answered by its structure."""
+
+from contextlib import suppress
+
+from verifier.exact.errors import VerifierError
+from verifier.meaning.evaluation import evaluate
+from verifier.meaning.givens import STATED_QUERIES
+from verifier.meaning.resolved import Query
+from verifier.solving.dependence import UnknownDependence
+from verifier.solving.structure import explain_facts, explain_samples
+from verifier.solving.structure.averaging import directly
+from verifier.solving.structure.closing import Aggregate
+from verifier.solving.structure.determining import Undetermined
+from verifier.solving.structure.routing import (
+    closed_query,
+    has_structure,
+    in_fewer_variables,
+    is_quantile_of_rank,
+    lowered_query,
+    random_in,
+)
+from verifier.solving.working import Working
+
+
+def explain_by_structure(work: Working, query: Query) -> bool:
+    """False if the query is answered from the joint law as it is declared."""
+    env, scope = work.env, work.env.scope
+    if query.is_pointwise:
+        try:
+            if query.target in ("low", "high"):
+                evaluate(query.arguments[0], env)
+        except (Undetermined, UnknownDependence):
+            explain_facts.bound(work, query)
+            return True
+        return False
+    if not random_in(query, scope).isdisjoint(scope.samples):
+        _of_samples(work, query)
+        return True
+    if not query.keys and (has_structure(query, scope) or _has_no_joint_law(work, query)):
+        explain_facts.from_facts(work, closed_query(query, env))
+        return True
+    if query.keys or (fewer := in_fewer_variables(query, env)) is None:
+        return False
+    query = closed_query(query, env)
+    if query.target in ("E", "Var", "Cov") and not query.events:
+        with suppress(VerifierError):
+            if explain_facts.by_linearity(work, query):
+                return True
+    explain_samples.by_law(work, query, *fewer)
+    return True
+
+
+def _has_no_joint_law(work: Working, query: Query) -> bool:
+    scope = work.env.scope
+    if query.target not in STATED_QUERIES or in_fewer_variables(query, work.env):
+        return False
+    try:
+        if len(random_in(query, scope)) > 1:
+            directly(query, work.env)
+    except UnknownDependence:
+        return bool(scope.facts) or query.target != "E"
+    return False
+
+
+def _of_samples(work: Working, query: Query) -> None:
+    if query.keys:
+        sentence = "Tally the joint law, and at each value of the condition keep its rows:"
+        return work.say(sentence, show=[work.chain(query)])
+    query = closed_query(query, work.env)
+    with suppress(VerifierError):
+        if query.target in STATED_QUERIES and explain_samples.by_symmetry(work, query):
+            return None
+        if query.target == "P" and query.events and explain_facts.by_definition(work, query):
+            return None
+    try:
+        lowered = lowered_query(query, work.env)
+    except VerifierError:
+        lowered = None
+    if lowered is None or is_quantile_of_rank(query, work.env):
+        sentence = "From the law of one member, by independence and symmetry,"
+        if isinstance(one := query.arguments[0], Aggregate) and one.kind in ("min", "max", "rank"):
+            explain_samples.law_of_statistic(work, one)
+            sentence = "With the law of one member in this,"
+        return work.say(sentence, show=[work.chain(query)])
+    return explain_samples.by_law(work, query, *lowered)

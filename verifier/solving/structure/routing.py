@@ -1,0 +1,212 @@
+"""Which method answers a query: the joint law as declared, moments, or a law of fewer variables."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.meaning.environment import Environment
+from verifier.meaning.evaluation import evaluate, number
+from verifier.meaning.givens import STATED_QUERIES
+from verifier.meaning.resolved import (
+    Drawn,
+    Query,
+    Response,
+    Variable,
+    is_memberwise,
+    parts_of,
+)
+from verifier.meaning.scope import Scope, Unspecified
+from verifier.meaning.values import Datum, Numeric
+from verifier.meaning.vocabulary import Role
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Node
+from verifier.solving.dependence import UnknownDependence
+from verifier.solving.structure.averaging import NeedsLaw, directly
+from verifier.solving.structure.closing import Aggregate, closed, listed, owners
+from verifier.solving.structure.closures import has_density, quantile_of_rank
+from verifier.solving.structure.determining import Undetermined, by_moments, extreme
+from verifier.solving.structure.lowering import with_fewer_variables, without_samples
+
+_RANDOM_ROLES = (Role.RANDOM, Role.EVENT, Role.RESPONSE, Role.TARGET)
+
+
+def random_in(query: Query, scope: Scope) -> set[str]:
+    """The variables, events and samples that a query is about, or that its inner queries are."""
+    names: set[str] = set()
+    members = set()
+    for part in parts_of(query):
+        if isinstance(part, Drawn):
+            members |= {id(one) for one in t.walk(part.member)}
+        if isinstance(part, Variable) and id(part) not in members:
+            names.add(part.name)
+    return names
+
+
+def has_structure(query: Query, scope: Scope) -> bool:
+    """Whether it is about a sample, or about something that has no law."""
+    if scope.random_names == scope.laws.keys():
+        return False
+    return not random_in(query, scope).isdisjoint(scope.random_names - scope.laws.keys())
+
+
+def answer_of(query: Query, env: Environment) -> Datum:
+    """For a query without keys."""
+    if has_structure(query, env.scope):
+        return _of_closed(closed_query(query, env), env)
+    try:
+        if fewer := in_fewer_variables(query, env):
+            return directly(*fewer)
+    except LimitExceeded:
+        if query.target in STATED_QUERIES:
+            with suppress(VerifierError):
+                return by_moments(closed_query(query, env), env)
+        if len(random_in(query, env.scope)) > 2:
+            raise
+    try:
+        return directly(query, env)
+    except UnknownDependence as unknown:
+        if query.target not in STATED_QUERIES:
+            raise
+        try:
+            return by_moments(closed_query(query, env), env)
+        except (NeedsLaw, Undetermined) as error:
+            raise (error if env.scope.facts and type(error) is Undetermined else unknown) from None
+
+
+def in_fewer_variables(query: Query, env: Environment) -> tuple[Query, Environment] | None:
+    """None if the variables are too few, or too dependent, to be taken one after another."""
+    is_risk = any(isinstance(one, Response) and one.covariates for one in query.arguments)
+    if not env.scope.independences or is_risk or len(random_in(query, env.scope)) < 2:
+        return None
+    inner = env.apart()
+    try:
+        query = closed_query(query, inner)
+        lowered = with_fewer_variables(_trees(query, env), inner)
+    except LimitExceeded:
+        raise
+    except VerifierError:  # the joint law has the better message, or an answer
+        return None
+    if lowered is None:
+        return None
+    env.ledger.include(inner.ledger)
+    return _with_trees(query, lowered[0], env), replace(lowered[1], ledger=env.ledger)
+
+
+def as_ordinary(query: Query, env: Environment) -> tuple[Query, Environment]:
+    """The query in variables whose joint law can be listed, for a figure or a remark."""
+    if has_structure(query, env.scope) and not query.is_pointwise:
+        query, env = lowered_query(closed_query(query, env), env)
+    return in_fewer_variables(query, env) or (query, env)
+
+
+def is_by_moments(query: Query, env: Environment) -> bool:
+    try:
+        by_moments(query, env.apart())
+    except (NeedsLaw, LimitExceeded):
+        return False
+    return True
+
+
+def _of_closed(query: Query, env: Environment) -> Datum:
+    if query.target == "cdf":
+        event = t.Relation(("≤",), (query.arguments[0], closed(query.arguments[1], env)))
+        query = replace(query, text="P", target="P", arguments=(event,), stated=None)
+    names = owners(*_trees(query, env))
+    lawless = sorted(n for n in names if isinstance(env.scope.declarations.get(n), Unspecified))
+    if query.target in STATED_QUERIES and not any(map(is_memberwise, _trees(query, env))):
+        attempt = env.apart()
+        try:
+            value = by_moments(query, attempt)
+        except (NeedsLaw, LimitExceeded) as error:
+            if lawless and isinstance(error, LimitExceeded):
+                raise
+        else:
+            env.ledger.include(attempt.ledger)
+            return value
+        finally:
+            env.ledger.parameters.update(attempt.ledger.parameters)
+    for name in lawless:
+        raise Undecided(
+            f"{write(query)} needs the law of {name}, of which only facts are stated; "
+            f"declare it, as in {name} ~ {{0: 1/4, 3: 3/4}}"
+        )
+    if is_quantile_of_rank(query, env):
+        return quantile_of_rank(query.arguments[0], _level(query, env), env)
+    lowered, inner = lowered_query(query, env)
+    try:
+        return evaluate(lowered, inner)
+    except UnknownDependence:
+        raise UnknownDependence(frozenset(names)) from None
+
+
+def _level(query: Query, env: Environment) -> Numeric:
+    return number(query.arguments[1], env) if query.arguments[1:] else Fraction(1, 2)
+
+
+def is_quantile_of_rank(query: Query, env: Environment) -> bool:
+    match query:
+        case Query(target="median" | "quantile", arguments=(Aggregate() as one, *_), events=()):
+            is_ranked = one.kind in ("min", "max", "rank") and one.term == one.sample
+            is_inner = isinstance(level := _level(query, env), Fraction) and 0 < level < 1
+            return is_ranked and is_inner and has_density(one.sample, env)
+    return False
+
+
+def lowered_query(query: Query, env: Environment) -> tuple[Query, Environment]:
+    """A closed query on samples as one on ordinary variables."""
+    trees = _trees(query, env)
+    trees, inner = without_samples(
+        list(map(listed, trees)) if query.target == "law" else trees, env
+    )
+    return _with_trees(query, trees, env), inner
+
+
+def lowered_formula(tree: Node, env: Environment) -> tuple[Node, Environment]:
+    """The same for a formula that is random, such as E[sum(S) | S_1]."""
+    if not (isinstance(tree, Query) and tree.keys):
+        return tree, env
+    if has_structure(tree, env.scope):
+        (tree,), env = without_samples([closed(tree, env)], env)
+    if env.scope.independences and (fewer := with_fewer_variables([closed(tree, env)], env)):
+        (tree,), env = fewer
+    return tree, env
+
+
+def bound_of(query: Query, env: Environment) -> Datum:
+    """`low` or `high` of what the declarations leave open."""
+    return extreme(int(query.target == "high"), query.arguments[0], env)
+
+
+def _places(query: Query, env: Environment) -> list[int]:
+    record = env.scope.vocabulary.query(query.target)
+    assert record is not None
+    roles = [slot.role for slot in record.slots]
+    roles += roles[-1:] * (len(query.arguments) - len(roles)) * record.repeats
+    return [place for place, role in enumerate(roles) if role in _RANDOM_ROLES]
+
+
+def _trees(query: Query, env: Environment) -> list[Node]:
+    """The random arguments, and then the events of the condition."""
+    return [*(query.arguments[place] for place in _places(query, env)), *query.events]
+
+
+def _with_trees(query: Query, trees: Sequence[Node], env: Environment) -> Query:
+    places = _places(query, env)
+    new = dict(zip(places, trees, strict=False))
+    arguments = tuple(new.get(place, old) for place, old in enumerate(query.arguments))
+    return replace(query, arguments=arguments, events=tuple(trees[len(places) :]))
+
+
+def closed_query(query: Query, env: Environment) -> Query:
+    def close(tree: Node) -> Node:
+        if not isinstance(tree, Response):
+            return closed(tree, env)
+        body = closed(tree.body, env)
+        # The variable that a sample copies is no covariate of it.
+        is_of_sample = not owners(body).isdisjoint(env.scope.samples)
+        return replace(tree, body=body, covariates=() if is_of_sample else tree.covariates)
+
+    return _with_trees(query, list(map(close, _trees(query, env))), env)
