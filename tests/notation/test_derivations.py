@@ -139,6 +139,18 @@ def test_what_has_no_sure_tree_is_refused(text):
         read(text)
 
 
+def test_a_mark_makes_another_name():
+    spellings = ["X", r"\overset{\sim}{X}", r"\underset{\sim}{X}", r"\underline{X}", r"{\cal X}"]
+    assert len(set(map(read, spellings))) == len(spellings)
+    assert read(r"\overset{\sim}{X}_i {\bf x}") == read(r"\tilde{X}_i \mathbf{x}")
+    assert read(r"\underset{n \times p}{X}") == read("X")
+
+
+def test_an_event_that_is_left_open_is_doubted():
+    [chain] = split_chains(tokenize(r"P(X < \frac12 = 0.3"))
+    assert chain.sides[1].doubt
+
+
 def test_a_dot_in_a_subscript_leaves_the_other_index():
     assert read(r"y_{i\cdot}").index == read(r"y_{i\bullet}").index == read("i•")
 

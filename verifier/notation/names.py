@@ -28,6 +28,8 @@ def decorated(command: str, argument: str) -> str:
     stem, bar, subscript = plain(argument).partition("_")
     if command in ACCENTS:
         stem = f"{_accent(command)}{{{stem}}}"
+    elif command == "\\underline":
+        stem = f"{command}{{{stem}}}"
     elif stem == "1":
         stem = "indicator"
     elif stem == "I" and command in ALPHABETS and command not in _CALLIGRAPHIC:

@@ -28,7 +28,7 @@ def as_cases(tokens: list[Token]) -> list[Token] | None:
         value, condition = _trimmed(row[: parts[0]]), _condition(row[parts[0] :])
         if not value or _outer_places(value, ("RELATION", "ARROW", "BEGIN")):
             return None
-        if condition and condition[0].kind == "RELATION":  # an equation, lined up at its sign
+        if any(one.kind == "RELATION" for one in _trimmed(row[parts[0] :])[:1]):  # an equation
             return None
         mark = Token("COLUMN", "&", value[-1].end, value[-1].end)
         cases += (*value, *([mark, *condition] if condition else ()), replace(mark, kind="ROW"))

@@ -63,7 +63,7 @@ _SYMBOLS = {
     "+": "+",
     "-": "-",
 }
-_DECORATIONS = sorted({*ACCENTS.values(), "mathbf", *(font[1:] for font in ALPHABETS)})
+_DECORATIONS = sorted({*ACCENTS.values(), "mathbf", "underline", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
 _ACCENTED = re.compile("(.+?)([\u0302\u0304]?)([0-9]*)([*']*)")
 _ACCENT_NAMES = {"\u0302": "hat", "\u0304": "bar"}

@@ -53,6 +53,10 @@ _SIGN = r"[-+*]|\\(?:\*|(?:ast|star|dagger|perp|bot)\b)"
 _LONE_SIGN = re.compile(rf"\s*(?:({_SIGN})(?![0-9])|\{{\s*({_SIGN})\s*\}})")
 _MARKS = {"+": "+", "-": "-", "\\dagger": "†", "\\perp": "⊥", "\\bot": "⊥"}
 _SECOND_PERP = re.compile(r"(?:\s|\\!|\\m?kern\s*-[0-9.]+[a-z]{2})*\\(?:perp|bot)\b")
+_ONE_SYMBOL = re.compile(rf"{COMMAND}|[^\s{{}}]")
+_STACKED_ACCENTS = {"\\sim": "tilde", "\\wedge": "hat", "^": "hat", "-": "bar", ".": "dot"}
+_ONE_LETTER = re.compile(r"\s*([A-Za-z]|\\[A-Za-z]+)\s*")
+_LETTER_IN_FONT = re.compile(r"\s*([A-Za-z])(?=\s*[}_^'])")
 _IN_LAW = re.compile(r"[dD]|\\math[a-z]+[dDL]|law|dist[a-z.]*|L")
 _OF_VARIABLE = re.compile(r"\s*(?:[A-Za-z^(]|\\(?![\\,; ]|q?quad|end|right|approx|times|cdot))")
 _DIFFERENTIAL = re.compile(r"\s*\{\s*(?:d(?![_^])|\\(?:mathrm|text\w*|operatorname)\s*\{?\s*d\b)")
@@ -390,12 +394,24 @@ def _emphasis(scanner: Scanner, command: str) -> None:
     """A line or a box is only a look, except on a blank, an exponent or a part of a numeral."""
     scanner.take(OVERLAY)
     before = scanner.position
-    is_blank = _BLANK.fullmatch(scanner.raw_argument())
+    argument = scanner.raw_argument()
+    is_blank = _BLANK.fullmatch(argument)
+    letter = _ONE_LETTER.fullmatch(argument.partition("_")[0])
+    if command == "\\underline" and letter and (len(letter[1]) == 1 or letter[1] in symbols.NAMES):
+        if "^" not in argument and not scanner.text.endswith("^{", 0, scanner.start):
+            scanner.emit("NAME", decorated("\\underline", argument))
+            return
     scanner.position = before
     is_attached = scanner.text.endswith(tuple("0123456789."), 0, scanner.start)
     in_exponent = [token.kind for token in scanner.tokens[-2:]] == ["CARET", "LBRACE"]
     if is_blank or (command == "\\underline" and (is_attached or in_exponent)):
         scanner.emit("UNKNOWN", command)
+
+
+def _font_switch(scanner: Scanner, command: str) -> None:
+    r"""`{\cal F}` is another name than F."""
+    if letter := scanner.take(_LETTER_IN_FONT):
+        scanner.emit("NAME", decorated("\\math" + command[1:], letter[1]))
 
 
 def _framed(scanner: Scanner, command: str) -> None:
@@ -415,7 +431,19 @@ def _stacked(scanner: Scanner, command: str) -> None:
     scanner.argument()
     del scanner.tokens[count], scanner.tokens[-1]
     operator = "".join(token.text for token in scanner.tokens[count : count + 6]).replace(" ", "")
-    if command == "\\underset" and operator in EXTREMA:
+    is_name = len(scanner.tokens) == count + 1 and scanner.follows("NAME")
+    if (
+        is_name
+        and operator not in EXTREMA
+        and (mark := plain(note))
+        and len(_ONE_SYMBOL.findall(note)) == 1
+    ):
+        name = scanner.tokens[-1]
+        stem, bar, subscript = name.text.partition("_")
+        accent = _STACKED_ACCENTS.get(mark) if command != "\\underset" else None
+        stem = f"\\{accent}{{{stem}}}" if accent else f"{command}{{{mark}}}{{{stem}}}"
+        name.text = stem + bar + subscript
+    elif command == "\\underset" and operator in EXTREMA:
         del scanner.tokens[count:]
         scanner.emit("BIG", operator)
         scanner.emit("BELOW", "_")
@@ -535,6 +563,8 @@ _HANDLERS: dict[str, Handler] = {
     "\\SI": _quantity,
     "\\arg": lambda scanner, _: scanner.emit("NAME", "arg"),
     "\\_": _escaped_subscript,
+    "\\bf": _font_switch,
+    "\\cal": _font_switch,
     "\\bbox": _framed,
     "\\substack": _conditions,
     "\\xrightarrow": _labelled_arrow,

@@ -8,18 +8,18 @@ from functools import cache, partial
 from verifier.documents.claims import Ruling
 from verifier.documents.judging.chain import Link
 from verifier.documents.prose import Prose
+from verifier.documents.slips import sieve
 from verifier.documents.slips.findings import LoneSlip
 from verifier.documents.slips.impossible import in_differences, in_value
 from verifier.documents.slips.letters import letters_of
 from verifier.documents.slips.variables import in_binders, in_definition, letters_beside
-from verifier.documents.splitting.chains import Chain, Side
+from verifier.documents.splitting.chains import Chain
 from verifier.exact.errors import VerifierError
 from verifier.notation.grammar import parse_tokens
 from verifier.notation.readings import COMMA, POINT, Reading
 from verifier.notation.scanner import Token
 from verifier.notation.tree import Node, span_of
 
-_BINDERS = ("BIG", "INTEGRAL")
 _LONGEST_CHAIN = 60
 # How many characters away a definition is looked for.
 _BEFORE, _AFTER = 1500, 300
@@ -68,31 +68,26 @@ class _Lookout:
 
     def slips(self) -> Iterator[tuple[int, LoneSlip]]:
         for place, side in enumerate(self.sides):
-            if _has_binder(side.tokens) and (tree := self.tree(place)):
+            if sieve.may_misuse_a_variable(side.tokens) and (tree := self.tree(place)):
                 elsewhere = cache(partial(self._letters_elsewhere, place))
                 yield from ((place, slip) for slip in in_binders(tree, elsewhere))
             is_fresh = place == 0 or (place == 1 and self.sides[0].is_name)
-            if is_fresh and self._may_have_twin(place) and (tree := self.tree(place)):
+            if is_fresh and sieve.may_hold_twins(side.tokens) and (tree := self.tree(place)):
                 yield from ((place, slip) for slip in in_differences(tree))
-        if self.chain.signs and _is_applied(self.sides[0]):
+        if self.chain.signs and sieve.is_applied(self.sides[0]):
             yield from self._in_equation()
 
     def _in_equation(self) -> Iterator[tuple[int, LoneSlip]]:
         signs, last = [sign.text for sign in self.chain.signs], len(self.sides) - 1
         if self.sides[0].doubt:
             return
-        is_result = _is_out_of_range(self.sides[last]) and set(signs) <= {"=", "≈"}
+        is_result = sieve.may_be_out_of_range(self.sides[last]) and set(signs) <= {"=", "≈"}
         if is_result and (head := self.tree(0)) and (result := self.tree(last)):
             yield from ((last, slip) for slip in filter(None, [in_value(head, result)]))
         is_defined = signs[0] == "=" and 1 not in self.held and not self.sides[1].doubt
-        is_defined = is_defined and _may_lack_argument(self.sides[0], self.sides[1])
+        is_defined = is_defined and sieve.may_lack_argument(self.sides[0], self.sides[1])
         if is_defined and (head := self.tree(0)) and (formula := self.tree(1)):
             yield from ((1, slip) for slip in filter(None, [in_definition(head, formula)]))
-
-    def _may_have_twin(self, place: int) -> bool:
-        tokens = self.sides[place].tokens
-        names = [token.text for token in tokens if token.kind == "NAME" and "_" in token.text]
-        return len(set(names)) < len(names) and any(token.text == "-" for token in tokens)
 
     def _letters_elsewhere(self, skipped: int) -> set[str]:
         letters: set[str] = set()
@@ -105,27 +100,3 @@ class _Lookout:
 
 def _letters(tokens: list[Token]) -> set[str]:
     return letters_of(token.text for token in tokens if token.kind in ("NAME", "WORDS", "LABEL"))
-
-
-def _has_binder(tokens: list[Token]) -> bool:
-    return any(token.kind in _BINDERS for token in tokens)
-
-
-def _is_applied(side: Side) -> bool:
-    """Whether it opens as a call or a power does."""
-    return len(side.tokens) > 3 and side.tokens[1].kind in ("OPEN", "CARET")
-
-
-def _is_out_of_range(side: Side) -> bool:
-    """Whether it may be a number outside [0, 1], as far as its first token shows."""
-    tokens = side.tokens
-    if not tokens or side.doubt or side.next_word or tokens[0].text.startswith(("0", ".")):
-        return False
-    return len(tokens) < 9 and side.is_arithmetic
-
-
-def _may_lack_argument(head: Side, formula: Side) -> bool:
-    names = {token.text for token in formula.tokens if token.kind == "NAME"}
-    is_cases = bool(formula.tokens) and formula.tokens[0].text == "cases"
-    argument = head.tokens[2].text
-    return argument.islower() and bool(names) and (is_cases or argument not in names)

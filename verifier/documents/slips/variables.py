@@ -80,6 +80,8 @@ def _idle(
     variable = variables[0]
     if not isinstance(variable, Name) or letters_in(variable) & letters_in(node.body):
         return None
+    if isinstance(node, Indexed) and variable.text in letters_in(node.above):  # a first term
+        return None
     is_sum = isinstance(node, Indexed)
     strays = {
         name.text
@@ -87,7 +89,8 @@ def _idle(
         if (_may_count if is_sum else _may_vary)(name.text, part, variable.text, node)
     }
     strays -= letters_in(node.below, node.above)
-    if not strays or _may_reach_further(node, side, variable):
+    has_own_range = is_sum and any(isinstance(part, Dots) for part in walk(node.body))
+    if not strays or has_own_range or _may_reach_further(node, side, variable):
         return None
     strays -= letters_beside(side, node) | elsewhere()
     if len(strays) != 1:

@@ -118,7 +118,17 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
             for chain in above:
                 chain.withdrawn = not any(chain is other for other in current)
         above = open_chains or current
+    for chain in chains:
+        _doubt_open_events(chain)
     return [chain for chain in chains if chain.signs]
+
+
+def _doubt_open_events(chain: Chain) -> None:
+    """In `P(X < 1/2 = 0.3`, a closing bracket is missing after the 1/2."""
+    for before, sign, side in zip(chain.sides, chain.signs, chain.sides[1:-1], strict=False):
+        kinds = [token.kind for token in before.tokens]
+        if sign.text in "<>≤≥" and kinds.count("OPEN") > kinds.count("CLOSE"):
+            side.doubt = side.doubt or Doubt.NUMBER_OF_EVENT
 
 
 def _one_plain_chain(tokens: list[Token]) -> Chain | None:
