@@ -55,7 +55,6 @@ _MARKS = {"+": "+", "-": "-", "\\dagger": "†", "\\perp": "⊥", "\\bot": "⊥"
 _SECOND_PERP = re.compile(r"(?:\s|\\!|\\m?kern\s*-[0-9.]+[a-z]{2})*\\(?:perp|bot)\b")
 _ONE_SYMBOL = re.compile(rf"{COMMAND}|[^\s{{}}]")
 _STACKED_ACCENTS = {"\\sim": "tilde", "\\wedge": "hat", "^": "hat", "-": "bar", ".": "dot"}
-_ONE_LETTER = re.compile(r"\s*([A-Za-z]|\\[A-Za-z]+)\s*")
 _LETTER_IN_FONT = re.compile(r"\s*([A-Za-z])(?=\s*[}_^'])")
 _IN_LAW = re.compile(r"[dD]|\\math[a-z]+[dDL]|law|dist[a-z.]*|L")
 _OF_VARIABLE = re.compile(r"\s*(?:[A-Za-z^(]|\\(?![\\,; ]|q?quad|end|right|approx|times|cdot))")
@@ -396,16 +395,19 @@ def _emphasis(scanner: Scanner, command: str) -> None:
     before = scanner.position
     argument = scanner.raw_argument()
     is_blank = _BLANK.fullmatch(argument)
-    letter = _ONE_LETTER.fullmatch(argument.partition("_")[0])
-    if command == "\\underline" and letter and (len(letter[1]) == 1 or letter[1] in symbols.NAMES):
-        if "^" not in argument and not scanner.text.endswith("^{", 0, scanner.start):
-            scanner.emit("NAME", decorated("\\underline", argument))
-            return
+    in_exponent = [token.kind for token in scanner.tokens[-2:]] == ["CARET", "LBRACE"]
+    is_letter = "^" not in argument and _is_letter(argument.partition("_")[0].strip())
+    if command == "\\underline" and is_letter and not in_exponent:
+        scanner.emit("NAME", decorated(command, argument))
+        return
     scanner.position = before
     is_attached = scanner.text.endswith(tuple("0123456789."), 0, scanner.start)
-    in_exponent = [token.kind for token in scanner.tokens[-2:]] == ["CARET", "LBRACE"]
     if is_blank or (command == "\\underline" and (is_attached or in_exponent)):
         scanner.emit("UNKNOWN", command)
+
+
+def _is_letter(latex: str) -> bool:
+    return latex in symbols.NAMES or (len(latex) == 1 and latex.isalpha())
 
 
 def _font_switch(scanner: Scanner, command: str) -> None:

@@ -80,7 +80,7 @@ def _idle(
     variable = variables[0]
     if not isinstance(variable, Name) or letters_in(variable) & letters_in(node.body):
         return None
-    if isinstance(node, Indexed) and variable.text in letters_in(node.above):  # a first term
+    if isinstance(node, Indexed) and node.above and variable in walk(node.above):  # a first term
         return None
     is_sum = isinstance(node, Indexed)
     strays = {
@@ -108,7 +108,9 @@ def _may_count(letter: str, part: str, index: str, node: Indexed | Integral) -> 
     if part == "subscript":
         return letter in COUNTERS or letter == "t"
     if node.above is None:
-        return part == "argument" and isinstance(node.below, Name) and letter.islower()
+        calls = (one.name.stem.lower() for one in walk(node.body) if isinstance(one, Call))
+        is_marginal = isinstance(node.below, Name) and not _DENSITIES.isdisjoint(calls)
+        return is_marginal and part == "argument" and letter.islower()
     if letter in ("m", "n"):
         return isinstance(node.above, Number) or node.above == Name("∞")
     return letter in COUNTERS or {index, letter} <= VARIABLES
