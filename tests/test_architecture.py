@@ -66,9 +66,11 @@ assert 'sympy' not in sys.modules"""
             "E[cube(a Y)] = 9*a^3/2",
         ),
         (
-            "solving/laws.py",
+            "exact/named_laws.py",
             "FAMILIES = (",
-            '_family("Die", lambda n: probability.discrete_uniform(1, n), "sides"),',
+            'LawFamily(spellings="Die", parameters=("sides",), is_discrete=True, conventions=(), '
+            "needs=lambda n: [], ends=lambda n: (1, n), density_at=lambda k, n: 1 / n, "
+            "cdf_at=lambda k, n: k / n),",
             ["--let", "Y ~ Die(sides=5)", "Var(Y)"],
             "Var(Y) = 2",
         ),

@@ -23,14 +23,28 @@ if TYPE_CHECKING:
         selection_law,
     )
     from verifier.probability import (
+        Beta,
+        Cauchy,
+        ChiSquared,
         ClosedInterval,
         Distribution,
+        Exponential,
+        FisherF,
+        Gamma,
+        Geometric,
         Joint,
+        Laplace,
+        LogNormal,
+        NegativeBinomial,
         Normal,
+        Poisson,
+        StudentT,
         Uniform,
         absolute,
         bernoulli,
         binomial,
+        by_density,
+        by_pmf,
         discrete_uniform,
         hypergeometric,
         pinball,
@@ -51,7 +65,9 @@ _NAMES = {
         selection_law""",
     "solving.model": "Model solve",
     "probability": """ClosedInterval Distribution Joint Normal Uniform absolute bernoulli binomial
-        discrete_uniform hypergeometric pinball squared zero_one""",
+        discrete_uniform hypergeometric pinball squared zero_one Beta Cauchy ChiSquared Exponential
+        FisherF Gamma Geometric Laplace LogNormal NegativeBinomial Poisson StudentT by_density
+        by_pmf""",
     "tables.loading": "read_table",
     "testing": "assert_conforms audit",
 }

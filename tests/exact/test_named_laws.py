@@ -75,7 +75,7 @@ def test_a_family_agrees_with_scipy(family, operate):
 
 @pytest.mark.parametrize(
     ("word", "written"),
-    [("Bin", "5/2 1/2"), ("Po", "0"), (r"\mathcal{N}", "0 -1"), ("Geom", "2"), (r"\chi^2", "-1")],
+    [("Bin", "5/2 1/2"), ("Po", "-1"), (r"\mathcal{N}", "0 -1"), ("Geom", "2"), (r"\chi^2", "-1")],
 )
 def test_parameters_out_of_range_are_refused(word, written):
     family = family_named(word)

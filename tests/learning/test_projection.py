@@ -127,10 +127,9 @@ def test_indicators_and_tables_over_labels():
         (lambda: project(three_points, [], target=x), "empty"),
         (lambda: project(three_points, [1]), "target="),
         (lambda: project(three_points, [1 / x], target=x), "undefined at 0"),
-        (lambda: project(Normal(0, 1), [Abs(x)], target=x), "not a polynomial"),
         (lambda: project(Normal(0, 1), [x**10**6], target=x), "limit"),
         (lambda: Uniform(1, 1), "low < high"),
-        (lambda: Normal(0, 0), "not positive"),
+        (lambda: Normal(0, 0), "needs variance > 0"),
     ],
 )
 def test_refusals_name_the_cause(build, cause):

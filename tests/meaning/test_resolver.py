@@ -170,7 +170,6 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         ("", "det(2C) - 2 det(C)", "needs numbers"),
         (COLOURS, 'risk("Red", zero_one)', "not a value"),
         ("X ~ N(0, 1)", "P(sqrt(X)^2 < 1)", "no meaning"),
-        ("X ~ [0, 1]\nZ ~ N(0, 1)\nindependent(X, Z)", "median(X Z)", "continuous"),
         ("x = [1, 2]\ny = [1, 1]", r"\sum_{i=1}^2 x_iy_i", "not an index"),
         (Y, "E[Y] = 3 or 6", "6 is not an event"),
         (APART, "E[X Y + 1]", "joint law"),

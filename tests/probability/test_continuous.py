@@ -20,5 +20,5 @@ def test_normal_cdf_and_quantile_agree_with_the_standard_library():
 
 
 def test_a_cdf_needs_numbers():
-    with pytest.raises(Undecided, match="parameters"):
+    with pytest.raises(Undecided, match="give a value to a"):
         Uniform(0, a).cdf(1)

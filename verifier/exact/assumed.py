@@ -5,8 +5,8 @@ which adds up to a contradiction. Where there is no such sum, nothing is said.
 """
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache, partial
 from itertools import combinations_with_replacement
 from math import comb
 from typing import NamedTuple
@@ -31,11 +31,25 @@ class _AtLeastZero(NamedTuple):
 @contextmanager
 def assuming(conditions: Conditions) -> Iterator[None]:
     """Inside, `sign_of` knows what the conditions imply."""
-    token = assumed_signs.set((lambda one: sign_under(conditions, one)) if conditions else None)
+    token = assumed_signs.set(partial(sign_under, conditions) if conditions else None)
     try:
         yield
     finally:
         assumed_signs.reset(token)
+
+
+def assumptions() -> Conditions:
+    """Those in force."""
+    return getattr(assumed_signs.get(), "args", [()])[0]
+
+
+def assume(condition: sympy.Basic) -> None:
+    """One more, until the innermost `assuming` ends."""
+    assumed_signs.set(partial(sign_under, (*assumptions(), condition)))
+
+
+def also_assuming(conditions: Conditions) -> AbstractContextManager[None]:
+    return assuming(tuple(dict.fromkeys((*assumptions(), *conditions))))
 
 
 @lru_cache(maxsize=4096)

@@ -63,6 +63,9 @@ class LawFamily:
     quantile_at: Rule | None = None
     mean_of: Rule | None = None
     variance_of: Rule | None = None
+    # Moment k from the two before it, in plain arithmetic: (k, last, second last, *parameters).
+    # For a discrete family these are the means of X (X - 1) ... (X - k + 1).
+    next_moment: Rule | None = None
     # The moments exist whose order is below this. Without it, they all do.
     order: Rule | None = None
     # For another parametrisation: the parameter that it replaces, and how to compute that.

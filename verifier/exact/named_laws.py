@@ -95,6 +95,7 @@ FAMILIES = (
         density_at=lambda k, n, p: binom(n, k) * p**k * (1 - p) ** (n - k),
         cdf_at=lambda k, n, p: beta_cdf(n - k, k + 1, 1 - p),
         mean_of=lambda n, p: n * p, variance_of=lambda n, p: n * p * (1 - p),
+        next_moment=lambda k, last, _, n, p: (n - k + 1) * p * last,
     ),
     LawFamily(
         spellings="DiscreteUniform DU DUnif", parameters=("a low", "b high"), is_discrete=True,
@@ -128,10 +129,12 @@ FAMILIES = (
     LawFamily(
         spellings="Poisson Pois Po Poi Poiss", parameters=("rate lambda mean mu",),
         is_discrete=True, conventions=(Convention("the mean", lambda rate: (rate,)),),
-        needs=lambda rate: _positive(rate=rate), ends=lambda rate: (0, None),
+        needs=lambda rate: [] if rate.sign() == 0 else _positive(rate=rate),
+        ends=lambda rate: (0, None),
         density_at=lambda k, rate: exp(-rate) * rate**k / factorial(k),
         cdf_at=lambda k, rate: 1 - gamma_cdf(k + 1, rate),
         mean_of=lambda rate: rate, variance_of=lambda rate: rate,
+        next_moment=lambda k, last, _, rate: rate * last,
     ),
     LawFamily(
         spellings="Geometric Geom Geo", parameters=("p", "start"), is_discrete=True,
@@ -164,6 +167,7 @@ FAMILIES = (
         density_at=lambda x, a, b: 1 / (b - a), cdf_at=lambda x, a, b: (x - a) / (b - a),
         quantile_at=lambda level, a, b: a + level * (b - a),
         mean_of=lambda a, b: (a + b) / 2, variance_of=lambda a, b: (b - a) ** 2 / 12,
+        next_moment=lambda k, last, _, a, b: (a * k * last + b**k) / (k + 1),
     ),
     LawFamily(
         spellings="Normal Gaussian N Norm", parameters=("mean mu", "variance var"),
@@ -172,6 +176,7 @@ FAMILIES = (
         density_at=_normal, cdf_at=lambda x, mean, v: normal_cdf((x - mean) / sqrt(v)),
         quantile_at=lambda level, mean, v: mean + sqrt(v) * normal_quantile(level),
         mean_of=lambda mean, v: mean, variance_of=lambda mean, v: v,
+        next_moment=lambda k, last, before, mean, v: mean * last + (k - 1) * v * before,
     ),
     LawFamily(
         spellings="Exponential Exp Expo Expon", parameters=("rate lambda",),
@@ -182,9 +187,10 @@ FAMILIES = (
         density_at=lambda x, rate: rate * exp(-rate * x), cdf_at=lambda x, rate: 1 - exp(-rate * x),
         quantile_at=lambda level, rate: -ln(1 - level) / rate,
         mean_of=lambda rate: 1 / rate, variance_of=lambda rate: 1 / rate**2,
+        next_moment=lambda k, last, _, rate: k * last / rate,
     ),
     LawFamily(
-        spellings="Gamma Gam Ga Erlang", parameters=("shape", "rate lambda"),
+        spellings="Gamma Gam Ga Erlang", parameters=("shape alpha", "rate lambda"),
         conventions=(Convention("the shape and the rate", lambda shape, rate: (shape, rate)),
                      Convention("the shape and the scale", lambda a, scale: (a, 1 / scale))),
         keywords={"scale": ("rate", lambda scale: 1 / scale)},
@@ -192,6 +198,7 @@ FAMILIES = (
         density_at=_gamma, cdf_at=lambda x, a, rate: gamma_cdf(a, rate * x),
         quantile_at=lambda level, a, rate: gamma_quantile(a, level) / rate,
         mean_of=lambda a, rate: a / rate, variance_of=lambda a, rate: a / rate**2,
+        next_moment=lambda k, last, _, a, rate: (a + k - 1) * last / rate,
     ),
     LawFamily(
         spellings="Beta Bet", parameters=("a alpha", "b beta"),
@@ -202,6 +209,7 @@ FAMILIES = (
         quantile_at=lambda level, a, b: beta_quantile(a, b, level),
         mean_of=lambda a, b: a / (a + b),
         variance_of=lambda a, b: a * b / ((a + b) ** 2 * (a + b + 1)),
+        next_moment=lambda k, last, _, a, b: (a + k - 1) * last / (a + b + k - 1),
     ),
     LawFamily(
         spellings="Laplace Lap", parameters=("location mean mu", "scale b"),
@@ -230,6 +238,7 @@ FAMILIES = (
         cdf_at=lambda x, k: gamma_cdf(k / 2, x / 2),
         quantile_at=lambda level, k: 2 * gamma_quantile(k / 2, level),
         mean_of=lambda k: k, variance_of=lambda k: 2 * k,
+        next_moment=lambda k, last, _, degrees: (degrees + 2 * k - 2) * last,
     ),
     LawFamily(
         spellings="StudentT Student t", parameters=("k df",), conventions=_DEGREES,
@@ -238,6 +247,7 @@ FAMILIES = (
         cdf_at=lambda x, k: k.apply("t_cdf", x),
         quantile_at=lambda level, k: k.apply("t_quantile", level),
         order=lambda k: k, mean_of=lambda k: 0, variance_of=lambda k: k / (k - 2),
+        next_moment=lambda k, _, before, df: (k - 1) * df * before / (df - k),
     ),
     LawFamily(
         spellings="FisherF Fisher F", parameters=("m df1", "k df2"),
@@ -248,6 +258,7 @@ FAMILIES = (
         cdf_at=lambda x, m, k: beta_cdf(m / 2, k / 2, m * x / (m * x + k)),
         quantile_at=_f_quantile, order=lambda m, k: k / 2, mean_of=lambda m, k: k / (k - 2),
         variance_of=lambda m, k: 2 * k**2 * (m + k - 2) / (m * (k - 2) ** 2 * (k - 4)),
+        next_moment=lambda k, last, _, m, df: (m + 2 * k - 2) * df * last / (m * (df - 2 * k)),
     ),
     LawFamily(
         spellings="Cauchy", parameters=("location", "scale"), conventions=_LOCATION_AND_SCALE,

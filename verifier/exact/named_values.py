@@ -20,6 +20,8 @@ class NamedValue(sympy.Function):
 
     @classmethod
     def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        if cls is t_cdf and arguments[1].could_extract_minus_sign():
+            return 1 - cls(arguments[0], -arguments[1])
         if not all(argument.is_number and argument.is_finite for argument in arguments):
             return cls.written_out(*arguments)
         value = FUNCTIONS[cls.__name__].compute(*map(from_sympy, arguments))
@@ -76,9 +78,21 @@ class gamma_quantile(NamedValue):
 class beta_quantile(NamedValue):
     is_positive = True
 
+    @classmethod
+    def written_out(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
+        a, b, level = arguments
+        return level ** (1 / a) if b == 1 else 1 - (1 - level) ** (1 / b) if a == 1 else None
+
 
 class t_cdf(NamedValue):
     is_positive = True
+
+    def fdiff(self, argindex: int = 2) -> sympy.Expr:
+        if argindex != 2:
+            return super().fdiff(argindex)
+        k, x = self.args
+        scale = sympy.sqrt(k) * FUNCTIONS["beta"].in_sympy(sympy, k / 2, sympy.S.Half)
+        return (1 + x**2 / k) ** (-(k + 1) / 2) / scale
 
 
 class t_quantile(NamedValue):

@@ -11,15 +11,15 @@ from verifier.exact.columns import read_list
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import Value, quotient
-from verifier.probability.continuous import Continuous
 from verifier.probability.custom_loss import read_loss
 from verifier.probability.distribution import Distribution
+from verifier.probability.integrable import Integrable
 from verifier.probability.law import Law
 
 
 class Dictionary:
     def __init__(self, law: Any, candidates: Iterable[Any], loss: Any) -> None:
-        if isinstance(law, Mapping | Continuous):
+        if isinstance(law, Mapping | Integrable):
             raise VerifierError(
                 f"{shown(law)} cannot be used; give a Distribution, Joint or sample"
             )

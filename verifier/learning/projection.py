@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
@@ -28,10 +28,11 @@ from verifier.exact.scalar import (
 )
 from verifier.learning.normal_equations import IntegerEquations, MomentEquations, NormalEquations
 from verifier.probability.callables import is_formula
-from verifier.probability.continuous import Continuous, read_polynomial
 from verifier.probability.distribution import Distribution
+from verifier.probability.integrable import Integrable
 from verifier.probability.joint import Joint
 from verifier.probability.points import Points, Predictor, require_parameters
+from verifier.probability.polynomials import read_polynomial
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -172,7 +173,17 @@ def project_nested(law: Any, basis: Iterable[Any], *, target: Any = None) -> Nes
     (2, 2, 0)
     """
     functions = _read_basis(basis)
-    products = _inner_products(law, functions, target)
+    return _nested(functions, _inner_products(law, functions, target))
+
+
+def project_by_products(
+    basis: Sequence[Any], inner: Callable[[int, int], Any]
+) -> NestedProjections:
+    """`inner(i, j)` is the mean product of two functions. The target comes after the basis."""
+    return _nested(_read_basis(basis), _from_products(len(basis), inner, ()))
+
+
+def _nested(functions: tuple[Any, ...], products: InnerProducts) -> NestedProjections:
     unit = products.weight * products.target_scale**2
     explained = accumulate(products.equations.gains)
     return NestedProjections(
@@ -212,13 +223,13 @@ class InnerProducts(NamedTuple):
 
 
 def _inner_products(law: Any, basis: Sequence[Any], target: Any) -> InnerProducts:
-    if not isinstance(law, Joint | Distribution | Continuous):
+    if not isinstance(law, Joint | Distribution | Integrable):
         raise VerifierError(
-            f"{shown(law)} is not a law; give a Joint, Distribution, Uniform or Normal"
+            f"{shown(law)} is not a law; give a Joint, a Distribution, or one such as Normal()"
         )
     if target is None and not isinstance(law, Joint):
         raise VerifierError(f"{shown(law)} has no response to project; give one, as in target=x**2")
-    if isinstance(law, Continuous):
+    if isinstance(law, Integrable):
         return _from_moments(law, basis, target)
 
     rows = law.rows
@@ -265,8 +276,12 @@ def _on_points(
     return NormalEquations(gram, [dot(sums, column.numerators) for column in columns]), scales
 
 
-def _from_moments(law: Continuous, basis: Sequence[Any], target: Any) -> InnerProducts:
-    *functions, goal = polynomials = [law.polynomial(function) for function in (*basis, target)]
+def _from_moments(law: Integrable, basis: Sequence[Any], target: Any) -> InnerProducts:
+    found = [read_polynomial(function) for function in (*basis, target)]
+    if None in found:
+        both = [*basis, target]
+        return _from_products(len(basis), lambda i, j: law.inner(both[i], both[j]), law.conditions)
+    *functions, goal = polynomials = [terms for terms in found if terms is not None]
     moments = law.moments(2 * max(max(terms, default=0) for terms in polynomials) + 1)
 
     def inner(left: dict[int, Value], right: dict[int, Value]) -> Value:
@@ -287,6 +302,18 @@ def _from_moments(law: Continuous, basis: Sequence[Any], target: Any) -> InnerPr
     return InnerProducts(
         equations, [1] * size, 1, entries.denominator, square, square, None, law.conditions
     )
+
+
+def _from_products(
+    size: int, inner: Callable[[int, int], Any], conditions: Conditions
+) -> InnerProducts:
+    """The function after the last of the basis is the target."""
+    *lower, (*products, square) = (
+        [read_value(inner(i, j)) for j in range(i + 1)] for i in range(size + 1)
+    )
+    gram = [[lower[max(i, j)][min(i, j)] for j in range(size)] for i in range(size)]
+    equations = NormalEquations(gram, products)
+    return InnerProducts(equations, [1] * size, 1, 1, square, square, None, conditions)
 
 
 def _are_powers(basis: Sequence[Any]) -> bool:

@@ -3,17 +3,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import cast
 
 from verifier.exact.errors import Ambiguous, VerifierError
 from verifier.meaning.context import Context
-from verifier.meaning.resolved import Index, Variable, free_in, typical, unfolded
-from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, is_letter
+from verifier.meaning.resolved import Index, Sort, Variable, free_in, sort_of, typical, unfolded
+from verifier.meaning.scope import (
+    Branch,
+    ConditionalLaw,
+    Definition,
+    JointLaw,
+    Normalising,
+    is_by_formula,
+    is_letter,
+)
 from verifier.meaning.vocabulary import Signature, matched, spelling
 from verifier.notation.printer import write
 from verifier.notation.tree import (
     Bracket,
     Call,
     Label,
+    Logic,
     Node,
     Number,
     Pair,
@@ -23,7 +33,10 @@ from verifier.notation.tree import (
     walk,
 )
 
-_EXAMPLES = "write masses {0: 1/4, 3: 3/4}, weights({0: 1, 3: 3}), sample(0, 3, 3), or a family"
+_EXAMPLES = (
+    "write masses {0: 1/4, 3: 3/4}, weights({0: 1, 3: 3}), sample(0, 3, 3), "
+    "density(2x, 0 < x < 1), or a family"
+)
 _MOST_NAMED_LABELS = 10
 
 
@@ -43,9 +56,27 @@ class NamedLaw:
     family: Signature
     arguments: tuple[Node, ...]
     keywords: frozenset[str]
+    # All the variables, if it is the law of several.
+    vector: tuple[str, ...] = ()
 
 
-def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing | NamedLaw:
+@dataclass(frozen=True, eq=False)
+class FormulaLaw:
+    """Formulas for a density or for masses, each with its region, in small letters."""
+
+    names: tuple[str, ...]
+    is_discrete: bool
+    branches: tuple[tuple[Node, Node], ...]
+
+    @property
+    def letters(self) -> list[str]:
+        return [name.lower() for name in self.names]
+
+
+ResolvedLaw = Listing | NamedLaw | FormulaLaw
+
+
+def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> ResolvedLaw:
     """The law of a variable and those declared with it, or one of its conditional laws."""
     memory = context.scope.memory
     if (id(law), "resolved") not in memory:
@@ -55,6 +86,11 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing 
         letters = (p.lower() for p, at in zip(parents, points, strict=True) if names_value(p, at))
         inside = replace(context, covariates=()).inside(name, letters)
         names, tree = ((name,), law.law) if isinstance(law, Branch) else (law.names, law.trees[0])
+        if is_by_formula(tree):
+            constants = (n for n, d in context.scope.declarations.items() if type(d) is Normalising)
+            inside = replace(
+                inside, bound=frozenset((*map(str.lower, (*names, *parents)), *constants))
+            )
         resolved = _law(inside, names, tree)
         free = free_in(Bracket("", tuple(_trees_in(resolved))))
         for parent in set(parents) - free.variables:
@@ -70,14 +106,14 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Listing 
     return memory[id(law), "resolved"]
 
 
-def _laws_of(context: Context, name: str) -> list[Listing | NamedLaw]:
+def _laws_of(context: Context, name: str) -> list[ResolvedLaw]:
     law = context.scope.laws.get(name)
     if isinstance(law, ConditionalLaw):
         return [resolve_law(context, name, branch) for branch in law.branches]
     return [resolve_law(context, name, law)] if law and not law.table else []
 
 
-def laws_behind(context: Context, names: Sequence[str]) -> Iterator[Listing | NamedLaw]:
+def laws_behind(context: Context, names: Sequence[str]) -> Iterator[ResolvedLaw]:
     """The declared laws of some variables, and of those that they are conditional on."""
     pending = list(dict.fromkeys(names))
     for name in pending:
@@ -92,7 +128,9 @@ def names_value(parent: str, point: Node | None) -> bool:
     return isinstance(point, Spelled) and point.text == parent.lower()
 
 
-def _trees_in(law: Listing | NamedLaw) -> Iterator[Node]:
+def _trees_in(law: ResolvedLaw) -> Iterator[Node]:
+    if isinstance(law, FormulaLaw):
+        return (tree for branch in law.branches for tree in branch)
     parts = [law.arguments] if isinstance(law, NamedLaw) else [*law.columns.values(), law.weights]
     return (tree for trees in parts for tree in trees or () if not isinstance(tree, Number))
 
@@ -107,8 +145,10 @@ def _written_out(context: Context, tree: Node) -> Node:
     return tree
 
 
-def _law(context: Context, names: Sequence[str], tree: Node) -> Listing | NamedLaw:
+def _law(context: Context, names: Sequence[str], tree: Node) -> ResolvedLaw:
     match _written_out(context, tree):
+        case Call(head, Bracket(_, (_, *_) as items, ())) if is_by_formula(tree):
+            return FormulaLaw(tuple(names), head.text == "pmf", _branches(context, items))
         case Bracket(_, (Pair(), *_) as items, ()):
             return _weighted(context, names, items, are_masses=True)
         case Bracket(fences, items, ()):
@@ -116,6 +156,19 @@ def _law(context: Context, names: Sequence[str], tree: Node) -> Listing | NamedL
         case Call(head, Bracket(fences, items, ())):
             return _named_law(context, names, head.text, fences, items)
     raise VerifierError(f"{write(tree)} is not a law; {_examples(context)}")
+
+
+def _branches(context: Context, items: Sequence[Node]) -> tuple[tuple[Node, Node], ...]:
+    """Each formula is followed by the conditions of its region."""
+    groups: list[list[Node]] = []
+    for item in context.resolve_all(items):
+        if sort_of(item) is not Sort.EVENT:
+            groups.append([item])
+        elif groups:
+            groups[-1].append(item)
+        else:
+            raise VerifierError("the formula comes first, as in density(3x^2, 0 <= x <= 1)")
+    return tuple((formula, Logic("and", tuple(where))) for formula, *where in groups)
 
 
 def _examples(context: Context) -> str:
@@ -145,11 +198,15 @@ def _named_law(
         return Listing(columns, is_sample=not is_uniform)
     if family is None:
         raise VerifierError(f"{text!r} is not a known law; {_examples(context)}")
-    if len(names) > 1:
+    if len(names) > 1 and family.sort is not Sort.LIST:
         raise VerifierError(f"{text} is the law of one variable; declare each on its own")
     found = matched(text, items, family.slots, range(len(family.slots)))
-    arguments = context.resolve_all(found[place][1] for place in range(len(family.slots)))
-    return NamedLaw(names[0], family, arguments, frozenset(word for word, _ in found.values()))
+    arguments = tuple(
+        context.resolve(found[place][1]) if place in found else cast(Node, slot.default)
+        for place, slot in enumerate(family.slots)
+    )
+    keywords = frozenset(word for word, _ in found.values())
+    return NamedLaw(names[0], family, arguments, keywords, tuple(names) if names[1:] else ())
 
 
 def _weighted(

@@ -59,6 +59,10 @@ class Definition(Declaration):
         return set(self.arguments)
 
 
+class Normalising(Definition):
+    """The constant that made the mass of a density 1. In a density it is unknown again."""
+
+
 @dataclass(frozen=True, eq=False)
 class JointLaw(Declaration):
     """One variable or several, with their law as a tree or as the rows of a table."""
@@ -73,6 +77,14 @@ class JointLaw(Declaration):
     @property
     def trees(self) -> list[Node]:
         return [self.source] if isinstance(self.source, Node) else []
+
+    @property
+    def is_by_formula(self) -> bool:
+        return is_by_formula(self.source)
+
+    @property
+    def own_letters(self) -> set[str]:
+        return set(map(str.lower, self.names)) if self.is_by_formula else set()
 
 
 @dataclass(frozen=True)
@@ -242,6 +254,10 @@ def _without_queries(fact: Node) -> Definition:
         return node.bracket if isinstance(node, Call) and node.name.text in ("P", "E") else node
 
     return Definition(rewrite(fact, bare))
+
+
+def is_by_formula(law: object) -> bool:
+    return isinstance(law, Call) and law.name.text in ("density", "pdf", "pmf")
 
 
 def is_letter(text: str) -> bool:

@@ -13,10 +13,10 @@ from verifier.meaning.environment import Budget, Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import free_in, variable
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import ConditionalLaw, JointLaw
+from verifier.meaning.scope import ConditionalLaw, JointLaw, is_by_formula
 from verifier.meaning.showing import write_value
 from verifier.notation.tree import Node
-from verifier.probability.continuous import Continuous
+from verifier.probability.integration.iterated import Measure
 from verifier.solving.laws import law_space, table_space
 from verifier.solving.spaces import Space
 
@@ -102,10 +102,10 @@ def declared_space(env: Environment, name: str, law: JointLaw) -> Space:
     return remembered(env, law, (), build)
 
 
-def continuous_law(env: Environment, name: str) -> Continuous | None:
-    """The law of a variable that is declared with a continuous one."""
+def continuous_law(env: Environment, name: str) -> Measure | None:
+    """The law of a variable that is declared by itself, with an infinite one."""
     law = env.scope.laws.get(name)
-    if not isinstance(law, JointLaw):
+    if not isinstance(law, JointLaw) or law.names[1:]:
         return None
     return next(iter(declared_space(env, name, law).continuous.values()), None)
 
@@ -117,15 +117,9 @@ def _conditional_space(env: Environment, parents: Space, name: str, law: Conditi
     try:
         spaces = {point: _branch_space(apart, name, law, point) for point in dict.fromkeys(points)}
     finally:
-        env.ledger.include(apart.ledger)
+        env.ledger.parameters.update(apart.ledger.parameters)
     space = parents.followed_by([spaces[point] for point in points])
-    for condition in (*space.conditions, *apart.ledger.conditions):
-        if condition.free_symbols & parents.continuous.keys():
-            raise Undecided(
-                f"the law of {name} is valid only for some values of a continuous variable; "
-                "let that variable move its values, and not its masses or its spread"
-            )
-    return space
+    return replace(space, conditions=(*space.conditions, *apart.ledger.conditions))
 
 
 def _branch_space(
@@ -133,7 +127,7 @@ def _branch_space(
 ) -> Space:
     context, outcome = Resolver(env.scope), dict(zip(law.parents, point, strict=True))
     for branch in law.branches:
-        letters = {}
+        letters = {p.lower(): outcome[p] for p in law.parents} if is_by_formula(branch.law) else {}
         for parent, tree in zip(law.parents, branch.point, strict=True):
             if names_value(parent, tree):
                 letters[parent.lower()] = outcome[parent]

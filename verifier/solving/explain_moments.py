@@ -103,6 +103,8 @@ def _by_moments(work: Working, tree: Node, given: Sequence[Node]) -> Nodes:
     if others or len(symbols) != 1 or symbols_in(cell) != set(symbols):
         return []
     named = variable(symbols[0].name)
+    if not cell.is_polynomial(*symbols):
+        return []
     powers = cell.as_poly(*symbols).terms()[::-1]
     if not 1 < len(powers) <= MAX_SHOWN_TERMS or not all(c.is_Rational for _, c in powers):
         return []

@@ -1,67 +1,126 @@
 """The table of families, and the rows of any declared law."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import compress
 from typing import Any
 
-import sympy
-
 from verifier import probability
-from verifier.exact.errors import VerifierError
-from verifier.meaning.distributions import Listing, NamedLaw
+from verifier.exact import named_laws
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.family import LawFamily
+from verifier.meaning.distributions import FormulaLaw, Listing, NamedLaw, ResolvedLaw
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate, number
-from verifier.meaning.showing import write_value
+from verifier.meaning.resolved import Sort
+from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import for_library, in_sympy
 from verifier.meaning.values import NUMBER
 from verifier.meaning.vocabulary import Signature, Slot
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, Power, squared, whole
-from verifier.probability.continuous import Continuous
+from verifier.probability.family_laws import family_law, replacement
+from verifier.probability.integration.stretches import Coordinate
 from verifier.probability.weights import read_weights
-from verifier.solving.spaces import Space
+from verifier.solving import vector_laws
+from verifier.solving.densities import formula_space
+from verifier.solving.spaces import Space, Varying
 from verifier.tables.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
 class LawRecord(Signature):
-    # The library's law, from one sympy value for each slot.
-    build: Callable[..., Any]
+    family: LawFamily | None = None
+    # The library's finite law, from one sympy value for each slot, and how many are counts.
+    listed: Callable[..., Any] | None = None
+    counts: int = 0
+    # The space of several variables, from their names and one value for each slot.
+    vector: Callable[..., Space] | None = None
     # Where books differ on its arguments, what a reader is told of the way they were taken.
     convention: Callable[[NamedLaw], str | None] | None = None
 
 
-def _family(spellings: str, build: Callable[..., Any], *arguments: str, **more: Any) -> LawRecord:
-    return LawRecord(spellings, tuple(map(Slot, arguments)), build=build, **more)
+def _call(law: NamedLaw, *arguments: Node | str) -> str:
+    parts = (one if isinstance(one, str) else write(one) for one in arguments)
+    return f"{law.family.name}({', '.join(parts)})"
 
 
 def _second_is_variance(law: NamedLaw) -> str | None:
     mean, variance = law.arguments
-    if law.keywords & {"variance", "var"} or isinstance(variance, Power) or variance == whole(1):
+    is_said = law.keywords - {"", "mean", "mu"} or law.vector
+    if is_said or isinstance(variance, Power) or variance == whole(1):
         return None
-    given, other = (f"Normal({write(mean)}, {write(v)})" for v in (variance, squared(variance)))
-    return f"in {given}, {write(variance)} is the variance; if it is the SD, write {other}"
+    given, other = (_call(law, mean, v) for v in (variance, squared(variance)))
+    whose = " of the logarithm" * (law.family.name == "LogNormal")
+    return f"in {given}, {write(variance)} is the variance{whose}; if it is the SD, write {other}"
 
+
+def _last_is_rate(rival: str) -> Callable[[NamedLaw], str | None]:
+    def remark(law: NamedLaw) -> str | None:
+        *others, rate = law.arguments
+        if law.keywords - {"", "shape", "alpha"} or rate == whole(1):
+            return None
+        given, other = _call(law, *others, rate), _call(law, *others, f"{rival}={write(rate)}")
+        return f"in {given}, {write(rate)} is the rate; if it is the {rival}, write {other}"
+
+    return remark
+
+
+def _counts_trials(law: NamedLaw) -> str | None:
+    if not isinstance(law.arguments[-1], Known):
+        return None
+    given, other = _call(law, *law.arguments[:-1]), _call(law, *law.arguments[:-1], "start=0")
+    return f"{given} counts the trials; to count only the failures, write {other}"
+
+
+def _population_first(law: NamedLaw) -> str | None:
+    if "" not in law.keywords:
+        return None
+    size, good, drawn = map(write, law.arguments)
+    return (
+        f"{_call(law, *law.arguments)} is {drawn} draws from {size}, of which {good} are successes"
+    )
+
+
+# What a family has here beyond its record in the table.
+_MORE: dict[str, dict[str, Any]] = {
+    "Bernoulli": {"listed": probability.bernoulli},
+    "Binomial": {"listed": probability.binomial, "counts": 1},
+    "DiscreteUniform": {"listed": probability.discrete_uniform, "counts": 2},
+    "Hypergeometric": {
+        "listed": probability.hypergeometric,
+        "counts": 3,
+        "convention": _population_first,
+    },
+    "Geometric": {"convention": _counts_trials},
+    "NegativeBinomial": {"convention": _counts_trials},
+    "Normal": {
+        "convention": _second_is_variance,
+        "vector": vector_laws.normal_vector,
+        "sort": Sort.LIST,
+    },
+    "LogNormal": {"convention": _second_is_variance},
+    "Exponential": {"convention": _last_is_rate("mean")},
+    "Gamma": {"convention": _last_is_rate("scale")},
+}
+
+
+def _record(family: LawFamily) -> LawRecord:
+    slots = []
+    for words in family.parameters:
+        others = (more for more, (name, _) in family.keywords.items() if name == words.split()[0])
+        slots.append(Slot(" ".join((words, *others)), default=_DEFAULTS.get(words)))
+    return LawRecord(family.spellings, tuple(slots), family=family, **_MORE.get(family.name, {}))
+
+
+_DEFAULTS = {"start": Known(Fraction(1))}
 
 FAMILIES = (
-    _family("Bernoulli Bern Ber", probability.bernoulli, "p"),
-    _family("Binomial Bin B", probability.binomial, "n", "p"),
-    _family("DiscreteUniform DU", probability.discrete_uniform, "a low", "b high"),
-    _family(
-        "Hypergeometric Hypergeom",
-        probability.hypergeometric,
-        "N population",
-        "K successes",
-        "n draws",
-    ),
-    _family("Uniform Unif U", probability.Uniform, "a low", "b high"),
-    _family(
-        "Normal Gaussian N",
-        probability.Normal,
-        "mean mu",
-        "variance var",
-        convention=_second_is_variance,
+    *map(_record, named_laws.FAMILIES),
+    LawRecord(
+        "Multinomial Mult", (Slot("n"), Slot("p")), Sort.LIST, vector=vector_laws.multinomial
     ),
 )
 
@@ -72,19 +131,42 @@ def table_space(table: Table) -> Space:
     return space if all(weights) else space.rows(list(compress(range(len(space)), weights)))
 
 
-def law_space(law: Listing | NamedLaw, env: Environment) -> Space:
+def law_space(law: ResolvedLaw, env: Environment) -> Space:
+    if isinstance(law, FormulaLaw):
+        return formula_space(law, env)
     if isinstance(law, Listing):
         columns = {name: _cells(trees, env) for name, trees in law.columns.items()}
         if law.weights is None:
             return Space(columns, [1] * len(next(iter(columns.values()))), is_sample=law.is_sample)
         given = [for_library(number(tree, env)) for tree in law.weights]
         return _weighted(columns, given, are_masses=law.are_masses)
-    assert isinstance(law.family, LawRecord)
-    built = law.family.build(*(in_sympy(number(tree, env)) for tree in law.arguments))
-    if isinstance(built, Continuous):
-        symbol = sympy.Dummy(law.name, real=True)
-        return Space({law.name: [symbol]}, (1,), built.conditions, {symbol: built})
-    return Space({law.name: built.rows.atoms}, built.rows.weights, built.conditions)
+    return _named_space(law, env)
+
+
+def _named_space(law: NamedLaw, env: Environment) -> Space:
+    record = law.family
+    assert isinstance(record, LawRecord)
+    family = record.family
+    replacing = law.keywords.intersection(" ".join(family.keywords if family else ()).split())
+    if record.vector and (law.vector or family is None):
+        if replacing or not law.vector:
+            raise VerifierError(
+                "a law of several variables is declared as in (X, Y) ~ Normal([0, 1], "
+                "[[2, 1], [1, 2]]) or (A, B) ~ Multinomial(10, [1/4, 3/4])"
+            )
+        return record.vector(law.vector, *(evaluate(tree, env) for tree in law.arguments))
+    assert family is not None
+    values = [in_sympy(number(tree, env)) for tree in law.arguments]
+    is_random = any(value.has(Varying, Coordinate) for value in values)
+    if record.listed and not is_random and all(one.is_number for one in values[: record.counts]):
+        with suppress(LimitExceeded):  # too many values to list
+            built = record.listed(*values)
+            return Space({law.name: built.rows.atoms}, built.rows.weights, built.conditions)
+    keywords = {word: values[replacement(family, word)[0]] for word in replacing}
+    named, symbol = family_law(family, values, keywords), Varying(law.name, real=True)
+    # What it asks of other variables is checked at each of their values.
+    conditions = tuple(one for one in named.conditions if not one.has(Varying))
+    return Space({law.name: [symbol]}, (1,), conditions, {symbol: named})
 
 
 def _cells(trees: Sequence[Node], env: Environment) -> list[Any]:

@@ -28,6 +28,7 @@ from verifier.meaning.scope import (
 from verifier.meaning.typed import read
 from verifier.notation.tree import Bracket, Call, Name, walk
 from verifier.solving.answers import Answer
+from verifier.solving.densities import with_constant
 from verifier.solving.dependence import declared_space
 from verifier.solving.laws import law_space
 from verifier.solving.outcomes import solution_of
@@ -60,6 +61,7 @@ class Model:
         with bounded_depth(), assuming(scope.ranges):
             for name in names if set(names) & scope.samples.keys() else names[:1]:
                 _try_out(scope, name)
+                scope = with_constant(scope, name)
             if scope.facts:
                 knowledge_of(Environment(scope))
         self.scope = scope

@@ -1,28 +1,28 @@
 """Queries about the law of a formula: moments, probabilities and quantiles."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-import sympy
-
-from verifier.exact.cells import split_line
+from verifier.exact.assumed import also_assuming
 from verifier.exact.errors import LimitExceeded, Undefined
-from verifier.exact.formulas import holds
-from verifier.exact.real import Real
+from verifier.exact.scalar import read_value
 from verifier.meaning.comparison import least
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import free_in, unfolded
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.showing import Known
-from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbol, symbols_in
+from verifier.meaning.symbolic import for_library, from_library, in_sympy
+from verifier.meaning.sympy_text import write_number
 from verifier.meaning.values import Datum, Lookup, Numeric, one_of
 from verifier.notation import tree as t
-from verifier.notation.printer import write
 from verifier.probability import zero_one
-from verifier.probability.continuous import Continuous
-from verifier.solving.dependence import UnknownDependence, continuous_law
-from verifier.solving.observing import Given, NotKnownExactly, Observed, Quantity, impossible
+from verifier.probability.family_laws import FamilyLaw
+from verifier.probability.integrable import Integrable
+from verifier.probability.shape import described
+from verifier.solving.dependence import UnknownDependence
+from verifier.solving.observing import NotKnownExactly, Observed, Quantity
+from verifier.solving.spaces import Space
 
 MAX_LISTED_ATOMS = 10_000
 
@@ -56,7 +56,9 @@ def variance(y: Quantity) -> Datum:
 
 
 def standard_deviation(y: Quantity) -> Datum:
-    return y.given.env.ledger.operate("sqrt", variance(y))
+    ledger, spread = y.given.env.ledger, variance(y)
+    with also_assuming(tuple(ledger.conditions) if y.observed.integrals else ()):
+        return ledger.operate("sqrt", spread)
 
 
 def covariance(x: Quantity, y: Quantity) -> Datum:
@@ -89,34 +91,7 @@ def _covariance(observed: Observed, i: int, j: int) -> Datum:
 
 def probability(*events: Quantity) -> Datum:
     given, event = events[0].given, t.Logic("and", tuple(one.tree for one in events))
-    name, *others = free_in(t.Logic("and", (event, *given.events))).variables or [""]
-    if others or (law := continuous_law(given.env, name)) is None:
-        return from_library(given.observe(event).moment(0))
-    condition = t.Logic("and", given.events)
-    if (whole := _mass(given, condition, name, law)) == 0:
-        raise impossible(condition)
-    part = _mass(given, t.Logic("and", (*given.events, *event.operands)), name, law)
-    return given.env.ledger.operate("divide", part, whole)
-
-
-def _mass(given: Given, event: t.Node, name: str, law: Continuous) -> Real:
-    """That of the intervals on which an event in one continuous variable holds."""
-    env = given.env.at({name: symbol(name)})
-
-    def is_inside() -> Datum | None:
-        apart = env.apart()
-        truth = evaluate(event, apart)
-        return truth if all(map(holds, apart.ledger.conditions)) else None
-
-    mass: Real = Fraction(0)
-    for cell, truth in split_line(symbol(name), is_inside):
-        if truth is not False and not cell.is_point:
-            high = Fraction(1) if cell.high is None else from_library(law.cdf(cell.high))
-            share = high - (0 if cell.low is None else from_library(law.cdf(cell.low)))
-            if truth is None and share != 0:
-                raise Undefined(f"{write(event)} has no meaning at some values of {name}")
-            mass += share
-    return mass
+    return from_library(given.observe(event).moment(0))
 
 
 def cdf(y: Quantity, at: Numeric) -> Datum:
@@ -128,30 +103,52 @@ def median(y: Quantity) -> Datum:
 
 
 def quantile(y: Quantity, level: Numeric) -> Datum:
-    observed = y.observed
-    if not observed.is_continuous(cells := observed.columns[0]):
-        return from_library(observed.law.quantile(in_sympy(level)))
-    # A line in one continuous variable takes its quantiles along.
-    letter, *others = symbols_in(tuple(cells))
-    cell = cells[0]
-    if cells[1:] or others or not cell.is_polynomial(letter) or sympy.degree(cell, letter) != 1:
-        raise NotKnownExactly
-    slope, intercept = map(from_library, sympy.Poly(cell, letter).all_coeffs())
-    flipped = 1 - in_sympy(level) if least([slope, Fraction(0)]) == (0,) else in_sympy(level)
-    return intercept + slope * from_library(observed.space.continuous[letter].quantile(flipped))
+    with y.observed.any_law() as found:
+        return from_library(found.quantile(in_sympy(level)))
+
+
+def density(y: Quantity, at: Numeric) -> Datum:
+    with y.observed.any_law() as found:
+        if isinstance(found, Integrable):
+            return from_library(found.density(in_sympy(at)))
+    return probability(replace(y, tree=t.equation(y.tree, Known(at))))
 
 
 def mode(y: Quantity) -> Datum:
     observed = y.observed
     if str not in kinds_in(observed.columns[0]):
-        return from_library(observed.law.minimizers(zero_one))
+        with observed.any_law() as found:
+            return from_library(found.minimizers(zero_one))
     labels, chances = zip(*masses(observed).pairs, strict=True)
     return one_of([labels[index] for index in least(chances, greatest=True)])
 
 
-def law(*ys: Quantity) -> Lookup:
+@dataclass(frozen=True)
+class Declared:
+    """An infinite law, as it would be declared."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def law(*ys: Quantity) -> Any:
     trees = tuple(y.tree for y in ys)
-    return masses(ys[0].given.observe(t.Bracket("()", trees) if trees[1:] else trees[0]))
+    observed = ys[0].given.observe(t.Bracket("()", trees) if trees[1:] else trees[0])
+    if observed.integrals is None:
+        return masses(observed)
+    if (pairs := observed.integrals.masses()) is not None:
+        values, chances = zip(*pairs, strict=True)
+        return masses(Observed(Space({}, list(map(read_value, for_library(chances)))), [values]))
+    if trees[1:]:
+        raise NotKnownExactly
+    name = getattr(unfolded(trees[0]), "name", "")
+    with observed.any_law() as found:
+        assert isinstance(found, Integrable)
+        if isinstance(found, FamilyLaw):
+            return Declared(found.written(write_number))
+        return Declared(described(found, name.lower() if name.isalpha() else "x", write_number))
 
 
 def masses(observed: Observed) -> Lookup:

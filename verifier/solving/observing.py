@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -13,23 +14,27 @@ from typing import Any
 import sympy
 
 from verifier.exact.columns import Column, as_column, dot, equal_rows, selected, total
-from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.exact.real import Irrational
 from verifier.exact.scalar import express, is_symbolic, quotient, read_value
 from verifier.meaning.arguments import conjuncts
 from verifier.meaning.comparison import relate
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import Unobserved, evaluate
-from verifier.meaning.resolved import Variable, free_in, unfolded
+from verifier.meaning.resolved import Variable, free_in, unfolded, variable
 from verifier.meaning.rows import ROWS_PER_COLUMN_STEP, kinds_in
-from verifier.meaning.showing import Known, write_value
+from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import for_library, from_library, symbols_in
 from verifier.meaning.values import NUMBER, Datum, Random, cells_of, joined
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, Relation, equation
-from verifier.probability import Distribution, Uniform
+from verifier.probability import Distribution
+from verifier.probability.family_laws import FamilyLaw
+from verifier.probability.integration.iterated import Measure
+from verifier.probability.protocol import Univariate
 from verifier.solving.dependence import continuous_law, joint_space, remembered
-from verifier.solving.spaces import Space
+from verifier.solving.integrating import Integrals, as_number, asks_inside, impossible
+from verifier.solving.spaces import Space, Varying
 
 # With more roots or logarithms than this, a moment is left as a sum and not multiplied out.
 _MOST_EXPANDED = 12
@@ -38,9 +43,8 @@ _MOST_EXPANDED = 12
 class NotKnownExactly(Undecided):
     def __init__(self) -> None:
         super().__init__(
-            "of continuous variables, only moments of polynomials, and the probabilities and "
-            "quantiles of one variable, are known exactly; ask for one such as E[X^2] or "
-            "P(X <= 1), or declare a finite law"
+            "this needs a finite law, and the variables here have infinitely many values; "
+            "ask for a moment, a probability or a quantile, or declare a finite law"
         )
 
 
@@ -50,18 +54,28 @@ class Observed:
 
     space: Space
     columns: Sequence[Sequence[Any]]
+    # Set if a formula varies within a row. Its cells then only show that it does.
+    integrals: Integrals | None = None
 
     def rows(self, indices: Sequence[int]) -> Observed:
         columns = [selected(cells, indices) for cells in self.columns]
         return Observed(self.space.rows(indices), columns)
 
     def is_continuous(self, cells: Sequence[Any]) -> bool:
-        continuous = self.space.continuous.keys()
-        return bool(continuous) and bool(symbols_in(tuple(cells)) & continuous)
+        return bool(self.integrals) and any(type(s) is Varying for s in symbols_in(tuple(cells)))
 
     def require_finite(self, cells: Sequence[Any]) -> None:
         if self.is_continuous(cells):
             raise NotKnownExactly
+
+    @contextmanager
+    def any_law(self) -> Iterator[Univariate]:
+        """That of the first formula, finite or not."""
+        if self.integrals is None:
+            yield self.law
+        else:
+            with self.integrals.noted():
+                yield self.integrals.law()
 
     @cached_property
     def law(self) -> Distribution:
@@ -83,26 +97,20 @@ class Observed:
 
     def moment(self, *places: int) -> Any:
         """The mean of the product of some formulas, as a library value or a certified real."""
+        if self.integrals:
+            return self.integrals.moment(*places)
         weights = self.space.weights
         if self._is_long:
             rows = zip(*(self.columns[place] for place in places), strict=True)
             return dot((reduce(mul, row) for row in rows), weights) / sum(weights)
         product = reduce(Column.times, (self._numbers[place] for place in places))
-        if self.space.continuous:
-            product = as_column(numeric(self.integrated(map(from_library, product.values()))))
         return quotient(product.dot(weights), total(weights))
 
-    def integrated(self, cells: Iterable[Any]) -> list[Any]:
-        """At each row, the mean of a polynomial in the continuous variables."""
-        means = list(cells)
-        for symbol, law in reversed(list(self.space.continuous.items())):
-            for place, cell in enumerate(means):
-                if symbol in symbols_in(cell):
-                    if not cell.is_polynomial(symbol):
-                        raise NotKnownExactly
-                    factors = list(map(read_value, sympy.Poly(cell, symbol).all_coeffs()[::-1]))
-                    means[place] = from_library(dot(factors, law.moments(len(factors))))
-        return means
+    def integrated(self) -> Observed:
+        """A finite law, with the mean of the first formula at each row in place of its value."""
+        if not self.integrals:
+            return self
+        return _collapsed(self.integrals, [self.integrals.row_means(), *self.columns[1:]])
 
 
 def numeric(cells: Sequence[Any]) -> Sequence[Any]:
@@ -114,10 +122,7 @@ def numeric(cells: Sequence[Any]) -> Sequence[Any]:
         return Column(list(map(int, cells)))
     for cell in cells:
         if not isinstance(cell, (*NUMBER, bool)):
-            remedy = (
-                "labels go in conditions" if isinstance(cell, str) else "a law is declared with ~"
-            )
-            raise VerifierError(f"{write_value(cell)} is not a number; {remedy}")
+            as_number(cell)  # which refuses it
     return list(map(for_library, cells))
 
 
@@ -149,14 +154,18 @@ class Given:
                 return groups[self.point]
         events = self.events
         tag = "observed", len(trees), 0
-        return remembered(self.env, tag, trees + events, lambda env: _observe(env, trees, events))
+        found = remembered(self.env, tag, trees + events, lambda env: _observe(env, trees, events))
+        if found.integrals:  # they are worked out later, on the ledger of the query that asks
+            env = Environment(self.env.scope, self.env.ledger, found.integrals.env.values)
+            return replace(found, integrals=replace(found.integrals, env=env))
+        return found
 
     def _groups(self, env: Environment, trees: tuple[Node, ...]) -> dict[Any, Observed]:
         """The rows at each value of the keys, in one pass, if equal values are easy to tell."""
         observed = _observe(env, trees + self.keys, self.stated)
         columns = observed.columns[len(trees) :]
         exact = all(kinds_in(cells) <= {Fraction, str, bool} for cells in columns)
-        if not exact or observed.space.conditions:
+        if not exact or observed.space.conditions or observed.integrals:
             return {}
         places = equal_rows(columns)
         env.ledger.budget.spend(len(places) * 10)
@@ -182,8 +191,10 @@ def _observe(env: Environment, trees: Sequence[Node], events: Sequence[Node]) ->
     names = frozenset(fixed)
     while True:
         space = joint_space(env, names, fixed)
-        env.ledger.require(*space.conditions)
+        env.ledger.require(*(one for one in space.conditions if not one.has(Varying)))
         try:
+            if space.continuous:
+                return _observe_infinite(env, space, tuple(trees), events)
             for event in events:
                 space = _restricted(env, space, event)
             return Observed(space, [_over(env, space, tree) for tree in trees])
@@ -191,6 +202,48 @@ def _observe(env: Environment, trees: Sequence[Node], events: Sequence[Node]) ->
             if missing.name in names:
                 raise VerifierError(str(missing)) from None
             names |= {missing.name}
+
+
+def _observe_infinite(
+    env: Environment, space: Space, trees: tuple[Node, ...], events: Sequence[Node]
+) -> Observed:
+    """What cannot be told row by row is left to the integrals."""
+
+    def require_variables(tree: Node) -> None:
+        for name in sorted(free_in(tree).variables - space.columns.keys()):
+            evaluate(variable(name), env.at({n: c[0] for n, c in space.columns.items()}).apart())
+
+    pending, columns = [], []
+    for event in events:
+        try:
+            space = _restricted(env, space, event)
+        except NotKnownExactly:
+            require_variables(event)
+            pending.append(event)
+    for tree in trees:
+        try:
+            columns.append(_over(env, space, tree))
+        except NotKnownExactly:
+            require_variables(tree)
+            columns.append([next(iter(space.continuous))] * len(space))
+    integrals = Integrals(env, space, trees, tuple(pending))
+    observed = Observed(space, columns, integrals)
+    return observed if any(map(observed.is_continuous, columns)) else _collapsed(integrals, columns)
+
+
+def _collapsed(integrals: Integrals, columns: Sequence[Sequence[Any]]) -> Observed:
+    """The rows with their weights integrated, for formulas that are constant in each."""
+    space, weights = integrals.space, list(map(read_value, integrals.weights[1]))
+    varies = Observed(space, (), integrals).is_continuous
+    finite = {name: cells for name, cells in space.columns.items() if not varies(cells)}
+    conditions = tuple(one for one in space.conditions if not one.has(Varying))
+    possible = [i for i, weight in enumerate(weights) if is_symbolic(weight) or weight != 0]
+    return Observed(Space(finite, weights, conditions), columns).rows(possible)
+
+
+def is_infinite(env: Environment, name: str) -> bool:
+    """Whether a variable has a law, whose values are not listed."""
+    return name in env.scope.laws and bool(Given(env).observe(variable(name)).integrals)
 
 
 def _split_events(env: Environment, events: Sequence[Node]) -> tuple[dict[str, Any], list[Node]]:
@@ -203,14 +256,23 @@ def _split_events(env: Environment, events: Sequence[Node]) -> tuple[dict[str, A
                 law, name = continuous_law(env, named.name), named.name
                 is_open = law or name not in env.scope.declarations
                 if is_open and name not in fixed and not free_in(right).variables:
-                    value = fixed[name] = evaluate(right, env)
-                    if isinstance(law, Uniform) and not symbols_in(value):
-                        low, high = map(from_library, law.arguments)
-                        if relate("<", value, low) or relate(">", value, high):
-                            raise impossible(event)
-                    continue
+                    value = evaluate(right, env)
+                    if law is None or symbols_in(value) or _is_inside(law, value, event):
+                        fixed[name] = value
+                        continue
         rest.append(event)
     return fixed, rest
+
+
+def _is_inside(law: Measure, value: Any, event: Node) -> bool:
+    """False leaves it to the integrals to weigh the value."""
+    if not isinstance(law, FamilyLaw) or law.is_discrete:
+        return False
+    low, high = (end if end.is_infinite else from_library(end) for end in law.ends())
+    with suppress(Undecided):
+        if relate("<", value, low) or relate(">", value, high):
+            raise impossible(event)
+    return True
 
 
 def _restricted(env: Environment, space: Space, event: Node) -> Space:
@@ -220,7 +282,7 @@ def _restricted(env: Environment, space: Space, event: Node) -> Space:
     if not (indices := list(compress(range(len(space)), truths))):
         raise impossible(event)
     space = space.rows(indices)
-    if is_symbolic(weight := total(space.weights)):
+    if is_symbolic(weight := total(space.weights)) and not express(weight).has(Varying):
         env.ledger.require(sympy.Gt(express(weight), 0))
     return space
 
@@ -228,21 +290,18 @@ def _restricted(env: Environment, space: Space, event: Node) -> Space:
 def _over(env: Environment, space: Space, tree: Node) -> Sequence[Any]:
     """The value at each row. Nothing may be assumed of a continuous variable, not even its sign."""
     env.ledger.budget.spend(1 + len(space) // ROWS_PER_COLUMN_STEP)
+    if space.continuous and asks_inside(tree):
+        raise NotKnownExactly
     apart = env.at({name: Random(cells) for name, cells in space.columns.items()}).apart()
     try:
         value = joined(evaluate(tree, apart))
-    except Undecided:
-        if space.continuous:
+        if any(condition.has(Varying) for condition in apart.ledger.conditions):
+            raise NotKnownExactly
+    except Undecided as error:
+        if space.continuous and not isinstance(error, Ambiguous):
             raise NotKnownExactly from None
         raise
     finally:
-        env.ledger.include(apart.ledger)
-    if any(
-        condition.free_symbols & space.continuous.keys() for condition in apart.ledger.conditions
-    ):
-        raise NotKnownExactly
+        env.ledger.parameters.update(apart.ledger.parameters)
+        env.ledger.require(*(one for one in apart.ledger.conditions if not one.has(Varying)))
     return cells_of(value, len(space))
-
-
-def impossible(event: Node) -> Undefined:
-    return Undefined(f"{write(event)} has probability 0; condition on an event that can happen")

@@ -1,6 +1,6 @@
 """The value of a whole query, with its conditions, and case by case if a parameter decides it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from verifier.exact.assumed import assuming
+from verifier.exact.assumed import assuming, sign_under
 from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
 from verifier.exact.columns import equal_rows
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
@@ -18,14 +18,15 @@ from verifier.exact.scalar import as_expression, read_value
 from verifier.meaning.environment import Budget, Environment, Ledger
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.ranges import without_implied
-from verifier.meaning.resolved import Query, Sort, Variable, asked, sort_of, unfolded
+from verifier.meaning.resolved import Query, Sort, asked, sort_of, unfolded
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.scope import Scope, is_covariate_letter
+from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library, in_sympy, map_numbers, numbers_in, symbol
 from verifier.meaning.values import Lookup, Span
 from verifier.notation.printer import write
-from verifier.notation.tree import Bracket, Node
-from verifier.solving.dependence import UnknownDependence, continuous_law
+from verifier.notation.tree import Bracket, Node, equation
+from verifier.solving.dependence import UnknownDependence
 from verifier.solving.observing import Given
 from verifier.solving.structure.determining import Undetermined, as_a_whole
 from verifier.solving.structure.routing import lowered_formula
@@ -72,10 +73,25 @@ def _solution(scope: Scope, tree: Node) -> Solution:
         except Undecided:
             pass
     conditions = without_implied(scope, env.ledger.conditions)
+    conditions = tuple(
+        one
+        for one in conditions
+        if not (isinstance(one, sympy.Ne) and sign_under(conditions, one.lhs - one.rhs))
+    )
+    conditions = _by_parameter(conditions)
     # As a range, `a != 0` would be harder to read.
     if not all(isinstance(condition, sympy.Ne) for condition in conditions):
         conditions = simplify_conditions(conditions)
     return Solution(map_numbers(_tidy, value), conditions)
+
+
+def _by_parameter(conditions: Conditions) -> Conditions:
+    """The inequalities in one parameter alone become its range."""
+    groups: dict[Any, list[sympy.Basic]] = {}
+    for one in conditions:
+        is_range = len(one.free_symbols) == 1 and not isinstance(one, sympy.Eq | sympy.Ne)
+        groups.setdefault(min(one.free_symbols) if is_range else one, []).append(one)
+    return tuple(c for g in groups.values() for c in (simplify_conditions(g) if g[1:] else g))
 
 
 def _value(env: Environment, tree: Node) -> Any:
@@ -91,8 +107,8 @@ def _value(env: Environment, tree: Node) -> Any:
         raise VerifierError(f"{write(tree)} is random; ask for P({write(tree)})")
     tree, env = lowered_formula(unfolded(tree), env)
     match tree:
-        case Query(keys=(Variable(name=name),)) if continuous_law(env, name):
-            return evaluate(tree, env.at({name: symbol("x")}))
+        case Query(keys=(_, *_)) if _are_infinite(env, tree.keys):
+            return _by_infinite_keys(env, tree)
         case Query(keys=(_, *_) as keys):
             observed = Given(env).observe(Bracket("()", keys), tree)
             observed.require_finite(observed.columns[0])
@@ -102,6 +118,26 @@ def _value(env: Environment, tree: Node) -> Any:
                 pairs.sort(key=itemgetter(0))
             return Lookup(tuple(pairs))
     return evaluate(asked("law", tree), env)
+
+
+def _are_infinite(env: Environment, keys: Sequence[Node]) -> bool:
+    return Given(env).observe(*keys).integrals is not None
+
+
+def _by_infinite_keys(env: Environment, query: Query) -> Any:
+    """A formula in x, or in x1, x2 and so on; but a table, if the values turn out to be few."""
+
+    def at(values: Sequence[Any]) -> Any:
+        events = (equation(key, Known(v)) for key, v in zip(query.keys, values, strict=True))
+        return evaluate(replace(query, keys=(), events=(*events, *query.events)), env)
+
+    key, *others = query.keys
+    integrals = Given(env, query.events).observe(key).integrals
+    if not others and integrals and (pairs := integrals.masses()):
+        return Lookup(tuple((value, at([value])) for value, _ in pairs))
+    letters = [symbol(f"x{place + 1}" if others else "x") for place in range(len(query.keys))]
+    env.ledger.parameters.update(letters)
+    return at(letters)
 
 
 def _deciding_parameter(env: Environment) -> sympy.Symbol | None:
@@ -153,7 +189,8 @@ def _by_cases(scope: Scope, tree: Node, parameter: sympy.Symbol) -> Solution:
 
 
 def _own(env: Environment, parameter: sympy.Symbol) -> Iterator[sympy.Basic]:
-    return (c for c in list(env.ledger.conditions) if c.free_symbols <= {parameter})
+    own = (c for c in list(env.ledger.conditions) if c.free_symbols <= {parameter})
+    return (c for c in own if not c.has(sympy.floor))  # being whole is no range
 
 
 def _tidy(number: Any) -> Any:

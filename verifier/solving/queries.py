@@ -16,6 +16,7 @@ from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.meaning.values import Datum, Members, cells_of, for_each
 from verifier.meaning.vocabulary import Role, Slot, Vocabulary
 from verifier.solving import (
+    densities,
     explain_moments,
     explain_projections,
     explain_risks,
@@ -91,6 +92,8 @@ QUERIES = (
     _query("P prob probability", (Slot("event", Role.EVENT),), moments.probability,
            explain_moments.probability, repeats=True),
     _query("cdf", (*_ONE, Slot("at")), moments.cdf),
+    _query("pdf density", (*_ONE, Slot("at")), moments.density),
+    _query("normalising_constant normalizing_constant", _ONE, densities.normalising_constant),
     _query("median med medians", _ONE, moments.median, explain_moments.median),
     _query("quantile", (*_ONE, Slot("level tau p q")), moments.quantile, explain_moments.quantile),
     _query("min", _ONE, lambda y: moments.quantile(y, Fraction(0))),

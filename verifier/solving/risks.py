@@ -73,8 +73,7 @@ def risks(regression: Regression, candidates: Sequence[Node], loss: ChosenLoss) 
                 law, predictors = _law_and_predictors(own, candidates)
                 return from_library([law.risk(one, loss.function) for one in predictors])
         except NotKnownExactly:
-            if loss.function is not losses.squared:
-                raise
+            pass
         trees = (loss_at(own, loss, candidate) for candidate in candidates)
         return tuple(moments.expectation(Quantity(tree, own.given)) for tree in trees)
 
@@ -105,17 +104,29 @@ def oracle_risk(regression: Regression, candidates: Sequence[Node], loss: Chosen
 def minimizers(regression: Regression, loss: ChosenLoss) -> Datum:
     if _has_labels(regression, loss):
         return moments.mode(regression.y)
-    return from_library(regression.y.observed.law.minimizers(loss.function))
+    with regression.y.observed.any_law() as law:
+        return from_library(law.minimizers(loss.function))
 
 
 def bayes_risk(regression: Regression, loss: ChosenLoss) -> Datum:
     try:
         law = regression.finite_law(takes_labels=loss.function is losses.zero_one)
     except NotKnownExactly:
-        if loss.function is not losses.squared:
-            raise
-        return evaluate(unexplained(regression), regression.env)
+        if loss.function is losses.squared:
+            return evaluate(unexplained(regression), regression.env)
+        return _risk_of_the_best(regression, loss)
     return from_library(law.bayes_risk(loss.function))
+
+
+def _risk_of_the_best(regression: Regression, loss: ChosenLoss) -> Datum:
+    if not regression.variables:
+        with regression.y.observed.any_law() as law:
+            return from_library(law.bayes_risk(loss.function))
+    response, given = regression.on(()).response, (*regression.variables, *regression.given.events)
+    best = asked("minimizers", response, loss.tree, given=given)
+    if not _has_labels(regression, loss):
+        best = replace(asked("low", best), is_pointwise=True)
+    return moments.expectation(Quantity(loss_at(regression, loss, best), regression.given))
 
 
 def loss_range(regression: Regression, candidates: Sequence[Node], loss: ChosenLoss) -> Datum:

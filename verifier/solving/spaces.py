@@ -13,24 +13,29 @@ from verifier.exact.cases import Conditions
 from verifier.exact.columns import selected, total
 from verifier.exact.errors import LimitExceeded
 from verifier.exact.scalar import quotient
-from verifier.probability.continuous import Continuous
+from verifier.probability.integration.iterated import Measure
 from verifier.probability.weights import Weights, read_weights
 
 MAX_COMBINED_ROWS = 1_000_000
+
+
+class Varying(sympy.Dummy):
+    """The value of a variable that is integrated over."""
 
 
 @dataclass(frozen=True)
 class Space:
     """Weights are the library's values, up to a common factor, and none is zero.
 
-    A continuous variable's cell is a symbol, whose law is in `continuous`. That law may hold the
-    symbols before it.
+    The cell of a continuous variable is a symbol, whose law is in `continuous`. So is that of a
+    discrete one whose values are not listed. A law may hold the symbols before it, and so may the
+    weights and the conditions.
     """
 
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     weights: Sequence[Any] = (1,)
     conditions: Conditions = ()
-    continuous: Mapping[sympy.Symbol, Continuous] = field(default_factory=dict)
+    continuous: Mapping[sympy.Symbol, Measure] = field(default_factory=dict)
     # Whether the weights count the observations of one sample.
     is_sample: bool = False
 

@@ -1,0 +1,1 @@
+"""Exact integrals and sums against laws, over regions that are found from the integrand itself."""

@@ -1,0 +1,119 @@
+"""One integral or sum of a mean, by `exact.closed` and the rules that normal laws add to it."""
+
+from collections.abc import Callable
+
+import sympy
+from sympy import Expr, S, exp, oo, pi, sqrt
+
+from verifier.exact import closed
+from verifier.exact.assumed import with_signs_used
+from verifier.exact.closed.products import coefficients, level_gammas, line_of, terms_of
+from verifier.exact.errors import Undecided
+from verifier.exact.family import NoMoment
+from verifier.probability.integration.stretches import is_known, precedes, premises, provided
+
+
+def integral(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
+    if formula.is_polynomial(x) and not (high - low).has(oo, -oo):
+        terms = enumerate(coefficients(formula, x) or [], start=1)
+        return sympy.Add(*(c * (high**k - low**k) / k for k, c in terms))
+    total, rest = S.Zero, formula
+    if any(part.has(x) for part in formula.atoms(sympy.erf)):
+        rest = S.Zero
+        for kernel, polynomial in terms_of(formula, x).items():
+            value = _with_erf(polynomial, kernel, x, low, high)
+            total, rest = (
+                (total, rest + polynomial * kernel) if value is None else (total + value, rest)
+            )
+    return total + _closed(closed.closed_integral, rest, x, low, high)
+
+
+def summed(formula: Expr, k: sympy.Symbol, low: Expr, high: Expr) -> Expr:
+    return _closed(closed.closed_sum, formula, k, low, high)
+
+
+def _closed(find: Callable[..., Expr], formula: Expr, x: sympy.Symbol, *ends: Expr) -> Expr:
+    try:
+        return find(formula, x, *ends, premises(), provided)
+    except closed.Divergent:
+        noun = "sum" if find is closed.closed_sum else "integral"
+        raise NoMoment(f"this expectation does not exist: its {noun} does not converge") from None
+    except Undecided as error:
+        if str(error).startswith("no closed form"):
+            what = f"{'sum' if find is closed.closed_sum else 'integral'} of {plain(formula)}"
+            raise Undecided(f"no closed form was found for the {what} over {x.name}") from None
+        raise
+
+
+def plain(formula: sympy.Basic) -> str:
+    """As a message shows it."""
+    named = formula.xreplace({one: sympy.Symbol(one.name) for one in formula.atoms(sympy.Dummy)})
+    return str(named).replace("**", "^")
+
+
+def _with_erf(
+    polynomial: Expr, kernel: Expr, x: sympy.Symbol, low: Expr, high: Expr
+) -> Expr | None:
+    """Of a polynomial times the erf of a line, times e to a line or a parabola that falls away.
+
+    Integration by parts leaves only the mean of the erf under a normal law.
+    """
+    parts = sympy.Mul.make_args(kernel)
+    erfs = [part for part in parts if isinstance(part, sympy.erf)]
+    exponent = sympy.Add(*(part.exp for part in parts if isinstance(part, exp)))
+    if len(erfs) != 1 or not all(isinstance(part, exp | sympy.erf) for part in parts):
+        return None
+    line, terms = line_of(inside := erfs[0].args[0], x), coefficients(exponent, x)
+    if not (line and terms and len(terms) in (2, 3)):
+        return None
+    tails = [side for end, side in ((low, -1), (high, 1)) if end.is_infinite]
+    if not all(precedes(terms[-1] * side ** (len(terms) - 1), S.Zero) for side in tails):
+        return None
+    outer, share = _primitive(coefficients(polynomial, x) or [], terms, x)
+    ends = ((end, side) for end, side in ((low, -1), (high, 1)) if not end.is_infinite)
+    total = sum(side * (outer * kernel).xreplace({x: end}) for end, side in ends)
+    slope = 2 * line[1] / sqrt(pi) * exp(sympy.expand(exponent - inside**2))
+    total -= integral(outer * slope, x, low, high)
+    if share == 0:
+        return total
+    c, b, a = terms
+    centre, root = sympy.expand(-b / (2 * a)), sqrt(-a)
+    middle = sympy.expand(inside.xreplace({x: centre}))
+    if (low, high) == (-oo, oo):
+        mean = sympy.erf(middle * root / sqrt(line[1] ** 2 - a))
+    elif middle == 0 and (low, high) in ((centre, oo), (-oo, centre)):
+        mean = sympy.atan(line[1] / root) / pi * tails[0]
+    else:
+        return None
+    return total + share * exp(sympy.expand(c - b**2 / (4 * a))) * sqrt(pi) / root * mean
+
+
+def _primitive(rest: list[Expr], terms: list[Expr], x: sympy.Symbol) -> tuple[Expr, Expr]:
+    """R and c such that R e^q + c ∫ e^q is a primitive of a polynomial times e^q."""
+    found, degree = S.Zero, len(terms) - 2
+    for top in range(len(rest) - 1, degree - 1, -1):
+        k, c = top - degree, sympy.expand(rest[top] / (terms[-1] * (degree + 1)))
+        found += c * x**k
+        if degree:
+            rest[k] -= c * terms[1]
+        if k:
+            rest[k - 1] -= c * k
+    return found, rest[0] if degree else S.Zero
+
+
+def tidied(formula: Expr) -> Expr:
+    """With the powers, roots and gamma functions joined that the signs in force let be joined."""
+    if formula.is_number or formula.is_rational_function():
+        return formula
+    letters = (one for one in formula.free_symbols if not isinstance(one, sympy.Dummy))
+    positive = {
+        one: sympy.Dummy(one.name, positive=True)
+        for one in letters
+        if is_known(precedes, S.Zero, one)
+    }
+    formula = formula.xreplace(positive).replace(
+        lambda part: part.is_Pow and part.base.is_Add and not part.exp.is_Integer,
+        lambda part: sympy.factor_terms(sympy.together(part.base)) ** part.exp,
+    )
+    formula = sympy.powsimp(level_gammas(formula), combine="exp")
+    return with_signs_used(formula.xreplace({stand: one for one, stand in positive.items()}))
