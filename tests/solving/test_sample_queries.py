@@ -34,6 +34,8 @@ FORMULAS = {
     "distinct(S)": lambda s: len(set(s)),
     "distinct(|S|)": lambda s: len(set(map(abs, s))),
     "entry(sorted(S), 2)": lambda s: sorted(s)[1],
+    "indicator(S_3 = max(S))": lambda s: s[2] == max(s),
+    "indicator(S_3 < S_1 <= S_2)": lambda s: s[2] < s[0] <= s[1],
     "S_{(3)}": lambda s: sorted(s)[2],
     r"(\sum_{i=1}^{n} S_i^3)": lambda s: sum(x**3 for x in s),
     r"(\sum_{i=1}^{n} i*S_i)": lambda s: sum(i * x for i, x in enumerate(s, 1)),
@@ -181,6 +183,19 @@ EIGHT += "independent(X_1, X_2, X_3, X_4, X_5, X_6, X_7, X_8)"
         (DIE + "S = iid(X, 2)\nT = iid(X, 1)\nindependent(S, T)", "P(max(S) > T_1) = 125/216"),
         (DIE + "S = iid(X, 3)", "E[Var(sum(S) given S_1)] = 35/6"),
         (DIE + "S = iid(X, 2)", "risk(sum(S), 7, absolute) = 35/18"),
+        (MOMENTS + "S = iid(X, n)\nk < n", r"Cov(\sum_{i=1}^k S_i, sum(S)) = k v"),
+        (MOMENTS + "S = iid(X, n)", "Cov(S_i, average(S)) = v/n"),
+        (
+            "S = iid({0, 1}, 40)",
+            r"P(\sum_{i=2}^{21} S_i = 20 and sum(S) = 21 and S_1 = 0) = 19/2^40",
+        ),
+        ("S = iid(Normal(0, 1), 6)", "P(S_1 < S_2 < S_3) = P(S_1 = max(S))"),
+        (
+            "S = draw(DiscreteUniform(1, 52), 52)",
+            r"Var(\sum_{i=1}^{51} indicator(S_i < S_{i+1})) = 53/12",
+        ),
+        ("S = draw({red: 2, blue: 2}, 2)", "P(S_1 = S_2) + P(red in S) + P(S = [red, blue]) = 3/2"),
+        (DIE + "S = iid(X, 2)\nT = iid(max(S), 2)", "P(sum(T) = 12) = (11/36)^2"),
         ("b = [3, 1, 3]", "[sum(b), count(b, 3), distinct(b), entry(sorted(b), 1)] = [7, 2, 2, 1]"),
     ],
 )

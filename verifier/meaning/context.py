@@ -80,6 +80,8 @@ class Context:
         return None
 
     def knows(self, text: str) -> bool:
+        if "_" in text and text.partition("_")[0] in self.scope.samples:
+            return True
         return text in self.bound or bool(
             self.scope.declared_as(text) or self.covariate_letter(text)
         )

@@ -170,7 +170,7 @@ def _with_branch(scope: Scope, name: str, given: tuple[Node, ...], law: Node) ->
 
 
 def _with_independence(scope: Scope, items: tuple[Node, ...], given: tuple[Node, ...]) -> Scope:
-    groups = tuple(frozenset(_names(item)) for item in items)
+    groups = tuple(frozenset(scope.declared_as(n) or n for n in _names(item)) for item in items)
     names = sorted(name for group in groups for name in group)
     if len(groups) < 2 or len(set(names)) < len(names):
         raise VerifierError("name two or more different variables, as in independent(X, Z)")

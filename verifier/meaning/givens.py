@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations
 
 from verifier.exact.errors import VerifierError
-from verifier.meaning.scope import Scope, Unspecified, is_letter, names_in
+from verifier.meaning.scope import JointLaw, Scope, Unspecified, is_letter, names_in
+from verifier.meaning.showing import Known
 from verifier.notation import tree as t
 from verifier.notation.tree import Bracket, Call, Logic, Node, Relation, Spelled
 
@@ -68,7 +70,39 @@ def _with_fact(scope: Scope, fact: Relation) -> Scope | None:
     if not (new or is_open or (is_equation and is_declared)):
         return None
     signs = (_chance(one, 1) for one in scope.assumptions if names_in(one) & new.keys())
-    return replace(scope.declaring(new), facts=(*scope.facts, *signs, fact))
+    return _with_masses(replace(scope.declaring(new), facts=(*scope.facts, *signs, fact)))
+
+
+def _with_masses(scope: Scope) -> Scope:
+    """Facts such as P(X = 1) = 0.2 are the law of X, once their masses add up to 1."""
+    masses: dict[str, dict[Fraction, Fraction]] = {}
+    for fact in scope.facts:
+        match fact:
+            case Relation(
+                ("=",),
+                (Call(_, Bracket(_, (Relation(("=",), (Spelled(name), at)),), ())) as call, mass),
+            ) if _target(scope, call) == "P":
+                if (value := _numeral(at)) is not None and (chance := _numeral(mass)) is not None:
+                    masses.setdefault(name, {})[value] = chance
+    for name, own in masses.items():
+        if isinstance(scope.declarations.get(name), Unspecified) and sum(own.values()) == 1:
+            pairs = tuple(t.Pair(Known(value), Known(chance)) for value, chance in own.items())
+            law = JointLaw((name,), Bracket("{}", pairs))
+            scope = replace(scope, declarations={**scope.declarations, name: law})
+    return scope
+
+
+def _numeral(tree: Node) -> Fraction | None:
+    match t.unwrapped(tree):
+        case t.Number(value):
+            return value
+        case t.Signed("-", t.Number(value)):
+            return -value
+        case t.Percent(t.Number(value)):
+            return value / 100
+        case t.Quotient(t.Number(top), t.Number(below)) if below:
+            return top / below
+    return None
 
 
 def _chance(event: Node, value: int) -> Relation:
@@ -115,7 +149,7 @@ def _in_event(scope: Scope, tree: Node) -> Iterator[Mention]:
             name = text if scope.declared_as(text) else under_bar(text) or text
             if _may_be_random(name) and re.fullmatch(r"[\w,]+", name):
                 yield name, True
-        case Logic() | Bracket() | t.Product():
+        case Logic() | Bracket() | t.Product() | t.Operation("without"):
             for part in t.children(tree):
                 yield from _in_event(scope, part)
         case _:

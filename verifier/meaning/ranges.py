@@ -14,6 +14,8 @@ from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import in_sympy, symbol
 from verifier.meaning.values import NUMBER
 
+_MOST_COMPARED = 10
+
 
 def range_of(scope: Scope, letter: str) -> Conditions:
     """The inequalities that reach the letter, and the sign that they give it."""
@@ -52,11 +54,18 @@ def require_range(env: Environment, letters: Iterable[str]) -> None:
 
 
 def without_implied(scope: Scope, conditions: Iterable[sympy.Basic]) -> Conditions:
-    """The conditions, less those that only follow from the declared ones."""
+    """The conditions, less those that follow from the declared ones and the rest."""
     conditions, declared = tuple(conditions), scope.ranges
     if not declared:
         return conditions
     if are_contradictory((*conditions, *declared)):
         wanted = " and ".join(str(one) for one in conditions if one not in declared)
         raise Undefined(f"no value in the declared range gives {wanted}; correct the declarations")
-    return tuple(one for one in conditions if one in declared or not is_implied(declared, one))
+    kept = list(conditions)
+    for one in reversed(conditions):
+        others = (*declared, *(other for other in kept if other != one))
+        if one not in declared and is_implied(
+            others if len(kept) <= _MOST_COMPARED else declared, one
+        ):
+            kept.remove(one)
+    return tuple(kept)

@@ -242,6 +242,8 @@ class Resolver(Context):
             case (Bracket("{}", items, ()),) if function != "abs":  # bars count a set
                 operands = items
         values = self.resolve_all(operands)
+        if function == "without" and set(map(sort_of, values)) == {Sort.EVENT}:
+            return t.Logic("and", (values[0], t.Logic("not", values[1:])))
         if function == "normal_quantile" and self.knows("Phi"):
             raise Undecided("Phi is declared, so its inverse is not the normal quantile")
         if function == "log" and len(values) == 1:

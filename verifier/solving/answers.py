@@ -13,9 +13,9 @@ from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
 from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import Query, Variable, parts_of
+from verifier.meaning.resolved import Drawn, Query, Variable, parts_of
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import Scope
+from verifier.meaning.scope import ConditionalLaw, Scope
 from verifier.meaning.showing import ValuePrinter, write_value
 from verifier.meaning.symbolic import from_library, numbers_in
 from verifier.meaning.sympy_text import write_condition
@@ -97,6 +97,12 @@ class Answer:
             if of := record_of(self.scope, part).convention:
                 with suppress(VerifierError):
                     found.append(of(*arguments_of(part, Environment(self.scope))))
+        for part in (one for one in parts if isinstance(one, Drawn)):
+            if isinstance(own := self.scope.laws.get(write(part.member)), ConditionalLaw):
+                found.append(
+                    f"each member of {part.name} has its own {' and '.join(own.parents)}; "
+                    "iid copies the overall law"
+                )
         names = [part.name for part in parts if isinstance(part, Variable)]
         for law in laws_behind(Resolver(self.scope), names):
             family = law.family if isinstance(law, NamedLaw) else None

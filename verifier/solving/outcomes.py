@@ -18,7 +18,7 @@ from verifier.exact.scalar import as_expression, read_value
 from verifier.meaning.environment import Budget, Environment, Ledger
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.ranges import without_implied
-from verifier.meaning.resolved import Query, Sort, asked, sort_of, unfolded
+from verifier.meaning.resolved import Query, Sort, asked, free_in, sort_of, unfolded
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.scope import Scope, is_covariate_letter
 from verifier.meaning.showing import Known
@@ -106,6 +106,8 @@ def _value(env: Environment, tree: Node) -> Any:
     if sort_of(tree) is Sort.EVENT:
         raise VerifierError(f"{write(tree)} is random; ask for P({write(tree)})")
     tree, env = lowered_formula(unfolded(tree), env)
+    if not free_in(tree).variables:
+        return evaluate(tree, env)
     match tree:
         case Query(keys=(_, *_)) if _are_infinite(env, tree.keys):
             return _by_infinite_keys(env, tree)

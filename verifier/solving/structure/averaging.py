@@ -5,7 +5,7 @@ The mean of a term that no law gives is an `Unknown`, for facts to determine.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -20,7 +20,7 @@ from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.scalar import Scalar, Value, as_expression, read_value
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
-from verifier.meaning.resolved import Drawn, Query, Use, asked
+from verifier.meaning.resolved import Drawn, Query, Use, Variable, asked
 from verifier.meaning.scope import Scope, Unspecified
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import for_library, from_library, in_sympy
@@ -56,6 +56,7 @@ from verifier.solving.structure.urns import urn_of, urn_size
 
 MAX_SUMS = 8
 _MOST_BALLS = 5
+_FEW_MEMBERS = 4
 
 
 class Unknown(sympy.Symbol):
@@ -137,7 +138,9 @@ class Averager:
                 return _value(directly(mean_query(tree), self.env))
             except UnknownDependence:
                 pass
-        if any(isinstance(node, Use) or getattr(node, "keys", ()) for node in t.walk(tree)):
+        if (inner := _by_the_tower(monomial)) is not None:
+            return self.of(expansion(inner, self.env))
+        if any(isinstance(node, Use) for node in t.walk(tree)):
             raise NeedsLaw  # its name would not tell it from others
         return self._known(Scalar(Unknown.of(monomial)))
 
@@ -183,8 +186,17 @@ class Averager:
     def _by_law(self, monomial: Monomial) -> Value:
         """Where the sample can be tallied, one tally serves the whole query better."""
         tree = as_tree(monomial)
-        sample = next(one.sample for one in leaves(tree) if isinstance(one, Member | Aggregate))
-        if isinstance(size_of(sample), Fraction) and urn_of(sample, self.env):
+        found = {one for one in leaves(tree) if isinstance(one, Member | Aggregate)}
+        sample = next(iter(found)).sample
+        if places := sorted(one.place for one in found if isinstance(one, Member)):
+            # Members are alike, so the first few serve for any.
+            first: dict[Node, Node] = {
+                member(sample, old): member(sample, new) for new, old in enumerate(places, 1)
+            }
+            if len(first) == len(found) and places[-1] > len(places):
+                return self.of(expansion(swapped(tree, first.__getitem__), self.env))
+        is_small = len(places) == len(found) <= _FEW_MEMBERS
+        if not is_small and isinstance(size_of(sample), Fraction) and urn_of(sample, self.env):
             raise NeedsLaw
         (lowered,), inner = without_samples([tree], self.env)
         return _value(evaluate(mean_query(lowered), inner))
@@ -239,6 +251,23 @@ class Averager:
             return total
         repeats = (self._over_different(sample, one, size) for one in _merged(first, rest))
         return total * self._over_different(sample, rest, size) - sum(repeats, fmpq(0))
+
+
+def _by_the_tower(monomial: Monomial) -> Node | None:
+    """E[g(X) E[Y | X]] is E[g(X) Y]."""
+    for part, power in parts_in(monomial):
+        if isinstance(part, Query) and part.target == "E" and power == 1 and not part.events:
+            rest = as_tree(monomial - {(part, power)})
+            if _is_function_of(rest, part.keys):
+                return t.Product((part.arguments[0], rest))
+    return None
+
+
+def _is_function_of(tree: Node, keys: Sequence[Node]) -> bool:
+    if tree in keys or isinstance(tree, Variable):
+        return tree in keys
+    parts = tree.keys if isinstance(tree, Query) and tree.keys else t.children(tree)
+    return not isinstance(tree, Use) and all(_is_function_of(part, keys) for part in parts)
 
 
 def _whole(one: Any) -> Node:

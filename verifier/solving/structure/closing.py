@@ -17,7 +17,7 @@ import sympy
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.limits import MAX_TERMS
 from verifier.meaning.environment import Environment
-from verifier.meaning.evaluation import chosen, evaluate, places_of
+from verifier.meaning.evaluation import chosen, evaluate, number, places_of
 from verifier.meaning.resolved import (
     Binder,
     Body,
@@ -46,6 +46,8 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 
+# A sum over fewer members than this is written out.
+_SHORTEST_STRETCH = 13
 _OF_BINDER = {"sum": "sum", "prod": "product", "min": "min", "max": "max"}
 # What an index stands for while its sum is tried as one over a whole sample.
 _EACH, _OUTER = t.Name("each"), t.Name("outer")
@@ -80,6 +82,23 @@ class Aggregate(Variable):
             case t.Relation(("=",), (Drawn(), Known() | t.Label()) as sides) if is_count:
                 return call("count", *sides)
         return call("count" if is_count else self.kind, self.term)
+
+
+@dataclass(frozen=True)
+class PartOfSample(Variable):
+    """A statistic over the members from `first` to `last` of an independent sample."""
+
+    whole: Aggregate
+    first: Any
+    last: Any
+
+    def written(self) -> Node:
+        index, kind = t.Name("i"), self.whole.kind.removesuffix("uct")
+        place = Known(self.first) if self.first == self.last else index
+        text = f"{self.whole.sample.name}_{write(place)}"
+        term = at_member(self.whole.term, lambda one: t.Subscript(text, t.Name(one.name), place))
+        start = t.equation(index, Known(self.first))
+        return t.Indexed(kind, start, Known(self.last), term) if place is index else term
 
 
 @dataclass(frozen=True)
@@ -144,6 +163,7 @@ def owners(*trees: Node) -> set[str]:
     """The declared variables, events and samples that formulas depend on."""
     found = set()
     for leaf in leaves(*trees):
+        leaf = leaf.whole if isinstance(leaf, PartOfSample) else leaf
         found.add(leaf.sample.name if isinstance(leaf, Member | Aggregate) else leaf.name)
         found |= owners(leaf.term) if isinstance(leaf, Aggregate) else set()
     return found
@@ -220,10 +240,17 @@ class _Closer:
         match tree := t.unwrapped(tree):
             case t.Number(value):
                 return Known(value)
-            case t.Typeset() | t.Label() | Member() | Aggregate():
+            case t.Typeset() | t.Label() | Member() | Aggregate() | PartOfSample():
                 return tree
             case t.Bracket() | t.Pair():
                 return t.map_children(tree, self)
+            case t.Relation(("∈" | "∉" as sign,), (item, whole)) if is_memberwise(whole):
+                count = self(_pointwise("count", whole, item))
+                return t.Relation(("≥" if sign == "∈" else "<",), (count, Known(Fraction(1))))
+            case t.Relation(("=",), (whole, t.Bracket("[]" | "()", (_, _, *_)) as values)) if (
+                is_memberwise(whole)
+            ):
+                return replace(tree, sides=(listed(self(whole)), self(values)))
             case t.Relation(("∈" | "∉",), (item, where)) if self.is_random(tree):
                 return replace(tree, sides=(self(item), self(unfolded(where))))
         return self._random(tree) if self.is_random(tree) else Known(evaluate(tree, self.env))
@@ -242,7 +269,7 @@ class _Closer:
             case Drawn():
                 return self._sample(tree)
             case Variable():
-                return replace(tree, text=tree.name) if tree.text[0].islower() else tree
+                return replace(tree, text=tree.name)
             case Index(text) | Parameter(text):
                 if self.stand_ins[text] in (_EACH, _OUTER):
                     raise _NeedsIndex
@@ -297,6 +324,15 @@ class _Closer:
 
     def _sample(self, sample: Drawn) -> Drawn:
         own = _Closer(self.outermost, self.outermost)
+        for letter in sorted(free_in(sample.size).letters):
+            if (
+                self.env.values.get(letter) != own.env.values.get(letter)
+                or letter in self.stand_ins
+            ):
+                raise Undecided(
+                    f"{letter} is the size of {sample.name}, and cannot vary inside one query; "
+                    "give it its value outside, or use another letter"
+                )
         size = own(sample.size)
         value = size.value if isinstance(size, Known) else None
         if not isinstance(size, Known) and sample.is_replaced:
@@ -320,6 +356,8 @@ class _Closer:
         if is_each:
             return term
         if not isinstance(at := self._place(_sample_in(term), place), Fraction):
+            if _is_plain(term):
+                return self._stretch(statistic(_sample_in(term), "sum", term), at, at)
             raise Undecided(f"the place {at} is not a number; members are alike, so take 1 or 2")
         return at_member(term, lambda sample: member(sample, int(at)))
 
@@ -368,15 +406,31 @@ class _Closer:
         samples = {leaf for leaf in leaves(term) if isinstance(leaf, Drawn)}
         return by_members(found) if len(samples) > 1 else found
 
+    def _stretch(self, whole: Aggregate, first: Any, last: Any) -> PartOfSample:
+        text = write(PartOfSample("", "", whole, first, last))
+        return PartOfSample(text, text, whole, first, last)
+
     def _binder(self, binder: Binder) -> Node:
         kind = _OF_BINDER[binder.operator]
         limits = [self(end) for end in binder.limits]
         has_samples = self.env.scope.samples and not is_memberwise(binder.body)
-        if has_samples and binder.over == "integers" and limits[0] == Known(Fraction(1)):
+        if has_samples and binder.over == "integers":
             with suppress(_NeedsIndex):
                 term = self._inside().binding({binder.letter: _EACH})(binder.body)
-                if {leaf.size for leaf in leaves(term) if isinstance(leaf, Drawn)} == {limits[1]}:
+                sizes = {leaf.size for leaf in leaves(term) if isinstance(leaf, Drawn)}
+                if limits[0] == Known(Fraction(1)) and sizes == {limits[1]}:
                     return self._statistic(kind, term)
+                if (
+                    sizes
+                    and _is_plain(term)
+                    and isinstance(whole := self._statistic(kind, term), Aggregate)
+                ):
+                    first, last = (number(end, self.env) for end in binder.limits)
+                    length = in_sympy(last) - in_sympy(first) + 1
+                    if not length.is_number or length >= _SHORTEST_STRETCH:
+                        self.env.ledger.require(sympy.Ge(length, 1))
+                        first, last = (self._place(whole.sample, end) for end in binder.limits)
+                        return self._stretch(whole, first, last)
         if any(map(self.is_random, limits)):
             return self._kept(binder)
         places = places_of(binder, self.env)
@@ -384,6 +438,13 @@ class _Closer:
             raise Undecided(f"the range of {write(binder)} is empty")
         parts = [self.binding({binder.letter: Known(at)})(binder.body) for at in places]
         return folded(kind, parts)
+
+
+def _is_plain(term: Node) -> bool:
+    """Whether it holds one sample of independent members, and nothing else that is random."""
+    first, *others = set(leaves(term))
+    is_fixed = isinstance(first, Drawn) and first.is_replaced and isinstance(first.size, Known)
+    return is_fixed and not others
 
 
 def _sample_in(term: Node) -> Drawn:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 import sympy
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from verifier.exact.cases import Conditions
 from verifier.exact.errors import Undefined
@@ -21,7 +22,7 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import Averager, Unknown, unknowns_in
 from verifier.solving.structure.closing import closed
-from verifier.solving.structure.expanding import Below, as_tree, expansion, single, times
+from verifier.solving.structure.expanding import Below, Monomials, as_tree, expansion, single, times
 from verifier.solving.structure.knowing import Contradiction, Knowledge, related
 
 _MOST_MINORS = 300
@@ -78,8 +79,30 @@ def check_moments(knowledge: Knowledge, stated: Sequence[Node], env: Environment
             names = ", ".join(write(trees[row]) for row in rows)
             reason = f"the matrix of mean products of {names} is not positive semidefinite"
             knowledge.require(related(sympy.Ge, minor), reason)
+    _check_triangles(polynomials, [covariances.get((i, i)) for i in range(len(trees))], trees)
     _check_correlations(knowledge, stated, env)
     _check_tails(knowledge, means)
+
+
+def _check_triangles(
+    polynomials: Sequence[Monomials], variances: Sequence[Any], trees: Sequence[Node]
+) -> None:
+    """Standard deviations obey the triangle inequality, whatever the covariances are."""
+    spreads = [sympy.sqrt(v) if v is not None and v.is_number else None for v in variances]
+    known = {
+        next(iter(one)): spread
+        for one, spread in zip(polynomials, spreads, strict=True)
+        if spread is not None and list(one.values()) == [1]
+    }
+    for polynomial, spread, tree in zip(polynomials, spreads, trees, strict=True):
+        terms = {m: factor for m, factor in polynomial.items() if m}
+        is_plain = all(m in known and type(factor) is fmpq for m, factor in terms.items())
+        if spread is not None and is_plain and len(terms) > 2:
+            sides = [spread, *(known[m] * as_expression(abs(c)) for m, c in terms.items())]
+            if any(sign_of(2 * side - sum(sides)) > 0 for side in sides):
+                raise Contradiction(
+                    f"no covariances give {write(tree)} and its terms these variances"
+                )
 
 
 def _check_correlations(knowledge: Knowledge, stated: Sequence[Node], env: Environment) -> None:

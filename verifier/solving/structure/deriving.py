@@ -26,7 +26,7 @@ from verifier.solving.structure.expanding import (
     is_event,
     times,
 )
-from verifier.solving.structure.knowing import product_rules
+from verifier.solving.structure.knowing import by_conditioning, product_rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,11 @@ class Derivation:
         self._rows: list[tuple[Monomials, Monomial, dict[Clue | None, fmpq]]] = []
         self._exact: dict[frozenset, Clue] = {}
         self._add(ONE, None)
-        pending = [*self._from_facts(), *self._from_independence(wanted)]
+        pending = [
+            *self._from_facts(),
+            *self._from_conditioning(),
+            *self._from_independence(wanted),
+        ]
         for sure in (event for event, value in values.items() if value == 1):
             for tree in [wanted, *(need for clue in pending for need in clue.needs)]:
                 self._add(self._polynomial(together(tree, t.Logic("not", (sure,)))), _NOTHING)
@@ -113,6 +117,11 @@ class Derivation:
                 formula = t.Product((mean_query(together(*given)), formula))  # type: ignore[assignment]
                 needs += (together(*given),)
             yield Clue(together(tree, *given), formula, rule, needs)
+
+    def _from_conditioning(self) -> Iterator[Clue]:
+        for left, right in by_conditioning(self.env):
+            rule = "Take the mean of the conditional mean:"
+            yield Clue(left.arguments[0], right, rule)
 
     def _from_independence(self, wanted: Node) -> Iterator[Clue]:
         scope = self.env.scope

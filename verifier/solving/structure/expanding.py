@@ -2,30 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
+import sympy
 from flint import fmpq
 
 from verifier.exact.cells import split_line
-from verifier.exact.errors import LimitExceeded, Undecided, Undefined
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
 from verifier.exact.scalar import Value, read_value
 from verifier.meaning.comparison import order
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
-from verifier.meaning.resolved import Drawn, Happening, Query, Sort, Variable, indicated, sort_of
+from verifier.meaning.resolved import (
+    Drawn,
+    Happening,
+    Query,
+    Sort,
+    Use,
+    Variable,
+    indicated,
+    is_memberwise,
+    sort_of,
+)
+from verifier.meaning.resolver import resolve
 from verifier.meaning.scope import Unspecified
 from verifier.meaning.showing import Known
-from verifier.meaning.symbolic import for_library, from_library, symbol
+from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbol
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.structure.closing import (
     Aggregate,
     at_member,
+    closed,
     folded,
     leaves,
     size_of,
@@ -37,6 +51,7 @@ from verifier.solving.structure.urns import finite_block
 TURNED = {"<": ">", "≤": "≥", ">": "<", "≥": "≤", "=": "=", "≠": "≠"}
 MAX_MONOMIALS = 5_000
 _HIGHEST_POWER = 20
+_MOST_TRUTHS = 8
 
 # Each part with its power.
 Monomial: TypeAlias = frozenset[tuple[Node, int]]
@@ -132,6 +147,10 @@ def expansion(tree: Node, env: Environment) -> Monomials:
             value = evaluate(tree, env)
             number = value if isinstance(value, bool) else as_number(value)
             return added([(UNIT, read_value(for_library(number)))])
+        case Query(keys=(_, *_)):
+            return _of_conditional(tree, env)
+        case t.Product(parts) if Sort.LIST in map(_sort_of_part, parts) and not is_memberwise(tree):
+            return _in_symbols(tree, env)
         case t.Sum(terms):
             return added(pair for term in each(terms) for pair in term.items())
         case t.Product(parts) | t.Logic("and", parts) | Query(target="indicator", arguments=parts):
@@ -161,12 +180,65 @@ def expansion(tree: Node, env: Environment) -> Monomials:
 
 
 def _by_truth(tree: Node, env: Environment) -> Monomials:
-    """A formula in one event has two values. Any other is a part of its own."""
-    one, *others = set(leaves(tree))
-    if others or not isinstance(one, Happening):
+    """A formula in events has one form if the first happens, and another if not."""
+    found = set(leaves(tree))
+    is_keyed = any(getattr(node, "keys", ()) or type(node) is Use for node in t.walk(tree))
+    if is_keyed or len(found) > _MOST_TRUTHS or set(map(type, found)) != {Happening}:
         return single(tree)
-    yes, no = (expansion(swapped(tree, lambda _, v=v: Known(v)), env) for v in (True, False))  # type: ignore[misc]
+    one = min(found, key=write)
+
+    def case(truth: bool) -> Monomials:
+        # A comparison that always holds, or never, stands wherever an event can.
+        sure = t.Relation(("=",), (t.whole(1), t.whole(truth)))
+        return expansion(swapped(tree, lambda leaf: sure if leaf == one else leaf), env)
+
+    yes, no = case(True), case(False)
     return added([*times(yes, single(one)).items(), *times(no, complement(single(one))).items()])
+
+
+def _sort_of_part(part: Node) -> Sort:
+    return Sort.LIST if isinstance(part, Known) and type(part.value) is tuple else sort_of(part)
+
+
+def _in_symbols(tree: Node, env: Environment) -> Monomials:
+    """A product of vectors and matrices, such as w^T [X, Y], is left to the evaluator."""
+    found = {one: sympy.Dummy(real=True) for one in leaves(tree)}
+    value = in_sympy(as_number(evaluate(swapped(tree, lambda one: Known(found[one])), env)))
+    if not value.is_polynomial(*found.values()):
+        return single(tree)
+    terms = (
+        t.Product((Known(from_library(factor)), *chain(*map(repeat, found, powers))))
+        for powers, factor in sympy.Poly(value, *found.values()).terms()
+    )
+    return expansion(t.Sum(tuple(terms)), env)
+
+
+def _of_conditional(query: Query, env: Environment) -> Monomials:
+    """A mean or a variance given a variable: as it is stated, or else from means."""
+    for stated, formula in conditional_facts(env):
+        if stated == query:
+            return expansion(formula, env)
+    if query.target == "Var":
+        square = replace(query, text="E", target="E", arguments=(t.squared(*query.arguments),))
+        return expansion(
+            t.minus(square, t.squared(replace(square, arguments=query.arguments))), env
+        )
+    if query.target == "E" and all(one in query.keys for one in leaves(*query.arguments)):
+        return single(query) if query.events else expansion(query.arguments[0], env)
+    return single(query)
+
+
+def conditional_facts(env: Environment) -> Iterator[tuple[Query, Node]]:
+    """The sides of each fact such as E[Y | X] = 2X."""
+    for fact in (one for one in env.scope.facts if one.signs == ("=",)):
+        left = fact.sides[0]
+        if isinstance(left, t.Call) and left.bracket.given:
+            query = resolve(left, env.scope)
+            if isinstance(query, Query) and query.keys and query.target in ("E", "Var"):
+                formula = closed(resolve(fact.sides[1], env.scope), env)
+                if query.events or not all(one in query.keys for one in leaves(formula)):
+                    raise VerifierError(f"{write(fact)} must give a formula in what is given alone")
+                yield t.map_children(query, lambda part: closed(part, env)), formula
 
 
 def _of_sum(total: Aggregate, env: Environment) -> Monomials:

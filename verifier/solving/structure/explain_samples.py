@@ -37,6 +37,7 @@ from verifier.solving.structure.explain_facts import (
     by_linearity,
     combination,
 )
+from verifier.solving.structure.orderings import is_about_order
 from verifier.solving.structure.routing import is_by_moments
 from verifier.solving.structure.urns import urn_of, urn_size
 from verifier.solving.working import MAX_SHOWN_TERMS, Working, steps_of
@@ -193,6 +194,11 @@ def _variance_of_sum(work: Working, query: Query, one: Aggregate) -> bool:
 def by_law(work: Working, query: Query, lowered: Query, inner: Environment) -> None:
     """Say where the law of the new variables comes from, and then work in them."""
     found = list(dict.fromkeys(leaves(*query.arguments, *query.events)))
+    sample = getattr(found[0], "sample", None)
+    if sample and is_about_order(sample, (*query.arguments, *query.events), work.env):
+        sentence = "The members do not tie, so all their orders are equally likely. Count those:"
+        work.say(sentence, show=[work.chain(query)])
+        return
     laws = [law for name, law in inner.scope.laws.items() if name not in work.env.scope.laws]
     named = [law for law in laws if isinstance(law, JointLaw) and not law.table]
     statistics = [one for one in found if isinstance(one, Aggregate)]

@@ -13,13 +13,14 @@ from verifier.solving.structure.closing import Aggregate
 from verifier.solving.structure.determining import Undetermined
 from verifier.solving.structure.routing import (
     closed_query,
+    cut_query,
     has_structure,
     in_fewer_variables,
     is_quantile_of_rank,
     lowered_query,
     random_in,
 )
-from verifier.solving.working import Working
+from verifier.solving.working import Working, steps_of
 
 
 def explain_by_structure(work: Working, query: Query) -> bool:
@@ -67,6 +68,9 @@ def _of_samples(work: Working, query: Query) -> None:
         sentence = "Tally the joint law, and at each value of the condition keep its rows:"
         return work.say(sentence, show=[work.chain(query)])
     query = closed_query(query, work.env)
+    if cut := cut_query(query, work.env):
+        work.say("Cut the sample into stretches, which are independent of each other.")
+        return work.steps.extend(steps_of(cut[1].scope, cut[0], work.first))
     with suppress(VerifierError):
         if query.target in STATED_QUERIES and explain_samples.by_symmetry(work, query):
             return None

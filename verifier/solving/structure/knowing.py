@@ -18,7 +18,7 @@ from verifier.exact.scalar import Value, as_expression, read_value
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import number
 from verifier.meaning.inequalities import RELATIONS
-from verifier.meaning.resolved import Sort, sort_of
+from verifier.meaning.resolved import Query, Sort, asked, free_in, sort_of
 from verifier.meaning.resolver import resolve
 from verifier.meaning.scope import Groups, Scope, Unspecified
 from verifier.meaning.showing import Known
@@ -28,7 +28,7 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import Unknown, mean_query, unknowns_in
 from verifier.solving.structure.closing import folded
-from verifier.solving.structure.expanding import Below, is_event, single
+from verifier.solving.structure.expanding import Below, conditional_facts, is_event, single
 from verifier.solving.structure.urns import finite_block
 
 # In a scope with this key, a query that facts leave open is a formula in unknowns.
@@ -150,8 +150,17 @@ def _statements(
 ) -> Iterator[tuple[str, Node, Node, str]]:
     for fact in scope.facts:
         sides = [resolve(side, scope) for side in fact.sides]
+        match fact.signs, sides[0]:
+            case ("=",), Query(target="E" | "Var", keys=(_, *_)):
+                continue
+        if random := next((side for side in sides if free_in(side).variables), None):
+            raise VerifierError(
+                f"{write(random)} is random; a fact is about numbers, or is as E[Y | X] = 2X"
+            )
         for sign, left, right in zip(fact.signs, sides, sides[1:], strict=False):
             yield sign, left, right, write(t.Relation((sign,), (left, right)))
+    for left, right in by_conditioning(Environment(scope, raw.ledger, raw.values)):
+        yield "=", left, right, write(t.equation(left, right))
     for groups, given in scope.conditional_independences:
         names = frozenset().union(*groups)
         if any(isinstance(scope.declarations[name], Unspecified) for name in names):
@@ -159,6 +168,19 @@ def _statements(
             knowledge.is_complete &= bool(conditions) and names.isdisjoint(scope.laws)
             for left, right in (e for one in conditions for e in product_rules(scope, groups, one)):
                 yield "=", left, right, write(t.equation(left, right))
+
+
+def by_conditioning(env: Environment) -> Iterator[tuple[Query, Query]]:
+    """What E[Y | X] and Var(Y | X), if they are stated, say of E[Y], E[XY], E[X^2 Y] and E[Y^2]."""
+    stated = dict(conditional_facts(env))
+    for query, formula in stated.items():
+        (tree,), key = query.arguments, query.keys[0]
+        if query.target == "E":
+            for factors in ((), *((one,) for one in query.keys), (t.squared(key),)):
+                left, right = (folded("product", [*factors, one]) for one in (tree, formula))
+                yield asked("E", left), asked("E", right)
+        elif mean := stated.get(replace(query, target="E")):
+            yield asked("E", t.squared(tree)), asked("E", t.Sum((formula, t.squared(mean))))
 
 
 def _conditions(given: Sequence[Node], env: Environment) -> list[tuple[Node, ...]]:
@@ -203,6 +225,9 @@ def _use(knowledge: Knowledge, formula: sympy.Expr, text: str) -> list[tuple[sym
     unknowns = sorted(unknowns_in(top), key=_precedence)
     if not unknowns:
         knowledge.require(related(sympy.Eq, top), f"{text} cannot hold beside the rest")
+        letter, *others = top.free_symbols or [None]
+        if letter and not others and (slope := top.diff(letter)).is_number and slope != 0:
+            knowledge.settle(letter, sympy.expand(letter - top / slope))
         return []
     slopes = [(u, top.diff(u)) for u in unknowns if top.is_polynomial(u)]
     usable = [(u, slope) for u, slope in slopes if not unknowns_in(slope)]

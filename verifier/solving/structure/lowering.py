@@ -13,7 +13,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from verifier.exact.errors import Undecided, VerifierError
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate, number
 from verifier.meaning.resolved import Drawn, Use, Variable, asked, indicated, variable
@@ -40,6 +40,7 @@ from verifier.solving.structure.closing import (
 )
 from verifier.solving.structure.closures import NoClosedForm, copy_of, in_closed_form
 from verifier.solving.structure.expanding import TURNED, as_tree, expansion, is_event
+from verifier.solving.structure.orderings import as_ranks, is_about_order
 from verifier.solving.structure.sweeping import Block, Sweep
 from verifier.solving.structure.tallying import Tallied, Tallier, Unlike
 from verifier.solving.structure.urns import finite_block, listed_law, urn_of, whole_weights
@@ -49,6 +50,7 @@ _MOST_LISTED = 2_000
 # A sample of no more members than this is written out, if no formula gives its law.
 _MOST_COPIES = 3
 _MOST_COUNTS = 4
+_MOST_EVENTS = 7
 _LARGEST_SAMPLE = 100_000
 
 Lowered = tuple[list[Node], Environment]
@@ -63,6 +65,8 @@ def without_samples(trees: Sequence[Node], env: Environment) -> Lowered:
         )
     found = (one.sample for one in leaves(*trees) if isinstance(one, Member | Aggregate))
     for sample in dict.fromkeys(found):
+        if is_about_order(sample, trees, env):
+            sample, trees, env = as_ranks(sample, trees, env)
         if not (isinstance(size_of(sample), Fraction) and urn_of(sample, env)):
             trees = _by_counts(trees, sample, env)
         try:
@@ -211,13 +215,7 @@ def _of_counts(statistics: Sequence[Aggregate], env: Environment) -> JointLaw:
     """Whatever the law, it matters only which of the events happen at a member."""
     sample = statistics[0].sample
     events = [at_member(one.term, lambda _: sample.member) for one in statistics]
-    cells = {}
-    for truths in product((0, 1), repeat=len(events)):
-        parts = (
-            e if is_so else t.Logic("not", (e,)) for e, is_so in zip(events, truths, strict=True)
-        )
-        if (chance := number(asked("P", *parts), env)) != 0:
-            cells[tuple(map(Fraction, truths))] = for_library(chance)
+    cells = _ways_to_happen(events, env)
     columns = list(zip(*cells, strict=True))
     weights = whole_weights(list(cells.values()))
     values, shares = Tallier(statistics, columns, weights, whole_size(sample), env).law()
@@ -312,10 +310,32 @@ def with_fewer_variables(trees: Sequence[Node], env: Environment) -> Lowered | N
     return collapsed, _declaring(env, {name for one in blocks for name in one.columns}, [law])
 
 
+def with_law_of_events(events: Sequence[Variable], env: Environment) -> Environment:
+    """Where the facts give the probability of each way for some events to happen."""
+    cells = _ways_to_happen(events, env)
+    columns = {one.name: [bool(row[i]) for row in cells] for i, one in enumerate(events)}
+    law = listed_law(columns, whole_weights(list(cells.values())))
+    declared = {**env.scope.declarations, **dict.fromkeys(columns, law)}
+    return replace(env, scope=replace(env.scope, declarations=declared, facts=()))
+
+
+def _ways_to_happen(events: Sequence[Node], env: Environment) -> dict[tuple[Fraction, ...], Any]:
+    if len(events) > _MOST_EVENTS:
+        raise LimitExceeded(f"the law of more than {_MOST_EVENTS} events is past the limit")
+    cells = {}
+    for truths in product((0, 1), repeat=len(events)):
+        pairs = zip(events, truths, strict=True)
+        parts = (event if is_so else t.Logic("not", (event,)) for event, is_so in pairs)
+        if (chance := number(asked("P", *parts), env)) != 0:
+            cells[tuple(map(Fraction, truths))] = for_library(chance)
+    return cells
+
+
 def _independent_parts(names: Sequence[str], scope: Scope) -> list[list[str]]:
     for groups in scope.independences if names[1:] else ():
         parts = [part for group in groups if (part := [name for name in names if name in group])]
         if parts[1:] and sum(map(len, parts)) == len(names):
             found = [one for part in parts for one in _independent_parts(part, scope)]
-            return sorted(found, key=lambda part: names.index(part[0]))
+            places = {name: place for place, name in enumerate(names)}
+            return sorted(found, key=lambda part: places[part[0]])
     return [list(names)]

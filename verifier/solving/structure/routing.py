@@ -6,11 +6,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.meaning.arguments import conjuncts
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate, number
 from verifier.meaning.givens import STATED_QUERIES
 from verifier.meaning.resolved import (
     Drawn,
+    Happening,
+    Parameter,
     Query,
     Response,
     Variable,
@@ -18,6 +21,7 @@ from verifier.meaning.resolved import (
     parts_of,
 )
 from verifier.meaning.scope import Scope, Unspecified
+from verifier.meaning.showing import Known
 from verifier.meaning.values import Datum, Numeric
 from verifier.meaning.vocabulary import Role
 from verifier.notation import tree as t
@@ -25,10 +29,16 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import UnknownDependence
 from verifier.solving.structure.averaging import NeedsLaw, directly
-from verifier.solving.structure.closing import Aggregate, closed, listed, owners
+from verifier.solving.structure.closing import Aggregate, closed, leaves, listed, owners, swapped
 from verifier.solving.structure.closures import has_density, quantile_of_rank
+from verifier.solving.structure.cutting import in_stretches
 from verifier.solving.structure.determining import Undetermined, by_moments, extreme
-from verifier.solving.structure.lowering import with_fewer_variables, without_samples
+from verifier.solving.structure.expanding import conditional_facts, expansion
+from verifier.solving.structure.lowering import (
+    with_fewer_variables,
+    with_law_of_events,
+    without_samples,
+)
 
 _RANDOM_ROLES = (Role.RANDOM, Role.EVENT, Role.RESPONSE, Role.TARGET)
 
@@ -58,11 +68,13 @@ def answer_of(query: Query, env: Environment) -> Datum:
         return _of_closed(closed_query(query, env), env)
     try:
         if fewer := in_fewer_variables(query, env):
-            return directly(*fewer)
+            with suppress(UnknownDependence):
+                return directly(*fewer)
     except LimitExceeded:
         if query.target in STATED_QUERIES:
             with suppress(VerifierError):
-                return by_moments(closed_query(query, env), env)
+                if _splits(closed_one := closed_query(query, env), env):
+                    return by_moments(closed_one, env)
         if len(random_in(query, env.scope)) > 2:
             raise
     try:
@@ -74,6 +86,12 @@ def answer_of(query: Query, env: Environment) -> Datum:
             return by_moments(closed_query(query, env), env)
         except (NeedsLaw, Undetermined) as error:
             raise (error if env.scope.facts and type(error) is Undetermined else unknown) from None
+
+
+def _splits(query: Query, env: Environment) -> bool:
+    """Whether it is a polynomial in formulas that each hold one variable, or two."""
+    terms = (m for tree in _trees(query, env) for m in expansion(tree, env))
+    return all(len(owners(part)) <= 2 for monomial in terms for part, _ in monomial)
 
 
 def in_fewer_variables(query: Query, env: Environment) -> tuple[Query, Environment] | None:
@@ -114,7 +132,14 @@ def _of_closed(query: Query, env: Environment) -> Datum:
     if query.target == "cdf":
         event = t.Relation(("≤",), (query.arguments[0], closed(query.arguments[1], env)))
         query = replace(query, text="P", target="P", arguments=(event,), stated=None)
+    if (formula := _as_stated(query, env)) is not None:
+        return evaluate(formula, env)
     names = owners(*_trees(query, env))
+    if cut := cut_query(query, env):
+        try:
+            return evaluate(*cut)
+        except UnknownDependence:
+            raise UnknownDependence(frozenset(names)) from None
     lawless = sorted(n for n in names if isinstance(env.scope.declarations.get(n), Unspecified))
     if query.target in STATED_QUERIES and not any(map(is_memberwise, _trees(query, env))):
         attempt = env.apart()
@@ -128,6 +153,9 @@ def _of_closed(query: Query, env: Environment) -> Datum:
             return value
         finally:
             env.ledger.parameters.update(attempt.ledger.parameters)
+    events = [one for one in leaves(*_trees(query, env)) if isinstance(one, Happening)]
+    if events and names == {one.name for one in events}:
+        return directly(query, with_law_of_events(list(dict.fromkeys(events)), env))
     for name in lawless:
         raise Undecided(
             f"{write(query)} needs the law of {name}, of which only facts are stated; "
@@ -140,6 +168,22 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         return evaluate(lowered, inner)
     except UnknownDependence:
         raise UnknownDependence(frozenset(names)) from None
+
+
+def _as_stated(query: Query, env: Environment) -> Node | None:
+    """E[Y | X = 1], or E[Y | X] as a formula in x, where a fact gives E[Y | X]."""
+    point: dict[Node, Node] = {key: Parameter(write(key).lower()) for key in query.keys}
+    for event in conjuncts(query.events):
+        match event:
+            case t.Relation(("=",), (Variable() as key, Known() as value)) if key not in point:
+                point[key] = value
+            case _:
+                return None
+    for stated, formula in conditional_facts(env):
+        is_same = (stated.target, stated.arguments) == (query.target, query.arguments)
+        if is_same and set(stated.keys) == point.keys():
+            return swapped(formula, point.__getitem__)
+    return None
 
 
 def _level(query: Query, env: Environment) -> Numeric:
@@ -155,9 +199,15 @@ def is_quantile_of_rank(query: Query, env: Environment) -> bool:
     return False
 
 
+def cut_query(query: Query, env: Environment) -> tuple[Query, Environment] | None:
+    """A closed query with sums over parts of a sample, as one on shorter samples."""
+    trees, inner = in_stretches(_trees(query, env), env)
+    return None if inner is env else (_with_trees(query, trees, env), inner)
+
+
 def lowered_query(query: Query, env: Environment) -> tuple[Query, Environment]:
     """A closed query on samples as one on ordinary variables."""
-    trees = _trees(query, env)
+    trees, env = in_stretches(_trees(query, env), env)
     trees, inner = without_samples(
         list(map(listed, trees)) if query.target == "law" else trees, env
     )
@@ -169,7 +219,9 @@ def lowered_formula(tree: Node, env: Environment) -> tuple[Node, Environment]:
     if not (isinstance(tree, Query) and tree.keys):
         return tree, env
     if has_structure(tree, env.scope):
-        (tree,), env = without_samples([closed(tree, env)], env)
+        if (formula := _as_stated(closed_query(tree, env), env)) is not None:
+            return formula, env
+        (tree,), env = without_samples(*in_stretches([closed(tree, env)], env))
     if env.scope.independences and (fewer := with_fewer_variables([closed(tree, env)], env)):
         (tree,), env = fewer
     return tree, env

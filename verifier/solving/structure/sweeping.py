@@ -70,6 +70,9 @@ class Sweep:
         if not any(leaf.name in self._place for leaf in leaves(tree)):
             return tree
         match tree:
+            case t.Relation((_, _, *_) as signs, sides):
+                links = (t.Relation((sign,), sides[i : i + 2]) for i, sign in enumerate(signs))
+                return self.collapsed(t.Logic("and", tuple(links)))
             case Query(
                 target="distinct" | "sorted" | "count", arguments=(t.Bracket("[]", items), *rest)
             ) if all(map(self._term, items)):
@@ -159,6 +162,7 @@ class Sweep:
             kept = [i for i, one in enumerate(live) if needed_until.get(one, 0) > place]
             live = [live[i] for i in kept]
             cost = 1 if all(type(weight) is int for weight in block.weights) else 200
+            cost *= 1 + len(due) // 2 + len(totals) // 8
             if (moves := moves + len(states) * len(block.weights) * cost) > MAX_MOVES:
                 raise LimitExceeded(
                     "the variables have too many combinations of values that matter; "

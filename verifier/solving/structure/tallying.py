@@ -81,6 +81,7 @@ class Tallier:
         env: Environment,
     ) -> None:
         self.statistics, self.columns, self.size, self.env = statistics, columns, size, env
+        self._owed = 0
         self.is_replaced = statistics[0].sample.is_replaced
         pairs = list(zip(statistics, columns, strict=True))
         self.ranks = {
@@ -191,6 +192,9 @@ class Tallier:
         can_finish = not self.labels and (self.is_replaced or not self.lattices)
         states: dict[tuple[int, tuple[Any, ...]], Any] = {(0, ()): start}
         finished: dict[tuple[Any, ...], Any] = defaultdict(int)
+        if self.lattices and not can_finish:  # at once, what a long count would only find late
+            moves = len(groups) * (draws + 1) * self.terms * self.words
+            self.env.ledger.budget.spend(moves // _WORDS_PER_STEP)
         rests, passed = [0], 0
         for group in reversed(groups if can_finish else ()):
             rests.append(rests[-1] + group.weight * group.monomial)
@@ -220,7 +224,11 @@ class Tallier:
 
     def _spend(self, count: int, polynomial: Any, other: int) -> None:
         words = (1 if type(polynomial) is int else len(polynomial)) * max(other, 1) * self.words
-        self.env.ledger.budget.spend(count // _PRODUCTS_PER_STEP + count * words // _WORDS_PER_STEP)
+        share = _WORDS_PER_STEP // _PRODUCTS_PER_STEP
+        steps, self._owed = divmod(
+            self._owed + (count + 2) * share + count * words, _WORDS_PER_STEP
+        )
+        self.env.ledger.budget.spend(steps)
 
     def _in_order(self, weight: Any, count: int) -> Any:
         """The ways to make so many draws from balls of this weight."""

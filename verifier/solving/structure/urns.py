@@ -1,26 +1,28 @@
 """What one member of a sample may be: each value with its weight, or its count in the urn."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
 from verifier.exact.columns import Column, as_column, total
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.scalar import Value, express, is_integer, is_symbolic, read_value
 from verifier.meaning.distributions import Listing, NamedLaw, resolve_law
 from verifier.meaning.environment import Environment
-from verifier.meaning.evaluation import number
-from verifier.meaning.resolved import Drawn, Variable, free_in
+from verifier.meaning.evaluation import evaluate, number
+from verifier.meaning.resolved import Drawn, Variable, asked, free_in
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.rows import kinds_in
 from verifier.meaning.scope import JointLaw
 from verifier.meaning.symbolic import for_library
+from verifier.meaning.values import Lookup
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.observing import Given, NotKnownExactly
-from verifier.solving.structure.closing import size_of
+from verifier.solving.structure.closing import owners, size_of
 from verifier.solving.structure.sweeping import Block
 from verifier.tables.table import Table
 
@@ -70,6 +72,13 @@ def urn_of(sample: Drawn, env: Environment) -> Block | None:
 def finite_block(trees: Mapping[str, Node], env: Environment) -> Block | None:
     """The different values that some formulas take together, if they are finitely many."""
     names = {name for tree in trees.values() for name in free_in(tree).variables}
+    if len(trees) == 1 and not owners(*trees.values()).isdisjoint(env.scope.samples):
+        with suppress(Undecided):  # a sample of sums of dice
+            if isinstance(law := evaluate(asked("law", *trees.values()), env), Lookup):
+                values, masses = zip(*law.pairs, strict=True)
+                return Block(
+                    dict.fromkeys(trees, values), whole_weights(list(map(for_library, masses)))
+                )
     if not names <= env.scope.laws.keys():
         return None
     try:
