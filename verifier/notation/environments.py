@@ -2,6 +2,7 @@
 
 import re
 
+from verifier.exact.limits import MAX_NESTING, too_deep
 from verifier.notation import symbols
 from verifier.notation.piecewise import as_cases
 from verifier.notation.scanner import BRACE, Handler, Scanner, Token
@@ -30,6 +31,8 @@ def _begin(scanner: Scanner, _: str) -> None:
     is_fenced = bool(scanner.tokens) and scanner.tokens[-1].text in ("(", "[", "abs")
     is_layout = name == "matrix" and not is_fenced and scanner.sees(_EQUATION_AHEAD)
     is_matrix = (name in symbols.MATRICES and not is_layout) or (is_fenced and name == "array")
+    if len(scanner.environments) >= MAX_NESTING:
+        raise too_deep()
     scanner.emit("MATRIX" if is_matrix else "BEGIN", name)
     scanner.environments.append((scanner.tokens[-1], _is_brace(scanner.tokens[-2:-1])))
 

@@ -20,7 +20,7 @@ from verifier.notation.readings import COMMA, POINT, Reading
 from verifier.notation.scanner import Token
 from verifier.notation.tree import Node, span_of
 
-_LONGEST_CHAIN = 60
+_LONGEST_CHAIN, _LONGEST_SIDE = 60, 500
 # How many characters away a definition is looked for.
 _BEFORE, _AFTER = 1500, 300
 
@@ -59,6 +59,8 @@ class _Lookout:
     def tree(self, place: int) -> Node | None:
         if place not in self._trees:
             self._trees[place] = None
+            if len(self.sides[place].tokens) > _LONGEST_SIDE:
+                return None
             with suppress(VerifierError):
                 reading = Reading()
                 tree = parse_tokens(self.sides[place].tokens, reading, keeps_dots=True)
