@@ -97,6 +97,7 @@ def test_what_is_printed_reads_back(tree):
         (r"(x_1, \dots x_n)", r"(x_1, \dots, x_n)"),
         (r"x\_i + X^{*T} + (a + b)^{'}", r"x_i + {X^*}^T + (a + b)'"),
         (r"P(+ | D) P(D \mid -)", r"P(+ \mid D) P(D | -)"),
+        (r"\operatorname{\mathbb{E}}_x[f]", "E_x[f]"),
         (r"f^{\prime\prime}(x)", "f''(x)"),
         (r"f_\mathrm{max}", r"f_{\text{max}}"),
         (r"\underbrace{a}_\text{bias} + b", "a + b"),

@@ -30,6 +30,8 @@ def read(text):
         (r"1 + 3 + \dots + (2n - 1)", r"\sum_{k=0}^{n-1} (2k + 1)"),
         (r"1 + 1/2 + 1/4 + 1/8 + \dots", r"1 + \sum_{k=0}^\infty 1/(2 \cdot 2^k)"),
         (r"x - x^2 + x^3 - \dots", r"\sum_{k=1}^\infty (-1)^{k-1} x^k"),
+        (r"2 \cdot 1 \cdot 8 \cdot 7 \cdots 1", r"2 \cdot 1 \prod_{k=0}^7 (8 - k)"),
+        (r"(1 - 3.5)^2 + \dots + (6 - 3.5)^2", r"\sum_{k=1}^6 (k - 3.5)^2"),
         (r"A_1 \cap \cdots \cap A_n", r"\bigcap_{k=1}^n A_k"),
     ],
 )

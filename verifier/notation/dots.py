@@ -175,14 +175,15 @@ def _alike(terms: Sequence[Node]) -> list[Node]:
 
 
 def _windows(first: list[Node], last: list[Node]) -> Iterator[tuple[list[Node], list[Node]]]:
-    """All the like terms. Then fewer, as a subscript that goes the other way is out of the run."""
+    """All the like terms. Then fewer, as a term that goes the other way is out of the run."""
     yield first, last
     pattern = pattern_of([*first, *last[:1]])
-    if not (pattern and last and all(hole.is_subscript for hole in pattern.holes)):
+    if not (pattern and pattern.holes and last):
         return
-    if last[1:]:
+    fewest = 1 if all(hole.is_subscript for hole in pattern.holes) else 2
+    if last[1:] and len(first) >= fewest:
         yield first, last[:1]
-    for start in range(len(first) - 1, 0, -1):
+    for start in range(len(first) - fewest, 0, -1):
         values = pattern.holes[0].values
         rises = not (values[-1] - values[start]).is_negative
         if (values[start] - values[start - 1]).is_negative == rises:

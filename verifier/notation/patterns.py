@@ -142,7 +142,9 @@ def _common(
     if all(term == first for term in terms):
         return lambda _: first
     values = [value for value in map(Affine.of, terms) if value]
-    if len(values) == len(terms) and _are_counts(values, is_subscript):
+    # In (1 - 3.5) and (2 - 3.5) only a part counts.
+    is_bare = all(one.is_whole for one in values) or isinstance(unwrapped(first), Number)
+    if len(values) == len(terms) and is_bare and _are_counts(values, is_subscript):
         holes.append(Hole(values, is_subscript, is_exponent))
         return next
     if len({type(term) for term in terms}) > 1:

@@ -56,6 +56,7 @@ _SECOND_PERP = re.compile(r"(?:\s|\\!|\\m?kern\s*-[0-9.]+[a-z]{2})*\\(?:perp|bot
 _ONE_SYMBOL = re.compile(rf"{COMMAND}|[^\s{{}}]")
 _STACKED_ACCENTS = {"\\sim": "tilde", "\\wedge": "hat", "^": "hat", "-": "bar", ".": "dot"}
 _LETTER_IN_FONT = re.compile(r"\s*([A-Za-z])(?=\s*[}_^'])")
+_IN_FONT = re.compile(r"\s*\\(?:math[a-z]+|bm|boldsymbol|[a-z]*hat)\s*(?:\{[^{}]*\}|[A-Za-z])\s*")
 _IN_LAW = re.compile(r"[dD]|\\math[a-z]+[dDL]|law|dist[a-z.]*|L")
 _OF_VARIABLE = re.compile(r"\s*(?:[A-Za-z^(]|\\(?![\\,; ]|q?quad|end|right|approx|times|cdot))")
 _DIFFERENTIAL = re.compile(r"\s*\{\s*(?:d(?![_^])|\\(?:mathrm|text\w*|operatorname)\s*\{?\s*d\b)")
@@ -304,7 +305,7 @@ def _words_or_digits(scanner: Scanner, _: str) -> None:
     before = scanner.position
     argument = scanner.raw_argument()
     word = plain(argument)
-    if not _LETTER.search(re.sub(COMMAND, "", argument)):
+    if _IN_FONT.fullmatch(argument) or not _LETTER.search(re.sub(COMMAND, "", argument)):
         scanner.position = before
         if scanner.typed and scanner.take(BRACE):
             scanner.nested(scanner.group_content)

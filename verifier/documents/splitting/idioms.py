@@ -2,14 +2,12 @@
 
 import re
 from dataclasses import replace
-from fractions import Fraction
 
 from verifier.documents.doubts import Doubt
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import OPERAND_ENDS
 from verifier.notation.tokens import tokenize
 
-_LONGEST_PROGRESSION = 1000
 _IDIOM_LETTER = re.compile("x|e|pi|C(?:_[0-9]{1,6})?")
 _SIGNED_NUMBER = "(?:SIGN )?NUMBER(?: POSTFIX)?"
 _BARE_PAIR = re.compile(f"{_SIGNED_NUMBER} COMMA {_SIGNED_NUMBER}(?= WORDS$|$)")
@@ -95,59 +93,3 @@ def _with_binomials(tokens: list[Token]) -> tuple[list[Token], Doubt | None]:
                     continue
         read.append(token)
     return read, doubt
-
-
-def without_dots(tokens: list[Token]) -> tuple[list[Token], Doubt] | None:
-    """Fill in `1 + 2 + ... + 6` or `52 · 51 ... 48`, if the terms shown count in even steps."""
-    places = [place for place, token in enumerate(tokens) if token.kind == "DOTS"]
-    for dots in reversed(places[:4]):
-        filled = _filled(tokens, dots)
-        if filled is None:
-            return None
-        tokens = filled
-    return (tokens, Doubt.PROGRESSION) if len(places) <= 4 else None
-
-
-def _filled(tokens: list[Token], dots: int) -> list[Token] | None:
-    signed = [place for place in (dots - 1, dots + 1) if _is_operator(tokens, place)]
-    stop, resume = min([dots, *signed]), max([dots, *signed]) + 1
-    for length in range(1, 16):
-        joint = stop - length - 1
-        if joint < length or resume + length > len(tokens):
-            return None
-        first, second = tokens[joint - length : joint], tokens[joint + 1 : stop]
-        between = {token.text for token in (tokens[joint], *tokens[stop:resume])} - {"…"}
-        middle = _terms_between(first, second, tokens[resume : resume + length])
-        if between in ({"+"}, {"*"}) and middle is not None:
-            joined = [token for term in middle for token in (tokens[joint], *term)]
-            return [*tokens[:stop], *joined, tokens[joint], *tokens[resume:]]
-    return None
-
-
-def _is_operator(tokens: list[Token], place: int) -> bool:
-    return 0 <= place < len(tokens) and tokens[place].kind in ("SIGN", "TIMES")
-
-
-def _terms_between(
-    first: list[Token], second: list[Token], last: list[Token]
-) -> list[list[Token]] | None:
-    steps, counts = {}, set()
-    for place, (a, b, z) in enumerate(zip(first, second, last, strict=True)):
-        if a.text == b.text == z.text:
-            continue
-        if a.text == b.text or not all(t.text.isdecimal() and len(t.text) < 10 for t in (a, b, z)):
-            return None
-        steps[place] = int(b.text) - int(a.text)
-        counts.add(Fraction(int(z.text) - int(b.text), steps[place] or 1))
-    count = counts.pop() if len(counts) == 1 else Fraction(0)
-    if count.denominator != 1 or not 0 < count <= _LONGEST_PROGRESSION:
-        return None
-    return [
-        [
-            replace(token, text=str(int(token.text) + n * steps[place]))
-            if place in steps
-            else token
-            for place, token in enumerate(second)
-        ]
-        for n in range(1, int(count))
-    ]

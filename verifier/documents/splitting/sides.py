@@ -9,7 +9,7 @@ from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
-from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms, without_dots
+from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms
 from verifier.exact.elementary import BY_LETTER
 from verifier.exact.errors import VerifierError
 from verifier.meaning.naming import CONSTANTS
@@ -33,7 +33,8 @@ _GROUPING = re.compile(r"(?<=[0-9])(?:\{,\}|\\,|[ ~])(?=000)")
 _KNOWN_NAMES = frozenset((*CONSTANTS, *BY_LETTER, "⊤"))
 _CARRY_UNITS = frozenset(("NUMBER", "CLOSE", "RBRACE", "POSTFIX"))
 _POWER_OF_UNIT = ["NUMBER", "WORDS", "CARET", "LBRACE", "NUMBER", "RBRACE"]
-_QUANTITY = re.compile("(?!(?:and|or|not|in|given)$)[A-Za-z]+")
+_QUANTITY = re.compile("(?!(?:and|or|not|in|given)$)[A-Za-z][-A-Za-z.]*")
+_BETWEEN_NUMBERS = re.compile("NUMBER SIGN DOTS SIGN NUMBER(?! NAME| OPEN)")
 _START = Token("", "", 0, 0)
 _ITALIC_UNITS = re.compile(r"[kcm]m|[km]g|ft|lbs?|oz|mph|[KMGT]B|bit|day|(?=.*[aeiou])[a-z]{4,}")
 
@@ -72,16 +73,7 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
     elif tokens[0].kind == "CLOSE":
         expression.obstacle = withheld(Doubt.UNOPENED_BRACKET)
     elif "DOTS" in kinds:
-        if filled := without_dots(tokens):
-            expression.tokens, expression.doubt = filled
-        elif "MATRIX" in kinds and not any(token.text == "cases" for token in tokens):
-            expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
-        elif not _has_free_names(tokens):
-            expression.doubt = Doubt.PROGRESSION
-            try:
-                parse_tokens(tokens, Reading())
-            except VerifierError:
-                expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
+        _weigh_dots(expression)
     if expression.obstacle:
         return expression
     if "WORDS" in kinds:
@@ -98,6 +90,21 @@ def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]
     return expression
 
 
+def _weigh_dots(expression: Expression) -> None:
+    """The parser fills them in. Between plain numbers that is a guess, as they may be data."""
+    tokens = expression.tokens
+    if any(token.kind == "MATRIX" and token.text != "cases" for token in tokens):
+        expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
+    elif not _has_free_names(tokens):
+        expression.doubt = Doubt.PROGRESSION
+        try:
+            parse_tokens(tokens, Reading())
+        except VerifierError:
+            expression.obstacle = withheld(Doubt.HIDDEN_TERMS)
+    elif _BETWEEN_NUMBERS.search(" ".join(token.kind for token in tokens)):
+        expression.doubt = Doubt.PROGRESSION
+
+
 def _with_quantities(tokens: list[Token]) -> list[Token]:
     r"""Among letters, a word such as `\mathrm{RSS}` or `\text{SD}(X)` is a name and no unit."""
     is_symbolic = any(
@@ -108,13 +115,17 @@ def _with_quantities(tokens: list[Token]) -> list[Token]:
     if not is_symbolic:
         return tokens
     return [
-        replace(token, kind="NAME")
-        if token.kind == "WORDS"
-        and _QUANTITY.fullmatch(token.text)
-        and (not token.text.islower() or following.kind in ("OPEN", "CARET"))
+        replace(token, kind="NAME", text=token.text.strip())
+        if token.kind == "WORDS" and _is_quantity(token.text, following)
         else token
         for token, following in pairwise([*tokens, _START])
     ]
+
+
+def _is_quantity(word: str, following: Token) -> bool:
+    if following.kind == "OPEN":
+        return bool(_QUANTITY.fullmatch(word.lstrip()))
+    return bool(_QUANTITY.fullmatch(word)) and (not word.islower() or following.kind == "CARET")
 
 
 def _take_remark(expression: Expression) -> None:
