@@ -39,9 +39,10 @@ def test_the_text_report_marks_the_span(write):
         "    3 | So $0.05/3 = 1.67$, and $x = 1$.",
         "      |     ~~~~~~~^~~~~~ expected 0.017",
         "",
-        "2 claims in 1 file: 0 exact, 0 rounded, 0 loose, 0 suspect, 1 wrong, 1 unchecked",
+        "2 claims in 1 file: 0 exact, 0 rounded, 0 tested, 0 loose, 0 suspect, 1 wrong, "
+        "1 given, 0 unchecked",
     ]
-    assert "a.md:3:28: unchecked" in run("a.md", "--show", "unchecked").stdout
+    assert "a.md:3:28: given" in run("a.md", "--show", "given").stdout
 
 
 def test_suspect_is_always_shown_and_fails_only_when_strict(write):

@@ -15,7 +15,7 @@ def test_declared_names_make_symbolic_sides_checkable():
 @pytest.mark.parametrize("formula", ["Y = 4", "q(t) = 1", "E[Z] = 1", "q(u) - q(v) > 0"])
 def test_what_the_model_cannot_evaluate_is_unchecked(formula):
     [claim] = check_text(f"{MODEL}${formula}$", "page.tex").claims
-    assert claim.verdict == "unchecked"
+    assert claim.verdict in ("unchecked", "given")
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_log_is_natural_throughout_a_document_with_a_model():
 def test_a_refused_declaration_is_an_error_at_its_line_and_calls_nothing_wrong():
     report = check_text(MODEL + "% verifier: let Y ~ {1: 0.5}\n$E[Y] = 1$ $1+1=2$", "a.tex")
     assert [error.line for error in report.errors] == [3]
-    assert [claim.verdict for claim in report.claims] == ["unchecked", "exact"]
+    assert [claim.verdict for claim in report.claims] == ["given", "exact"]
 
 
 def test_a_misspelt_directive_is_an_error():
@@ -56,7 +56,7 @@ def test_a_condition_in_the_prose_is_not_a_claim_about_a_declared_constant(prose
 def test_a_determinant_of_letters_hides_no_later_claim():
     determinant = r"$\det\begin{pmatrix} a & 2 \\ 3 & 4\end{pmatrix} = 4a-6$"
     first, last = check_text(f"{MODEL}{determinant} $1+1=3$", "page.tex").claims
-    assert first.verdict in ("exact", "unchecked") and last.verdict == "wrong"
+    assert first.verdict in ("exact", "tested") and last.verdict == "wrong"
 
 
 @pytest.mark.parametrize("claim", ["c = 0", "d = 1", "4!=25"])

@@ -114,6 +114,9 @@ TWINS = {
     "other-arithmetic": ("$9 + 9 = 10$ (mod 8)", "$9 + 9 = 10$ (model 8)"),
     "mapping": (r"$0.3 \pm 0.1 \to (1.22, 1.49)$", r"$0.3 \pm 0.1 \to (0.2, 1.49)$"),
     "first-side": (r"$p > 0 \neq 0$", r"$p = 0 \neq 0$"),
+    "custom": (r"$v = 4pq^2 + 4p^2q = 4pq$", r"$v = 4pr^2 + 4p^2r = 4pr(p - r)$"),
+    "rounded-coefficients": ("$y = 10x/7 + 1 = 1.42x + 1$", "$y = 1.5(x + 2) = 2.5x + 3$"),
+    "unproved-order": (r"$\sin x + \cos x \le 1.5 + 0x$", r"$\sin 1 + \cos 1 \le 0.9$"),
     "negligible": ("$9/10000 = 0$", "$10/10000 = 0$"),
     "order-of-magnitude": (r"$99 \cdot 100 \approx 10^3$", r"$100 \cdot 100 \approx 10^3$"),
     "integers-in-brackets": (r"$[-1, 1] \simeq [0, 1]$", r"$[-1.5, 1] \simeq [0, 1]$"),
@@ -218,4 +221,5 @@ def test_every_rule_has_its_test():
         "SAME_SLIP",
         "NOT_NUMBERS",
         "FAULT",
+        "TOO_HARD",
     } == {doubt.name for doubt in Doubt}

@@ -162,7 +162,7 @@ def test_rarer_signs_are_not_passed_over(text):
 
 def test_displays_that_repeat_their_left_side_are_one_chain():
     assert verdicts("$$z = (72-70)/4$$\n\n$$z = 0.5$$", "a.md") == ["exact"]
-    assert outcomes("$z = (72-70)/4$ $z = 0.5$", "a.md") == ["symbols", "symbols"]
+    assert outcomes("$z = (72-70)/4$ $z = 0.5$", "a.md") == ["given", "given"]
 
 
 def test_a_fence_that_hides_the_rest_of_a_file_gets_a_warning():

@@ -4,8 +4,12 @@ from verifier.documents.checker import check_text
 
 
 def decided(text, name="page.tex"):
-    """The claims that are not unchecked."""
-    return [claim for claim in check_text(text, name).claims if claim.verdict != "unchecked"]
+    """The claims that have a verdict."""
+    return [
+        claim
+        for claim in check_text(text, name).claims
+        if claim.verdict not in ("unchecked", "given")
+    ]
 
 
 def verdicts(text, name="page.tex"):

@@ -29,6 +29,7 @@ def text_report(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
         if claim.verdict in shown or claim.doubt is Doubt.FAULT:
             yield _heading(claim, claim.verdict, claim.reason)
             yield from _marked_source(claim)
+            yield from (f"      = {label}: {_one_line(text)}" for label, text in _notes(claim))
             yield ""
     for notice in _skips(report, shown):
         yield _heading(notice, "skipped", notice.message)
@@ -46,6 +47,7 @@ def annotations(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     ):
         if claim.verdict in shown or claim.doubt is Doubt.FAULT:
             advice = f"; expected {claim.expected}" if claim.expected else ""
+            advice += "".join(f"; {label}: {text}" for label, text in _notes(claim))
             message = f"{claim.text}: {claim.reason}{advice}"
             yield _annotation(claim, _LEVELS.get(claim.verdict, "notice"), claim.verdict, message)
     for warning in report.warnings:
@@ -53,6 +55,16 @@ def annotations(report: CheckReport, shown: Collection[str]) -> Iterator[str]:
     for notice in _skips(report, shown):
         yield _annotation(notice, "notice", "skipped", notice.message)
     yield _summary_line(report)
+
+
+def _notes(claim: CheckedClaim) -> Iterator[tuple[str, str]]:
+    if claim.repair:
+        yield "repair", claim.repair
+    if claim.counterexample:
+        yield "counterexample", claim.counterexample
+    for fact in claim.uses:
+        place = f"cell {fact['cell']}, " * bool(fact["cell"])
+        yield f"uses {place}line {fact['line']}", str(fact["text"])[:_EXCERPT_WIDTH]
 
 
 def _summary_line(report: CheckReport) -> str:

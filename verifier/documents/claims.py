@@ -7,11 +7,28 @@ from verifier.documents.doubts import Doubt, Withheld
 from verifier.documents.finding.sources import SourceText
 from verifier.exact.errors import VerifierError
 
-Verdict = Literal["exact", "rounded", "loose", "suspect", "wrong", "unchecked"]
+Verdict = Literal["exact", "rounded", "tested", "loose", "suspect", "wrong", "given", "unchecked"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 # These are always shown.
 FAILURES: tuple[Verdict, ...] = ("wrong", "suspect", "loose")
 _LONGEST_SIDE = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A statement of the page that a verdict rests on."""
+
+    source: SourceText = field(compare=False, repr=False)
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.place(self.start)[0]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.source.text[self.start : self.end][: 2 * _LONGEST_SIDE].split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +40,13 @@ class Ruling:
     true_value: str | None = None
     expected: str | None = None
     doubt: Doubt | None = None
+    uses: tuple[Fact, ...] = ()
+    counterexample: str | None = None
+    repair: str | None = None
 
     @property
     def holds(self) -> bool:
-        return self.verdict in ("exact", "rounded")
+        return self.verdict in ("exact", "rounded", "tested")
 
     @property
     def fails(self) -> bool:
@@ -71,6 +91,15 @@ class CheckedClaim:
     true_value: str | None
     expected: str | None
     doubt: Doubt | None
+    facts: tuple[Fact, ...] = ()
+    counterexample: str | None = None
+    repair: str | None = None
+
+    @property
+    def uses(self) -> list[dict[str, object]]:
+        """The facts of the page that the verdict rests on."""
+        facts = sorted(self.facts, key=lambda one: (one.source.cell or 0, one.start))
+        return [{"cell": one.source.cell, "line": one.line, "text": one.text} for one in facts]
 
     @property
     def rule(self) -> str | None:

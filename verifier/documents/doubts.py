@@ -37,6 +37,12 @@ class Doubt(Enum):
     E_AS_NAME = "e may be a name here"
     PI_AS_NAME = "π may be a name here"
 
+    # A step with letters is neither confirmed nor a slip.
+    CUSTOM = "it holds if {}"
+    ROUNDED_COEFFICIENTS = "it may hold for numbers that its decimals are rounded from"
+    UNPROVED_ORDER = "no counterexample was found, but an inequality is confirmed only by a proof"
+    TOO_HARD = "it takes more work than one step is allowed"
+
     # All the rest let a link be confirmed, but never called wrong. First, where a side ends:
     STARTS_IN_PROSE = "the left side may start before the formula does"
     ENDS_IN_PROSE = "the right side may go on after the formula ends"

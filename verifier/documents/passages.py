@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 from verifier.documents.claims import CheckedClaim, Extent, Ruling, withheld
 from verifier.documents.doubts import Doubt
+from verifier.documents.facts.recall import Recall
 from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
 from verifier.documents.judging.chain import judge_chain
+from verifier.documents.judging.stepping import ChainSteps
 from verifier.documents.judging.valuation import Established
 from verifier.documents.prose import Prose
 from verifier.documents.slips.lookout import slips_in
 from verifier.documents.splitting.chains import Chain, Side, split_chains
-from verifier.documents.splitting.sides import SCALES
+from verifier.documents.splitting.sides import SCALES, Expression
 from verifier.exact.errors import LimitExceeded
 from verifier.notation.scanner import Token
 from verifier.notation.tokens import tokenize
@@ -69,6 +71,9 @@ class Page:
             ruling.true_value,
             ruling.expected,
             ruling.doubt,
+            ruling.uses,
+            ruling.counterexample,
+            ruling.repair,
         )
 
 
@@ -94,11 +99,20 @@ def claims_in(
         _read_surroundings(prose, tokens, chains)
         if context.model and prose.states_condition:
             chains[0].is_aside = True
+        recall = context.recalls.setdefault(page.source.path, Recall())
+        recall.reach.advance(page.source, page.masked, passage[0].opening)
     else:
         yield from (page.claim(*slip) for slip in slips_in(Chain([Side(tokens)], prose=prose), []))
+
+    def read(text: str) -> list[Token]:
+        return tokenize(macros.expand(text, 0).text if macros.occur_in(text) else text)
+
+    def steps(chain: Chain, expressions: list[Expression]) -> ChainSteps:
+        return ChainSteps(chain, expressions, recall, read, context.log_base)
+
     for chain in chains:
         chain.prose = prose
-        links = judge_chain(chain, context)
+        links = judge_chain(chain, context, steps)
         yield from (page.claim(*slip) for slip in slips_in(chain, links))
         for link in links:
             token = chain.signs[link.right - 1]

@@ -38,10 +38,35 @@ _OTHER_ARITHMETIC = re.compile(
     r"|base[ ~-]\$?(?!10)(?:[0-9]+|two|eight))\b|\b[ZFQ]\}?(?:_\{?|/)[0-9]|GF\}?\(",
     re.IGNORECASE,
 )
-_NOT_NUMBERS = re.compile(
-    r"\b(?:matri(?:x|ces)|vectors?|tensors?|operators?|quaternions?|permutations?|monoids?"
-    r"|(?:non-?)?abelian|non-?commut\w+|not commut\w+|(?:group|ring) elements?"
-    r"|(?:in|of) (?:an?|any|every) (?:\w+ )?(?:group|ring|algebra))\b",
+_MATRICES = re.compile(r"\b(?:matri(?:x|ces)|vectors?|tensors?|operators?)\b", re.IGNORECASE)
+_OTHER_ALGEBRA = re.compile(
+    r"\b(?:quaternions?|permutations?|monoids?|(?:non-?)?abelian|non-?commut\w+|not commut\w+"
+    r"|(?:group|ring) elements?|(?:in|of) (?:an?|any|every) (?:\w+ )?(?:group|ring|algebra))\b",
+    re.IGNORECASE,
+)
+_GENERAL = re.compile(
+    r"\b(?:for (?:any|every|all)|expanding|factoring|cancell?ing|simplif\w+)\b", re.IGNORECASE
+)
+_EQUATION = re.compile(
+    r"\b(?:solv\w+|solutions? (?:of|to)|need\w*|requir\w+|equat(?:e|ing)|setting|satisf\w+|must"
+    r"|constraints?|updat\w+|repeat|roots?|want|find|whether|recurrence|fixed.point|to zero)\b"
+    r"|\b(?:such that|so that|if|iff|when(?:ever)?|suppos\w+|assum\w+|conditions?|subject to|set"
+    r"|equations?|implies|means|where|at|with|let|i\.e\.,?)\b[^,;.$]{0,30}\Z",
+    re.IGNORECASE,
+)
+_DENSITY = re.compile(r"\b(?:density|p\.?[dm]\.?f|mass function)\b", re.IGNORECASE)
+_IN_QUESTION = re.compile(
+    r"\b(?:not|whether|valid|proportional|unnormali[sz]ed|which of|cumulative"
+    r"|c\.?d\.?f|conditional)\b|^\W*(?:is|could|can)\b",
+    re.IGNORECASE,
+)
+_INEQUALITY = re.compile(
+    r"(?:Markov|[CT]c?heb[iy]\w+|Jensen|Schwarz|Boole|[Tt]riangle)\S{0,2} [Ii]nequality"
+    r"|[Uu]nion bound"
+)
+_TWO_VALUES = re.compile(
+    r"\b(?:binary|Bernoulli|indicator|Rademacher|dummy|Boolean)|\\pm ?1\b"
+    r"|\{\s*(?:0|-1)\s*,\s*\+?1\s*\\\}",
     re.IGNORECASE,
 )
 _DENIAL_BEFORE = re.compile(
@@ -111,9 +136,54 @@ class Prose(NamedTuple):
         return bool(_OTHER_ARITHMETIC.search(self._nearby(1)))
 
     @property
-    def names_other_objects(self) -> bool:
-        """Whether the letters may be matrices or the like, to which algebra does not apply."""
-        return bool(_NOT_NUMBERS.search(self._nearby(4)))
+    def names_matrices(self) -> bool:
+        return bool(_MATRICES.search(self._nearby(4)))
+
+    @property
+    def opens_with_matrices(self) -> bool:
+        return bool(re.search(r"\b(?:matrices|operators)\W*\Z", self._lead))
+
+    @property
+    def names_other_algebra(self) -> bool:
+        """Whether the letters may be elements of a group or the like, and not numbers."""
+        return bool(_OTHER_ALGEBRA.search(self._nearby(4)))
+
+    @property
+    def names_inequality(self) -> bool:
+        return bool(_INEQUALITY.search(self._lead))
+
+    @property
+    def names_two_values(self) -> bool:
+        return bool(_TWO_VALUES.search(self._before(4 * _NEAR)))
+
+    @property
+    def generalises(self) -> bool:
+        """Whether the words before it say that it is an identity."""
+        return bool(_GENERAL.search(self._lead))
+
+    @property
+    def poses_equation(self) -> bool:
+        """Whether the words just before it make it something to solve or to suppose."""
+        return bool(_EQUATION.search(self._lead[-120:]))
+
+    @property
+    def kind_of_law(self) -> str:
+        """ "density" or "mass", if its sentence says that the formula is one and does not ask."""
+        lead = self._lead
+        if not (named := _DENSITY.findall(lead)) or _IN_QUESTION.search(lead):
+            return ""
+        return "mass" if "m" in named[-1].lower() else "density"
+
+    @property
+    def _lead(self) -> str:
+        """Its sentence, up to the formula."""
+        return _SENTENCE_END.split(self._before(_NEAR).rstrip())[-1]
+
+    @property
+    def sentence_end(self) -> int:
+        """What the rest of its sentence says bears on a formula too."""
+        end = _SENTENCE_END.search(self.text, self.closing - 3, self.closing + _NEAR)
+        return max(end.start(), self.closing) if end else self.closing
 
     @property
     def names_approximation(self) -> bool:

@@ -8,7 +8,16 @@ from verifier.documents.claims import VERDICTS, CheckedClaim, Verdict
 from verifier.documents.finding.discovery import Skip
 
 _PLACE = ("path", "cell", "line", "column")
-_CLAIM_KEYS = (*_PLACE, "text", "verdict", "reason", "true_value", "expected", "rule")
+_CLAIM_KEYS: tuple[str, ...] = (
+    *_PLACE,
+    "text",
+    "verdict",
+    "reason",
+    "true_value",
+    "expected",
+    "rule",
+)
+_CLAIM_KEYS += ("uses", "counterexample", "repair")
 _PROBLEM_KEYS = (*_PLACE, "message")
 _SKIP_KEYS = ("path", "reason", "included_by", "cell", "line")
 

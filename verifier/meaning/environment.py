@@ -31,11 +31,12 @@ class Budget:
     work: int = 0
     terms: int = 0
     memory: dict[Any, Any] = field(default_factory=dict)
+    limit: int = MAX_WORK
 
     def spend(self, steps: int) -> None:
         self.work += steps
-        if self.work > MAX_WORK:
-            raise LimitExceeded(f"the calculation is past the limit of {MAX_WORK:,} steps")
+        if self.work > self.limit:
+            raise LimitExceeded(f"the calculation is past the limit of {self.limit:,} steps")
 
 
 @dataclass(frozen=True)
@@ -103,12 +104,15 @@ class Environment:
     values: Mapping[str, Datum] = field(default_factory=dict)
     # The value of each random variable: at one outcome, or `Random` at each row of a space.
     outcome: Mapping[str, Datum] = field(default_factory=dict)
+    # What gives a value to each `Open` node, if the tree is a step on a page.
+    instance: Any = None
 
     def binding(self, values: Mapping[str, Datum]) -> Environment:
-        return Environment(self.scope, self.ledger, {**self.values, **values}, self.outcome)
+        merged = {**self.values, **values}
+        return Environment(self.scope, self.ledger, merged, self.outcome, self.instance)
 
     def at(self, outcome: Mapping[str, Datum]) -> Environment:
-        return Environment(self.scope, self.ledger, self.values, outcome)
+        return Environment(self.scope, self.ledger, self.values, outcome, self.instance)
 
     def apart(self) -> Environment:
         return replace(self, ledger=self.ledger.apart())

@@ -22,6 +22,7 @@ from verifier.meaning.resolved import (
     Entry,
     Index,
     OfCovariates,
+    Open,
     Parameter,
     Query,
     Response,
@@ -68,14 +69,18 @@ class Unobserved(VerifierError):
 
 
 def evaluate(node: Node, env: Environment) -> Datum:
+    if isinstance(node, Open):
+        return env.instance.value(node, env)
+    if type(node) is t.Number:
+        return node.value
+    if type(node) is t.Product:
+        return env.ledger.fold("multiply", [evaluate(factor, env) for factor in node.factors])
+    if type(node) is t.Sum:
+        return env.ledger.fold("add", [evaluate(term, env) for term in node.terms])
     operate = env.ledger.operate
     match node:
-        case t.Number() | Known() | Constant():
-            return node.value
-        case t.Sum():
-            return env.ledger.fold("add", (evaluate(term, env) for term in node.terms))
-        case t.Product():
-            return env.ledger.fold("multiply", (evaluate(factor, env) for factor in node.factors))
+        case Index():
+            return _letter(node.text, env)
         case t.Quotient():
             return operate("divide", evaluate(node.numerator, env), evaluate(node.denominator, env))
         case t.Signed("+", operand) | t.Bracket("()" | "[]", (operand,)) | t.Grid(_, (operand,)):
@@ -94,6 +99,8 @@ def evaluate(node: Node, env: Environment) -> Datum:
         case t.Grid(width, entries):
             rows = (entries[start : start + width] for start in range(0, len(entries), width))
             return tuple(_each(row, env) for row in rows)
+        case Known() | Constant():
+            return node.value
         case Binder():
             return _binder(node, env)
         case t.Label() | t.Relation() | t.Logic() | t.Bracket("{}"):
@@ -144,8 +151,8 @@ def _operation(function: str, values: tuple[Datum, ...], env: Environment) -> Da
 
 def _named(node: Node, env: Environment) -> Datum:
     match node:
-        case Parameter(text) | Index(text):
-            if env.scope.ranges and isinstance(node, Parameter):
+        case Parameter(text):
+            if env.scope.ranges:
                 from verifier.meaning.ranges import require_range
 
                 require_range(env, [text])

@@ -104,6 +104,22 @@ def _operate(operate: Operate, function: str, operands: Sequence[Any]) -> Any:
             return _eliminate(operate, matrix, inverting=False)[0]
         case "norm", (matrix,) if 1 in (matrix.width, matrix.height):
             return operate("sqrt", _dot(operate, matrix.entries, matrix.entries))
+        case ("norm", (Matrix() as matrix, "F")) | ("norm", (Matrix(1) as matrix, 2)):
+            return operate("sqrt", _dot(operate, matrix.entries, matrix.entries))
+        case "norm", (Matrix(1) as vector, 1 | "∞" as kind):
+            sizes = [operate("abs", entry) for entry in vector.entries]
+            return reduce(lambda *pair: operate("add" if kind == 1 else "max", *pair), sizes)
+        case "trace", (matrix,) if matrix.width == matrix.height:
+            return _dot(operate, matrix.entries[:: matrix.width + 1], [Fraction(1)] * matrix.width)
+        case "inner", (Matrix() as left, Matrix() as right) if left.fits(right):
+            return _dot(operate, left.entries, right.entries)
+        case "hadamard", (Matrix() as left, Matrix() as right) if left.fits(right):
+            pairs = zip(left.entries, right.entries, strict=True)
+            return replace(left, entries=tuple(operate("multiply", *pair) for pair in pairs))
+        case "diag", (Matrix(1) as vector,):
+            places = range(vector.height)
+            cells = (vector.entries[i] if i == j else Fraction(0) for i in places for j in places)
+            return Matrix(vector.height, tuple(cells))
     raise Undefined(f"{function} is not defined for tuples or matrices of these shapes")
 
 

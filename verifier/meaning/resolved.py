@@ -37,6 +37,11 @@ class Resolved(Node):
 
 
 @dataclass(frozen=True)
+class Open(Resolved):
+    """A part of a step on a page, to which only an instance gives a value."""
+
+
+@dataclass(frozen=True)
 class Constant(Resolved):
     """A name with a value of its own, such as pi."""
 

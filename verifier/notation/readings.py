@@ -38,6 +38,10 @@ class Reading:
         self._answers = answers or {}
         self.asked: dict[Question, int] = {}
 
+    @property
+    def has_answers(self) -> bool:
+        return bool(self._answers)
+
     def choose(self, question: Question) -> int:
         """The position of the answer: 0 is the usual one."""
         answer = self.asked[question] = self._answers.get(question, 0)

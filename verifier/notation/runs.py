@@ -214,7 +214,7 @@ def _inverse(name: str) -> str:
 def _named(factor: Node, bracket: Bracket) -> Node | None:
     """The call that a factor makes of the bracket after it, if it makes one."""
     if isinstance(factor, Spelled):
-        return Call(factor, bracket)
+        return None if factor.stem == "∇" else Call(factor, bracket)
     is_event = bool(bracket.items) and isinstance(bracket.items[0], Relation | Logic)
     if is_event and factor == NO_BODY:
         return Call(Name("indicator", span=factor.span), bracket)

@@ -423,7 +423,10 @@ def _framed(scanner: Scanner, command: str) -> None:
 
 
 def _brace_with_label(scanner: Scanner, _: str) -> None:
+    start = len(scanner.tokens)
     scanner.argument()
+    if scanner.tokens[start + 1].kind == "SIGN":  # it marks terms of a sum, and is no factor
+        del scanner.tokens[start], scanner.tokens[-1]
     if scanner.take(SCRIPT):
         scanner.raw_script()
 

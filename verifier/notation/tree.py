@@ -284,6 +284,11 @@ def rewrite(node: Node, change: Callable[[Node], Node]) -> Node:
     return change(map_children(node, lambda child: rewrite(child, change)))
 
 
+def replaced(tree: Node, old: Node, new: Node) -> Node:
+    """A copy with one node, and not its equals, replaced."""
+    return new if tree is old else map_children(tree, lambda child: replaced(child, old, new))
+
+
 def span_of(node: Node) -> tuple[int, int]:
     """The offsets of the first and last numeral, name or bracket under a node."""
     spans = [part.span for part in walk(node) if part.span] or [(0, 0)]

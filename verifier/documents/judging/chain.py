@@ -9,8 +9,8 @@ from verifier.documents.claims import Ruling, suspected, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import numerals
 from verifier.documents.judging.evidence import weighed
-from verifier.documents.judging.identities import is_identity
 from verifier.documents.judging.links import are_far, judge_congruence, judge_link, whole_step
+from verifier.documents.judging.stepping import ChainSteps
 from verifier.documents.judging.units import is_thing
 from verifier.documents.judging.valuation import (
     BRACES,
@@ -42,6 +42,7 @@ from verifier.notation.readings import (
 from verifier.notation.tree import Node
 
 Choice = dict[Question, int]
+Steps = Callable[[Chain, list[Expression]], ChainSteps]
 # Combinations of readings tried on one chain, and its links under all of them together.
 MAX_READINGS = 48
 MAX_READ_LINKS = 500
@@ -129,11 +130,22 @@ class Trial:
         ]
 
 
-def judge_chain(chain: Chain, context: Established) -> list[Link]:
+def judge_chain(chain: Chain, context: Established, steps: Steps | None = None) -> list[Link]:
+    """Without `steps`, a link with letters that have no value is left unchecked."""
     last = chain.sides[-1]
     expressions = [expression_of(side, side is last, context.is_uncertain) for side in chain.sides]
     _doubt_middle_sides(chain, expressions)
+    links = _by_arithmetic(chain, expressions, context)
+    if steps is None:
+        return links
+    rulings = steps(chain, expressions).rulings([link.ruling for link in links])
+    return [
+        link if ruling is link.ruling else Link(link.right - 1, link.right, ruling)
+        for link, ruling in zip(links, rulings, strict=True)
+    ]
 
+
+def _by_arithmetic(chain: Chain, expressions: list[Expression], context: Established) -> list[Link]:
     def trial(answers: Choice) -> Trial:
         values = Valuation(expressions, context, Reading(answers))
         return Trial(answers, values, _ChainJudge(chain, values).links())
@@ -305,15 +317,6 @@ class _ChainJudge:
     def _symbolic_link(self, right: int) -> Link:
         """A link of which one side, at least, has no value."""
         left = right - 1
-        try:
-            if self.signs[left] == "=" and is_identity(*self.expressions[left : right + 1]):
-                if self.chain.prose.names_other_objects:
-                    return Link(left, right, withheld(Doubt.NOT_NUMBERS))
-                return Link(
-                    left, right, Ruling("exact", "an identity, for all values of its letters")
-                )
-        except Exception as error:  # not even a fault on one link hides the others
-            return Link(left, right, withheld(error))
         obstacle = self.values.obstacles[left] or self.values.obstacles[right]
         reason = obstacle or self.values[right if self._valued(left) else left]
         assert isinstance(reason, Ruling)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.documents.claims import Ruling, withheld
 from verifier.documents.doubts import Doubt, Withheld
+from verifier.documents.facts.recall import Recall
 from verifier.documents.splitting.lookalikes import doubt_about_constants
 from verifier.documents.splitting.sides import SCALES, Expression
 from verifier.meaning.context import Undeclared
@@ -72,6 +73,8 @@ class Established:
     # Those of e and pi that the page has given another value.
     named: set[str] = field(default_factory=set)
     rounded: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
+    # What each file has stated, by its path.
+    recalls: dict[str, Recall] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -1,0 +1,258 @@
+"""Putting what a page has stated into a step: equals for equals, the most promising first."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+
+from verifier.deciding.equalities import Sides
+from verifier.deciding.outlines import Outline
+from verifier.deciding.substitution import substituted
+from verifier.meaning.generic.census import TRANSPOSES, bound_by, is_capital, mentions, spelled_in
+from verifier.meaning.generic.operators import operator_of
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.runs import product_of
+from verifier.notation.tree import Node
+
+Binding = dict[str, Node]
+_INDICES = frozenset("ijkltn")
+_BULLET = t.Name("•")
+_MOST_EXPANDED = 8
+_DETOUR = 7
+_MOST_USED = 7
+_LARGEST = 600
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`head` may be replaced by `body`, with anything for the letters in `variables`."""
+
+    head: Node
+    body: Node
+    variables: frozenset[str]
+    # Where it was stated. One statement is used once.
+    origin: Any = field(compare=False)
+
+    @cached_property
+    def landmarks(self) -> set[Any]:
+        """What a step must hold for the head to fit."""
+        return Outline(self.head).landmarks - self.variables - {t.Name, t.Product}
+
+    @cached_property
+    def letters(self) -> set[str]:
+        """Those that it brings into a step."""
+        return Outline(self.body).letters.keys() - self.variables
+
+
+def equations_of(head: Node, body: Node, origin: Any) -> Iterator[Equation]:
+    head, body = t.unwrapped(head), t.unwrapped(body)
+    if (
+        isinstance(head, t.Spelled | t.Call)
+        and head in t.walk(body)
+        and not isinstance(body, t.Subscript)
+    ):
+        return  # an update, or an equation to solve
+    indices = {one.text for one in _in_subscripts(head)} & _INDICES
+    if isinstance(head, t.Power) and isinstance(head.exponent, t.Bracket):
+        indices |= {one.text for one in spelled_in(head.exponent)} & _INDICES
+    indices -= {letter for node in t.walk(head) for letter in bound_by(node)}
+    arguments = set()
+    if isinstance(head, t.Call):
+        inside = {one.text for one in spelled_in(head.bracket) if type(one) is t.Name}
+        arguments = inside & {one.text for one in (*spelled_in(body), *_in_subscripts(body))}
+        arguments = {one for one in arguments if not operator_of(head) or one.islower()}
+    name = head.name if isinstance(head, t.Call) and not operator_of(head) else head
+    if isinstance(name, t.Spelled) and name.stem in {one.stem for one in spelled_in(body)}:
+        indices, arguments = indices & set("ij"), set()  # a recurrence, or a property at a point
+    indices = {one for one in indices if one in "ijk" or mentions(body, one)}
+    yield Equation(head, body, frozenset(indices | arguments), origin)
+    if isinstance(head, t.Sum):  # r + s = 1 gives r
+        for term in head.terms[::-1]:
+            if isinstance(term, t.Spelled) and list(t.walk(t.minus(head, body))).count(term) == 1:
+                rest = t.summed([one for one in head.terms if one is not term])
+                yield Equation(term, t.minus(body, t.Bracket("()", (rest,))), frozenset(), origin)
+                return
+
+
+def _in_subscripts(tree: Node) -> Iterator[t.Spelled]:
+    for node in t.walk(tree):
+        if isinstance(node, t.Subscript):
+            yield from (one for one in t.walk(node.index) if type(one) is t.Name)
+
+
+class Rewritten(NamedTuple):
+    outlines: tuple[Outline, Outline]
+    used: tuple[Equation, ...] = ()
+
+    @property
+    def sides(self) -> Sides:
+        return self.outlines[0].tree, self.outlines[1].tree
+
+    @property
+    def distance(self) -> int:
+        """How unlike the sides are, and how much was used to make them so."""
+        left, right = self.outlines
+        letters = len(left.letters.keys() ^ right.letters.keys())
+        calls = sum(
+            call not in other.calls
+            for one, other in (self.outlines, self.outlines[::-1])
+            for call in one.calls
+        )
+        return 4 * letters + 2 * calls + len(self.used)
+
+
+def rewritings(
+    start: Rewritten,
+    equations_for: Callable[[set[Any]], Iterable[Equation]],
+    is_near: Callable[[Any], bool],
+) -> Iterator[Rewritten]:
+    """`equations_for` is given the names of a step. A state is dropped if it is far behind."""
+    order, seen, best = count(), {frozenset[int]()}, start.distance
+    heap = [(best, next(order), start)]
+    for _ in range(_MOST_EXPANDED):
+        if not heap or heap[0][0] > best + _DETOUR:
+            return
+        distance, _, state = heapq.heappop(heap)
+        best = min(best, distance)
+        if state.used:
+            yield state
+        left, right = state.outlines
+        if len(state.used) == _MOST_USED or left.size + right.size > _LARGEST:
+            continue
+        origins = {id(one.origin) for one in state.used}
+        for equation in equations_for(left.landmarks | right.landmarks):
+            chosen = frozenset(map(id, (*state.used, equation)))
+            is_new = id(equation.origin) not in origins and chosen not in seen
+            if is_new and (following := _after(equation, state, is_near(equation.origin))):
+                seen.add(chosen)
+                heapq.heappush(heap, (following.distance, next(order), following))
+
+
+def _after(equation: Equation, state: Rewritten, is_near: bool) -> Rewritten | None:
+    fits = [equation.landmarks <= one.landmarks for one in state.outlines]
+    if not any(fits):
+        return None
+    held = state.outlines[0].letters.keys() | state.outlines[1].letters.keys()
+    is_foreign = not equation.letters <= held
+    if is_foreign and not isinstance(equation.head, t.Spelled | t.Call | t.Power):
+        return None
+    left, right = (
+        _applied(equation, one.tree, frozenset()) if fit else one.tree
+        for one, fit in zip(state.outlines, fits, strict=True)
+    )
+    changed = [left is not state.sides[0], right is not state.sides[1]]
+    # An author who uses the value or the formula of a letter does not keep it on both sides.
+    is_idle = all(changed) and isinstance(equation.head, t.Spelled) and not is_near
+    is_idle = is_idle and (
+        not equation.letters or (is_foreign and not is_capital(write(equation.head)))
+    )
+    if not any(changed) or is_idle:
+        return None
+    trees = zip(state.outlines, (left, right), strict=True)
+    first, second = (old if tree is old.tree else Outline(tree) for old, tree in trees)
+    return Rewritten((first, second), (*state.used, equation))
+
+
+def _applied(equation: Equation, node: Node, bound: frozenset[str]) -> Node:
+    """The tree with the body wherever the head fits, or the same object if it fits nowhere."""
+    head = equation.head
+    if type(node) is type(head):
+        binding: Binding = {}
+        if _matches(head, node, equation.variables, binding) and _is_free(equation, bound):
+            return _instantiated(equation, binding)
+        if isinstance(node, t.Product) and (product := _in_product(equation, node)):
+            return product
+    match node:
+        case t.Primed(base=base) if (inner := _applied(equation, base, bound)) is not base:
+            return t.Power(inner, TRANSPOSES[0]) if _may_be_array(base) else node
+        case (
+            t.Number()
+            | t.Spelled()
+            | t.Power(t.Spelled(), t.Bracket("()", (t.Name() | t.Number(),)))
+        ):
+            return node
+        case t.Call(name, bracket):
+            return _in_call(equation, node, name, _applied_inside(equation, bracket, bound))
+        case t.Integral() | t.Derivative() | t.Limit() | t.Evaluated() | t.Indexed():
+            inside = bound.union(bound_by(node))
+            fixed = getattr(node, "variable", None)
+            if isinstance(node, t.Derivative) and head == fixed:
+                return node
+            return t.map_children(
+                node, lambda c: c if c is fixed else _applied(equation, c, inside)
+            )
+    return _applied_inside(equation, node, bound)
+
+
+def _applied_inside(equation: Equation, node: t.SomeNode, bound: frozenset[str]) -> t.SomeNode:
+    return t.map_children(node, lambda child: _applied(equation, child, bound))
+
+
+def _in_call(equation: Equation, call: t.Call, name: t.Spelled, bracket: t.Bracket) -> Node:
+    head = equation.head
+    if isinstance(name, t.Primed) and isinstance(head, t.Call) and len(bracket.items) == 1:
+        point = t.Name("#x")
+        inner = t.Call(name.base, t.Bracket("()", (point,)))
+        if (body := _applied(equation, inner, frozenset())) is not inner:
+            return t.Evaluated(point, bracket.items[0], None, t.Derivative(point, body))
+    is_product = len(bracket.items) == 1 and isinstance(bracket.items[0], t.Sum)
+    is_product = (
+        is_product and isinstance(head, t.Spelled) and not (operator_of(call) or bracket.given)
+    )
+    if is_product and (factor := _applied(equation, name, frozenset())) is not name:
+        return t.Product((factor, replace(bracket, is_factor=True)))
+    return call if bracket is call.bracket else t.Call(name, bracket)
+
+
+def _may_be_array(name: t.Spelled) -> bool:
+    return "\\mathbf" in name.stem or name.stem.isupper()
+
+
+def _is_free(equation: Equation, bound: frozenset[str]) -> bool:
+    """Under a sum over k, the k is not the one that the page has given a value."""
+    letters = (one.text for one in (*spelled_in(equation.head), *_in_subscripts(equation.head)))
+    return not bound or bound.isdisjoint(set(letters) - equation.variables)
+
+
+def _in_product(equation: Equation, product: t.Product) -> Node | None:
+    assert isinstance(equation.head, t.Product)
+    size, factors = len(equation.head.factors), product.factors
+    for start in range(len(factors) - size + 1):
+        binding: Binding = {}
+        part = t.Product(factors[start : start + size])
+        if _matches(equation.head, part, equation.variables, binding):
+            body = _instantiated(equation, binding)
+            return product_of([*factors[:start], body, *factors[start + size :]])
+    return None
+
+
+def _matches(pattern: Node, node: Node, variables: frozenset[str], binding: Binding) -> bool:
+    if type(pattern) is t.Name and pattern.text in variables:
+        return node != _BULLET and binding.setdefault(pattern.text, node) == node
+    if not variables or type(pattern) is not type(node):
+        return pattern == node
+    for key, part in vars(pattern).items():
+        other = getattr(node, key)
+        if isinstance(part, Node) and isinstance(other, Node):
+            is_same = _matches(part, other, variables, binding)
+        elif isinstance(part, tuple) and key != "span" and len(part) == len(other):
+            is_same = all(
+                _matches(a, b, variables, binding) if isinstance(a, Node) else a == b
+                for a, b in zip(part, other, strict=True)
+            )
+        else:
+            is_derived = key == "text" and not isinstance(pattern, t.Name | t.Label)
+            is_same = part == other or is_derived or key in ("span", "is_factor")
+        if not is_same:
+            return False
+    return True
+
+
+def _instantiated(equation: Equation, binding: Binding) -> Node:
+    changed = {name: tree for name, tree in binding.items() if tree != t.Name(name)}
+    body = substituted(equation.body, changed) if changed else equation.body
+    is_closed = isinstance(body, t.Spelled | t.Call | t.Bracket | t.Relation | t.Logic)
+    return body if is_closed else t.Bracket("()", (body,), is_factor=True)

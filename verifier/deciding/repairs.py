@@ -1,0 +1,256 @@
+"""The one edit that mends a failing step: a sign, exponent, number, letter or factor."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import ctx
+
+from verifier.deciding.equalities import Refutation, Sides, decide_setting
+from verifier.deciding.trials import Comparison, meets
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.meaning.environment import Budget
+from verifier.meaning.evaluation import evaluate
+from verifier.meaning.generic.arithmetic import PRECISION, as_ball, entries_of
+from verifier.meaning.generic.census import TRANSPOSES, spelled_in
+from verifier.meaning.generic.instance import Style
+from verifier.meaning.generic.operators import operator_of
+from verifier.meaning.generic.questions import Findings
+from verifier.meaning.generic.setting import Setting
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.runs import product_of
+from verifier.notation.tree import Node
+
+# Resolving an edited side counts as this many steps for each of its nodes.
+_STEPS_PER_NODE = 4
+_WORK = 120_000
+_TWO = t.whole(2)
+_RAISABLE = (t.Spelled, t.Bracket, t.Call, t.Operation, t.Component)
+_SHORT = 35
+_SIZING = re.compile(r"\\(?:left|right)(?![a-z])")
+
+
+class Place(NamedTuple):
+    """A part of a side, the parts around it from the side inward, and which side that is."""
+
+    node: Node
+    around: tuple[Node, ...]
+    side: int
+
+    def put(self, new: Node, depth: int = 0) -> Node:
+        """The part at that depth, with the new node in place."""
+        old = self.node
+        for parent in reversed(self.around[depth:]):
+            new, old = _with_child(parent, old, new), parent
+        return new
+
+    @property
+    def is_argument(self) -> bool:
+        return any(isinstance(one, t.Call) and not operator_of(one) for one in self.around)
+
+
+@dataclass(frozen=True)
+class Repair:
+    place: Place
+    new: Node
+
+    @property
+    def text(self) -> str:
+        """The edit with as much around it as is short to read."""
+        place, parts = self.place, (*self.place.around, self.place.node)
+        short = (depth for depth, part in enumerate(parts) if len(in_latex(part)) <= _SHORT)
+        depth = next(short, len(parts) - 1)
+        old, new = in_latex(parts[depth]), in_latex(place.put(self.new, depth))
+        return f"{new} in place of {old}, on the {('left', 'right')[place.side]}"
+
+
+def smallest_repair(
+    refutation: Refutation, sides_to_edit: Collection[int] = (1, 0)
+) -> Repair | None:
+    try:
+        with ctx.workprec(PRECISION):
+            return next(_Search(refutation).repairs(sides_to_edit), None)
+    except LimitExceeded:
+        return None
+
+
+class _Search:
+    def __init__(self, refutation: Refutation) -> None:
+        self.sides, self.setting = refutation.sides, refutation.setting
+        self.sign, self.budget = refutation.trials.sign, Budget(limit=_WORK)
+        # Small whole numbers make too many edits seem to work.
+        others = (refutation.trials.on(seed, Style.MIXED) for seed in (1, 3, 5))
+        self.witness: Comparison = next(
+            (c for c in others if c and not c.holds), refutation.witness
+        )
+        self.sizes = [len(list(t.walk(side))) for side in self.sides]
+        self.names = list(dict.fromkeys(_letters(self.sides)))
+
+    def repairs(self, sides_to_edit: Collection[int]) -> Iterator[Repair]:
+        places = [place for side in sides_to_edit for place in _places(self.sides, side)]
+        # A side with an integral is slow to work out again, so it is edited last.
+        slow = [any(isinstance(n, t.Integral | t.Limit) for n in t.walk(one)) for one in self.sides]
+        kinds: tuple[Callable[[Place], Iterator[Node]], ...] = (
+            _signs,
+            _exponents,
+            self._numbers,
+            self._letters,
+            self._factors,
+        )
+        for is_slow in (False, True):
+            for kind in kinds:
+                for place in (one for one in places if slow[one.side] == is_slow):
+                    yield from (
+                        Repair(place, new) for new in kind(place) if self._mends(place, new)
+                    )
+
+    def _value(self, place: Place, new: Node) -> Any:
+        self.budget.spend(_STEPS_PER_NODE * self.sizes[place.side])
+        env = self.witness.environment
+        own = env.ledger.budget
+        own.work = own.terms = 0
+        try:
+            return evaluate(self.setting.resolve([place.put(new)], Findings())[0], env)
+        except (VerifierError, ArithmeticError):
+            return None
+        finally:
+            self.budget.spend(own.work)
+
+    def _mends(self, place: Place, new: Node) -> bool:
+        values = [self.witness.left, self.witness.right]
+        values[place.side] = self._value(place, new)
+        try:
+            if values[place.side] is None or not meets(values[0], self.sign, values[1]):
+                return False
+            sides = list(self.sides)
+            sides[place.side] = place.put(new)
+            setting = Setting(sides, self.setting.premises, self.setting.reading)
+        except VerifierError:
+            return False
+        return decide_setting((sides[0], sides[1]), setting, self.sign, self.budget).holds
+
+    def _numbers(self, place: Place) -> Iterator[Node]:
+        node = place.node
+        if not isinstance(node, t.Number):
+            return
+        values = [node.value + 1, node.value - 1, node.value * 2, node.value / 2]
+        if (solved := self._solved(place, node.value)) is not None:
+            values.insert(0, solved)
+        for value in dict.fromkeys(values):
+            if value > 0 or (value == 0 and node.value == 1):
+                places = node.places or 0
+                if (value * 10**places).denominator == 1:
+                    yield t.Number(value, places)
+
+    def _solved(self, place: Place, value: Fraction) -> Fraction | None:
+        """The number that would do, if the side is linear in it."""
+        sides = self.witness.left, self.witness.right
+        moved = self._value(place, t.Number(value + 1))
+        if moved is None:
+            return None
+        now, wanted, then = (
+            as_ball(entries_of(one)[0]) for one in (sides[place.side], sides[1 - place.side], moved)
+        )
+        step = (wanted - now) / (then - now)
+        is_moderate = step.is_finite() and abs(step) < 10**6
+        return value + Fraction(float(step)).limit_denominator(10**4) if is_moderate else None
+
+    def _letters(self, place: Place) -> Iterator[Node]:
+        node = place.node
+        if isinstance(node, t.Spelled) and node.text not in ("e", "pi", "∞"):
+            yield from (other for other in self.names if other != node)
+        if isinstance(node, t.Call) and (operator := operator_of(node)) in ("E", "Var"):
+            yield replace(node, name=t.Name("Var" if operator == "E" else "E"))
+
+    def _factors(self, place: Place) -> Iterator[Node]:
+        node, parent = place.node, place.around[-1] if place.around else None
+        if isinstance(node, t.Product):
+            parts = node.factors
+            for at in range(len(parts)):
+                yield product_of([*parts[:at], *parts[at + 1 :]])
+            yield from (t.Product(parts[::-1]),) * self.setting.census.shows_matrices
+        elif isinstance(node, t.Logic) and len(node.operands) > 1:
+            for at in range(len(node.operands)):
+                rest = node.operands[:at] + node.operands[at + 1 :]
+                yield replace(node, operands=rest) if rest[1:] else rest[0]
+        elif isinstance(node, t.Quotient):
+            yield t.Quotient(node.denominator, node.numerator, barred=True)
+            yield t.Product((node.numerator, _grouped(node.denominator)))
+            yield node.numerator
+        elif isinstance(node, t.Bracket) and isinstance(inside := t.unwrapped(node), t.Sum):
+            *others, last = inside.terms  # a bracket that closes one factor late
+            if isinstance(last, t.Product):
+                inner = t.Sum((*others, product_of(list(last.factors[:-1]))))
+                yield t.Product((t.Bracket("()", (inner,)), last.factors[-1]))
+        is_term = parent is None or isinstance(parent, t.Sum | t.Signed | t.Quotient)
+        if is_term and not isinstance(node, t.Signed | t.Number):
+            for factor in (_TWO, *self.names[:6]):
+                yield t.Product((factor, _grouped(node)))
+                yield t.Quotient(node, factor, barred=True)
+
+
+def _signs(place: Place) -> Iterator[Node]:
+    node, parent = place.node, place.around[-1] if place.around else None
+    if isinstance(node, t.Signed):
+        yield node.operand
+    elif (
+        parent is None
+        or isinstance(parent, t.Sum | t.Operation)
+        or (isinstance(parent, t.Power) and node is parent.exponent and node not in TRANSPOSES)
+    ):
+        yield t.Signed("-", _grouped(node))
+
+
+def _exponents(place: Place) -> Iterator[Node]:
+    node, parent = place.node, place.around[-1] if place.around else None
+    if isinstance(node, t.Power):
+        yield node.base
+        if not isinstance(node.exponent, t.Number) and node.exponent not in TRANSPOSES:
+            for step in (t.Signed("-", t.whole(1)), t.whole(1)):
+                yield t.Power(node.base, t.Sum((node.exponent, step)))
+    elif isinstance(node, t.Operation) and node.function == "sqrt":
+        yield _grouped(node.operands[0])
+    elif isinstance(node, _RAISABLE) and node is not getattr(parent, "base", None):
+        yield t.Power(node, _TWO)
+        yield t.Operation("sqrt", (node,))
+        yield t.Power(node, TRANSPOSES[0])
+
+
+def _places(sides: Sides, side: int) -> Iterator[Place]:
+    """What both sides spell alike is not the slip between them."""
+    other = {node for node in t.walk(sides[1 - side]) if len(t.children(node)) > 1}
+    pending = [Place(sides[side], (), side)]
+    for place in pending:
+        node = place.node
+        if isinstance(node, t.Name) and node in TRANSPOSES and place.around:
+            continue
+        yield place
+        if isinstance(node, t.Spelled) or (node in other and len(list(t.walk(node))) > 8):
+            continue
+        around = (*place.around, node)
+        if isinstance(node, t.Call):
+            around = (*around, node.bracket)
+        parts = t.children(node.bracket if isinstance(node, t.Call) else node)
+        kept = (one for one in parts if one is not getattr(node, "variable", None))
+        pending += (Place(child, around, side) for child in kept)
+
+
+def _letters(sides: Sides) -> Iterator[t.Spelled]:
+    called = {node.name for side in sides for node in t.walk(side) if isinstance(node, t.Call)}
+    names = (name for side in sides for name in spelled_in(side))
+    return (name for name in names if name not in called and name.text not in ("e", "pi", "∞"))
+
+
+def in_latex(tree: Node) -> str:
+    return _SIZING.sub("", write(t.unwrapped(tree), latex=True))
+
+
+def _grouped(node: Node) -> Node:
+    return t.Bracket("()", (node,)) if isinstance(node, t.Sum | t.Signed) else node
+
+
+def _with_child(parent: Node, old: Node, new: Node) -> Node:
+    return t.map_children(parent, lambda child: new if child is old else child)

@@ -1,0 +1,145 @@
+"""The two sides of a step on one instance after another. A step always gets the same ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
+from verifier.meaning.environment import Budget, Environment
+from verifier.meaning.evaluation import evaluate
+from verifier.meaning.generic.arithmetic import as_ball, entries_of
+from verifier.meaning.generic.instance import Instance, Style
+from verifier.meaning.generic.setting import Setting
+
+_WORK_PER_INSTANCE = 15_000
+_ORDINARY = (Style.PLAIN, Style.UNIT, Style.LARGE, Style.MIXED, Style.UNIT, Style.MIXED)
+_LARGEST = arb(2) ** 1000
+_MOST_DRAWN = 30
+# Sides agree only if they do so to this relative precision, and differ only by more than that.
+_SHARP = 1e-7
+_ORDERS = {"=": (0,), "≈": (0,), "≡": (0,), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The sides on one instance: at the outcome where they fail, if there is one."""
+
+    instance: Instance
+    environment: Environment
+    left: Any
+    right: Any
+    holds: bool
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether nothing was drawn, so that every instance is this one."""
+        instance = self.instance
+        drawn = instance.letters or instance.functions or instance.chance.tables or instance.points
+        return not drawn and tuple not in (type(self.left), type(self.right))
+
+
+def order_of(left: Any, right: Any) -> int:
+    """The sign of the difference of two numbers. It is 0 for balls that agree sharply."""
+    if type(left) is Fraction and type(right) is Fraction:
+        return (left > right) - (left < right)
+    first, second = as_ball(left), as_ball(right)
+    gap = first - second
+    if gap > 0 or gap < 0:
+        if abs(gap) > 100 * gap.rad():
+            return 1 if gap > 0 else -1
+    elif gap.rad() < _SHARP * (abs(first) + abs(second)) or (
+        first.contains(arb(0)) and second.contains(arb(0)) and gap.rad() < _SHARP**1.5
+    ):
+        return 0
+    raise Undecided("the sides could not be worked out precisely enough")
+
+
+def meets(left: Any, sign: str, right: Any) -> bool:
+    if tuple not in (type(left), type(right)):
+        return order_of(left, right) in _ORDERS[sign]
+    firsts, seconds = entries_of(left), entries_of(right)
+    if _ORDERS[sign] != (0,):
+        raise Undecided("vectors and matrices have no standard order")
+    if Fraction(0) in (left, right):
+        return all(order_of(entry, Fraction(0)) == 0 for entry in firsts + seconds)
+    if type(left) is not type(right) or len(left) != len(right) or len(firsts) != len(seconds):
+        raise Undefined("the sides are not of one shape")
+    return all(order_of(*pair) == 0 for pair in zip(firsts, seconds, strict=True))
+
+
+def _is_extreme(value: Any) -> bool:
+    if type(value) is not arb:
+        return False
+    return abs(value) > _LARGEST or (abs(value) < 1 / _LARGEST and not value.contains(arb(0)))
+
+
+def compare_on(instance: Instance, sign: str) -> Comparison:
+    setting, chance = instance.setting, instance.chance
+    for condition in setting.conditions:
+        if not evaluate(condition, instance.environment):
+            raise Undefined("the letters do not meet the conditions on them")
+
+    def sides(env: Environment) -> tuple[Environment, Any, Any]:
+        return env, evaluate(setting.sides[0], env), evaluate(setting.sides[1], env)
+
+    if setting.findings.switches and any(node.is_random for node in setting.unknowns()):
+        chance.tune(sides)
+    for env, left, right in chance.outcomes(sides, instance.environment):
+        if any(map(_is_extreme, (*entries_of(left), *entries_of(right)))):
+            raise Undefined("a side is too large or too small to be written down")
+        if not meets(left, sign, right):
+            return Comparison(instance, env, left, right, False)
+    return Comparison(instance, env, left, right, True)
+
+
+class Trials:
+    """Comparisons on the instances at which both sides have a value."""
+
+    def __init__(self, setting: Setting, sign: str, budget: Budget, *, is_formal: bool) -> None:
+        self.setting, self.sign, self.budget, self.is_formal = setting, sign, budget, is_formal
+        self.obstacle: VerifierError = Undecided("no values were found at which both sides exist")
+        self.branches: dict[int, set[int]] = {}
+
+    def on(self, seed: int, style: Style, rows: int | None = None) -> Comparison | None:
+        own = Budget(limit=min(_WORK_PER_INSTANCE, self.budget.limit - self.budget.work))
+        instance = Instance(self.setting, seed, style, own, is_formal=self.is_formal)
+        instance.chance.rows = rows
+        try:
+            comparison = compare_on(instance, self.sign)
+        except (Undefined, ZeroDivisionError, OverflowError):
+            return None
+        except (Undecided, LimitExceeded) as error:
+            if not (instance.is_estimated or instance.letters):
+                raise
+            self.obstacle = error
+            return None
+        finally:
+            self.budget.spend(own.work + 20)
+        for switch, ways in instance.branches.items():
+            self.branches.setdefault(switch, set()).update(ways)
+        return comparison
+
+    def ordinary(self) -> Iterator[Comparison]:
+        """With positive letters. A series is likeliest to converge at small ones."""
+        first = int(self.setting.findings.has_endless and not self.is_formal)
+        misses = 0
+        for seed in range(first, _MOST_DRAWN):
+            before = self.budget.work
+            if comparison := self.on(seed, _ORDINARY[seed % len(_ORDINARY)]):
+                yield comparison
+            elif (misses := misses + (self.budget.work - before > 2000)) > 3:
+                return
+
+    def far_flung(self, count: int) -> Iterator[Comparison]:
+        """With letters of either sign, small and large."""
+        for seed in range(_MOST_DRAWN, _MOST_DRAWN + count):
+            if comparison := self.on(seed, Style.WIDE if seed % 2 else Style.SIGNED):
+                yield comparison
+
+    @property
+    def has_seen_every_branch(self) -> bool:
+        switches = (one for one in self.setting.findings.switches if one.varies)
+        return all(len(self.branches.get(id(one), ())) > 1 for one in switches)

@@ -1,0 +1,1 @@
+"""What a page has stated, and how far each statement reaches."""

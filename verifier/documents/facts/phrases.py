@@ -1,0 +1,161 @@
+"""What the words of a section say of a step's letters: laws, independence and symmetry."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+from verifier.documents.claims import Fact
+from verifier.documents.facts.law_statements import laws_in_words, laws_with_tilde
+from verifier.documents.facts.listings import LIST, MATH, Tokenize, key_of, names_listed
+from verifier.documents.facts.mass_tables import tabled_law
+from verifier.documents.finding.sources import SourceText
+from verifier.meaning.generic.setting import Copies, StatedLaw
+
+Passage = tuple[SourceText, str, int, int]
+
+_IID = r"i\.?\s?i\.?\s?d\b\.?|IID|independent,?(?: and)? identically distributed|a random sample"
+_FILL = (
+    r"(?:\s+(?:are|be|is|form|denote|mutually|statistically|two|three|all|both|now|an?|sequence|of"
+    r"|\$n\$)(?=\s))*?\s+[*_]*"
+)
+_KINDS = rf"(?P<kind>{_IID}|(?:an )?independent(?!\s+(?:of|from|given|variables?\b)))"
+_INDEPENDENCE = re.compile(
+    rf"(?P<before>{LIST}){_FILL}{_KINDS}"
+    rf"|(?P<one>{MATH})\s+(?:is|be|are)\s+independent\s+of\s+(?P<other>{MATH})"
+    rf"|(?P<adjective>{_IID}|independent)\s+(?:[a-z-]+\s+){{0,3}}(?P<after>{LIST})"
+)
+_NOT_SO = re.compile(r"\b(?:not|whether|conditionally|unless|[Aa]re|[Ii]s)\s+\Z")
+_CONDITIONAL = re.compile(r"[^.]{0,25}\b(?:given|conditional|if and only|iff\b)|[^.]{0,40}\?")
+_SYMMETRIC = re.compile(
+    rf"(?P<before>{LIST})\s+(?:is|are|be)\s+(?:\S+\s+){{0,5}}?"
+    r"(?:symmetric|covariance matri|positive.(?:semi.?)?definite)"
+    rf"|(?:symmetric|covariance|precision|definite)\s+(?:[a-z-]+\s+){{0,2}}(?P<after>{LIST})"
+)
+_COVARIANCE = re.compile(
+    r"(?:N\}?|MVN)\s*(?:\\left)?\([^(),]{1,40},\s*([^(),]{1,30}?)\s*(?:\\right)?\)"
+)
+_INTRODUCED = r"(?:[Ll]et|where|[Dd]efine|[Ss]uppose)\s+(?:\$|\\\()\s*{}\s*(?:\$|\\\)|=)"
+
+
+@dataclass
+class Said:
+    """The keys are as in `Premises`. Each law comes under all its usual conventions."""
+
+    laws: dict[str, list[StatedLaw]] = field(default_factory=dict)
+    copies: dict[str, Copies] = field(default_factory=dict)
+    symmetric: set[str] = field(default_factory=set)
+    law_facts: list[Fact] = field(default_factory=list)
+    other_facts: list[Fact] = field(default_factory=list)
+
+    def conventions(self) -> Iterator[dict[str, StatedLaw]]:
+        """One family has one convention in a step."""
+        families = {id(laws[0].family): len(laws) for laws in self.laws.values()}
+        for choice in product(*map(range, families.values())):
+            chosen = dict(zip(families, choice, strict=True))
+            yield {name: laws[chosen[id(laws[0].family)]] for name, laws in self.laws.items()}
+
+
+def said_of(
+    variables: Collection[str],
+    matrices: Collection[str],
+    passages: Sequence[Passage],
+    tokenize: Tokenize,
+) -> Said:
+    """`variables` are the whole names of the random variables, and `matrices` are stems."""
+    said = Said()
+    for source, text, start, end in passages:
+        if variables:
+            _read_laws(said, variables, source, text, start, end, tokenize)
+            if not said.copies and len({*variables}) + any("_" in one for one in variables) > 1:
+                _read_independence(said, variables, source, text, start, end, tokenize)
+        if matrices:
+            for match in _SYMMETRIC.finditer(text, start, end):
+                names = names_listed(match["before"] or match["after"], tokenize)
+                if found := {one.rstrip("_") for one in names} & set(matrices) - said.symmetric:
+                    said.symmetric |= found
+                    said.other_facts.append(Fact(source, *match.span()))
+            for match in _COVARIANCE.finditer(text, start, end):
+                tokens = tokenize(match[1])
+                if len(tokens) == 1 and tokens[0].text in set(matrices) - said.symmetric:
+                    said.symmetric.add(tokens[0].text)
+                    said.other_facts.append(Fact(source, *match.span()))
+    return said
+
+
+def _read_independence(
+    said: Said,
+    variables: Collection[str],
+    source: SourceText,
+    text: str,
+    start: int,
+    end: int,
+    tokenize: Tokenize,
+) -> None:
+    if not any(
+        word in text[start:end] for word in ("ndependent", "iid", "i.i.d", "IID", "random sample")
+    ):
+        return
+    for match in reversed(list(_INDEPENDENCE.finditer(text, start, end))):
+        listing = match["before"] or match["after"] or f"{match['one']}, {match['other']}"
+        names = [
+            name for part in re.findall(MATH, listing) for name in names_listed(part, tokenize)
+        ]
+        if not all(key_of(one, names) for one in variables):
+            continue
+        if _NOT_SO.search(text[max(0, match.start() - 20) : match.start()]) or _CONDITIONAL.match(
+            text, match.end()
+        ):
+            return
+        is_alike = (
+            "ndependent" not in (kind := match["kind"] or match["adjective"] or "independent")
+            or "ident" in kind
+        )
+        is_in_tuples = bool(re.match(r"(?:\$|\\\()\s*(?:\\\{)?(?:\\left)?\(", listing))
+        _add_copies(said, names, is_alike, is_in_tuples)
+        said.other_facts.append(Fact(source, *match.span()))
+        return
+
+
+def _add_copies(
+    said: Said, names: Sequence[str], is_alike: bool, is_in_tuples: bool = False
+) -> None:
+    for name in names:
+        is_family = name.endswith("_")
+        group = "#" if is_in_tuples else name
+        if is_alike and not is_family and name.partition("_")[2].isdigit():
+            name, group, is_family = name.partition("_")[0] + "_", name.partition("_")[0], True
+        said.copies[name] = Copies(group, is_family, is_alike and is_family)
+
+
+def _read_laws(
+    said: Said,
+    variables: Collection[str],
+    source: SourceText,
+    text: str,
+    start: int,
+    end: int,
+    tokenize: Tokenize,
+) -> None:
+    statements = [
+        *laws_with_tilde(text, start, end, tokenize),
+        *laws_in_words(text, start, end, tokenize),
+    ]
+    statements += tabled_law(text, start, end, tokenize)
+    settled = set(said.laws)
+    for first, last, names, laws, note in sorted(statements, key=lambda one: -one[0]):
+        keys = {
+            key for one in variables if (key := key_of(one, names)) and not key_of(one, settled)
+        }
+        settled |= keys
+        keys = {
+            key for key in keys if not re.search(_INTRODUCED.format(re.escape(key)), text[last:end])
+        }
+        if not keys:
+            continue
+        if "iid" in note and all(key_of(one, names) for one in variables) and not said.copies:
+            _add_copies(said, names, is_alike=True)
+            said.other_facts.append(Fact(source, first, last))
+        if laws:
+            said.laws |= dict.fromkeys(keys, laws)
+            said.law_facts.append(Fact(source, first, last))

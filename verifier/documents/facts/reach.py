@@ -1,0 +1,66 @@
+"""The part of a file that bears on a formula: its section or example, and its paragraph."""
+
+import re
+from dataclasses import dataclass, field
+
+from verifier.documents.claims import Fact
+from verifier.documents.finding.sources import SourceText
+
+_UNITS = "example|exercise|problem|question|exm|exr"
+_OPENING = re.compile(
+    r"^(?:#{1,6}[ \t]|\s*\\(?:chapter|(?:sub)*section)\b"
+    rf"|[\s*_>]*(?:\\begin\{{|\\|(?::::|```)+\s*\{{[.#]?(?:prf:)?)?n?(?i:{_UNITS})(?![a-z]))",
+    re.MULTILINE,
+)
+_PARAGRAPH_END = re.compile(
+    r"\n[ \t]*\n\s*+(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z])|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
+)
+# Words after which a letter may have another value than it had.
+_TURN = re.compile(
+    r"\b(?:[Nn]ow|instead|another|second|new|[Ii]f|[Ww]hen|or|[Ff]or|but|[Ww]hile)\b"
+)
+_NEAR = 600
+_FURTHEST = 12_000
+
+
+@dataclass
+class Reach:
+    """`texts` are the cells, or the one text, of the present section, each with where it starts."""
+
+    texts: list[tuple[SourceText, str, int]] = field(default_factory=list)
+    position: int = 0
+    section: int = 0
+
+    @property
+    def source(self) -> SourceText:
+        return self.texts[-1][0]
+
+    def advance(self, source: SourceText, masked: str, position: int) -> None:
+        if not self.texts or source is not self.source:
+            self.texts.append((source, masked, 0))
+            self.position = 0
+        if position > self.position:
+            for opening in _OPENING.finditer(masked, self.position, position):
+                self.texts = [(source, masked, opening.start())]
+                self.section += 1
+            self.position = position
+
+    def passages(self, end: int) -> list[tuple[SourceText, str, int, int]]:
+        """The text of the section up to an offset in the present one, the nearest first."""
+        found, room = [], _FURTHEST
+        for source, text, start in reversed(self.texts):
+            stop = end if source is self.source else len(text)
+            found.append((source, text, max(start, stop - room), stop))
+            if (room := room - (stop - start)) <= 0:
+                break
+        return found
+
+    def shares_paragraph(self, fact: Fact, position: int) -> bool:
+        source, text, start = self.texts[-1]
+        is_close = fact.source is source and fact.start >= start and position - fact.end <= _NEAR
+        return is_close and not _PARAGRAPH_END.search(text, fact.end, position)
+
+    def is_near(self, fact: Fact, position: int) -> bool:
+        """Whether the fact is in the same paragraph, with no word since that turns from it."""
+        is_turned = _TURN.search(self.texts[-1][1], fact.end, min(position, fact.end + _NEAR))
+        return self.shares_paragraph(fact, position) and not is_turned

@@ -1,0 +1,123 @@
+"""The equations that a file has stated so far. One is parsed only when a step might use it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from verifier.documents.claims import Fact
+from verifier.documents.facts.reach import Reach
+from verifier.exact.errors import VerifierError
+from verifier.meaning.generic.operators import OPERATORS, regular
+from verifier.notation.grammar import parse_tokens
+from verifier.notation.readings import Reading
+from verifier.notation.scanner import Token
+from verifier.notation.tree import Node
+
+if TYPE_CHECKING:
+    from verifier.deciding.fact_search import Equation
+
+_LONGEST_HEAD = 30
+_LONGEST_BODY = 250
+# For each first letter, how many statements are looked through, and how many are offered.
+_MOST_RECALLED, _MOST_OFFERED = 60, 14
+
+
+@dataclass(eq=False)
+class Stated:
+    """One side of a chain, and the other sides that it may be replaced by."""
+
+    head: Sequence[Token]
+    bodies: Sequence[Sequence[Token]]
+    fact: Fact
+    section: int
+    # The stems that a step must hold for the head to be in it.
+    stems: frozenset[str]
+    spelling: str
+
+    @property
+    def is_value(self) -> bool:
+        return not any(token.kind in ("NAME", "WORDS") for token in self.bodies[0])
+
+    @cached_property
+    def equations(self) -> list[Equation]:
+        from verifier.deciding.fact_search import equations_of
+
+        found: list[Equation] = []
+        for body in self.bodies:
+            with suppress(VerifierError):
+                found += equations_of(tree_of(self.head), tree_of(body), self.fact)
+        return found
+
+
+def tree_of(tokens: Sequence[Token], reading: Reading | None = None) -> Node:
+    reading = reading or Reading()
+    return regular(parse_tokens(tokens, reading), reading)
+
+
+def stem_of(token: Token) -> str:
+    stem = token.text.strip().partition("_")[0].rstrip("'")
+    return OPERATORS.get(stem, stem)
+
+
+@dataclass
+class Recall:
+    reach: Reach = field(default_factory=Reach)
+    _by_stem: dict[str, list[Stated]] = field(default_factory=dict)
+    _contested: set[Fact] = field(default_factory=set)
+
+    def note(self, sides: Sequence[Sequence[Token]], fact: Fact) -> None:
+        """Keep sides that the page has said are equal."""
+        first, last = sides[0], sides[-1]
+        for place, head in enumerate(sides):
+            others = [last, sides[1]] if place == 0 else [first] if head is last else [last]
+            bodies = [one for n, one in enumerate(others) if n == 0 or one is not last]
+            bodies = [one for one in bodies if len(one) <= _LONGEST_BODY]
+            if len(head) > _LONGEST_HEAD or not bodies:
+                continue
+            if stems := _stems_of(head):
+                spelling = "".join(token.text for token in head)
+                stated = Stated(head, bodies, fact, self.reach.section, frozenset(stems), spelling)
+                earlier = self._by_stem.setdefault(stems[-1], [])
+                rivals = (one.fact for one in earlier[-3:] if one.spelling == spelling)
+                if any(self.reach.shares_paragraph(one, fact.start) for one in rivals):
+                    self._contested.add(fact)
+                earlier.append(stated)
+
+    def is_firm(self, fact: Fact, position: int) -> bool:
+        """Whether a step may be held against it: it is near, and its paragraph gives no other."""
+        return fact not in self._contested and self.reach.is_near(fact, position)
+
+    def about(self, stems: set[str]) -> Iterator[Stated]:
+        """The latest statement of each head that a step may hold. A value ends with its section."""
+        for stem in sorted(self._by_stem.keys() & stems):
+            latest: dict[str, Stated] = {}
+            for stated in self._by_stem[stem][: -_MOST_RECALLED - 1 : -1]:
+                if stated.stems <= stems and len(latest) < _MOST_OFFERED:
+                    # A quantity may be worked out twice, where a letter is given another value.
+                    is_again = stated.spelling in latest and stem_of(stated.head[0]) in OPERATORS
+                    latest.setdefault(stated.spelling + " " * is_again, stated)
+            section = self.reach.section
+            yield from (
+                one for one in latest.values() if one.section == section or not one.is_value
+            )
+
+    def equations_for(self, stems: set[str]) -> Iterator[Equation]:
+        statements = sorted(self.about(stems), key=lambda one: -one.fact.start)
+        return (equation for stated in statements for equation in stated.equations)
+
+
+def _stems_of(head: Sequence[Token]) -> list[str]:
+    """Less the small letters in a function's brackets, for which a step may have anything."""
+    names = [token for token in head if token.kind in ("NAME", "WORDS")]
+    is_call = len(head) > 2 and head[-1].kind == "CLOSE" and names[:1] == [head[0]]
+    if is_call and any(token.kind == "OPEN" for token in head[1:7]):
+        names = [
+            names[0],
+            *(one for one in names[1:] if not one.text.islower() or "\\" in one.text),
+        ]
+    stems = (stem_of(token) for token in names if token.text not in ("⊤", "T", "c") or not head[1:])
+    return list(dict.fromkeys(stems))

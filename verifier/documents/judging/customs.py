@@ -1,0 +1,82 @@
+"""What a page may take for granted. It confirms nothing, but it withholds an alarm."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verifier.deciding.equalities import Refutation, Sides, decide_step
+from verifier.deciding.substitution import substituted
+from verifier.documents.prose import Prose
+from verifier.meaning.environment import Budget
+from verifier.meaning.generic.census import is_capital, plain_letter
+from verifier.meaning.generic.setting import Copies, Premises
+from verifier.notation import tree as t
+
+_Q = {"q": t.minus(t.whole(1), t.Name("p"))}
+
+
+def custom_for(refutation: Refutation, prose: Prose, budget: Budget) -> str | None:
+    """What would make the step true, in words that follow "it holds if"."""
+    for words, sides, premises in _customs(refutation, prose):
+        sign = refutation.trials.sign
+        if decide_step(lambda _, sides=sides: sides, sign, premises, budget, 2).holds:  # type: ignore[misc]
+            return words
+    return None
+
+
+def independence_for(refutation: Refutation, budget: Budget) -> str | None:
+    for words, premises in _independences(refutation):
+        if decide_step(
+            lambda _: refutation.sides, refutation.trials.sign, premises, budget, 1
+        ).holds:
+            return words
+    return None
+
+
+def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides, Premises]]:
+    sides, setting = refutation.sides, refutation.setting
+    premises, unknowns = setting.premises, setting.unknowns()
+    stems = {one.stem for one in unknowns if not one.arguments}
+    if {"p", "q"} <= stems:
+        yield "q = 1 - p", (substituted(sides[0], _Q), substituted(sides[1], _Q)), premises
+    if prose.generalises:
+        return
+    yield from ((words, sides, other) for words, other in _independences(refutation))
+    capitals = sorted(stem for stem in stems if is_capital(stem) and plain_letter(stem) != "N")
+    if square := [
+        one for one in capitals if setting.shapes.has_arrays and plain_letter(one) not in "ABXZ"
+    ]:
+        yield "its matrices are symmetric", sides, replace(premises, symmetric=frozenset(square))
+        yield "its vectors and matrices commute", sides, replace(premises, has_matrices=False)
+    special = sorted({*capitals, *setting.random, *(stems if prose.names_two_values else ())})
+    for values, kind in (((0, 1), "0 or 1, or a projection"), ((-1, 1), "1 or -1, or orthogonal")):
+        for stem in special[:4] if square or not setting.shapes.has_arrays else ():
+            flat = replace(premises, values={stem: values}, has_matrices=False)
+            yield f"{plain_letter(stem)} is {kind}", sides, flat
+    if setting.random and setting.findings.switches:
+        counts = dict.fromkeys(setting.random, range(-1, 8))
+        yield "its variables take whole values", sides, replace(premises, values=counts)
+        yield "no single value has a chance above 0", sides, replace(premises, is_continuous=True)
+
+
+def _independences(refutation: Refutation) -> Iterator[tuple[str, Premises]]:
+    setting = refutation.setting
+    variables = [one for one in setting.unknowns() if one.is_random]
+    names = list(dict.fromkeys(one.stem + "_" * bool(one.indices) for one in variables))
+    if (
+        setting.premises.copies
+        or setting.findings.counts
+        or len({one.text for one in variables}) > 4
+    ):
+        return
+    if len(names) < 2 and not any("_" in one for one in names):
+        return
+    shown = [
+        f"the {plain_letter(one)[:-1]}'s" if "_" in one else plain_letter(one) for one in names
+    ]
+    listed = " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    apart = {name: Copies(name, "_" in name) for name in names}
+    yield f"{listed} are independent", replace(setting.premises, copies=apart)
+    if any("_" in one for one in names):
+        alike = {name: Copies("#", True, True) for name in names if "_" in name}
+        words = f"{listed} are independent with one law"
+        yield words, replace(setting.premises, copies={**apart, **alike})

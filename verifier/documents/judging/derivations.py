@@ -1,0 +1,290 @@
+"""The verdict on a link with letters in it: alone, then by what the page has stated."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice
+
+from verifier.deciding.equalities import (
+    MOST_READINGS,
+    Decision,
+    Refutation,
+    Sides,
+    Source,
+    decide_step,
+)
+from verifier.deciding.fact_search import Rewritten, rewritings
+from verifier.deciding.outlines import Outline, Prospect, letters_among, prospect
+from verifier.documents.claims import Fact, Ruling, Verdict, withheld
+from verifier.documents.doubts import Doubt
+from verifier.documents.facts.phrases import Said, said_of
+from verifier.documents.facts.recall import Recall, tree_of
+from verifier.documents.judging import alarms
+from verifier.documents.judging.customs import independence_for
+from verifier.documents.judging.orders import order_ruling
+from verifier.documents.judging.page_numbers import rounded_ruling
+from verifier.documents.prose import Prose
+from verifier.exact.errors import LimitExceeded
+from verifier.meaning.environment import Budget
+from verifier.meaning.generic.census import Census, is_capital, plain_letter, spelled_in
+from verifier.meaning.generic.setting import Premises
+from verifier.notation import tree as t
+from verifier.notation.readings import Reading
+from verifier.notation.scanner import Token
+
+_WORK = 60_000
+_SLIGHT_WORK = 1_500
+_MOST_ATTEMPTS = 6
+# A step that holds none of these has no variable or matrix of which the words might tell.
+_TOLD_OF = ("E", "P", "Var", "Cov", "SD", "Corr", "F", "f", "p", "T", "⊤", t.Primed)
+_EQUALITIES = ("=", "≈", "≡")
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A step that fails under every reading, and the facts that it was held against."""
+
+    refutations: Sequence[Refutation]
+    uses: tuple[Fact, ...] = ()
+
+    @property
+    def weight(self) -> tuple[bool, bool]:
+        """It says more if a stated law went into it, and if no function was left unknown."""
+        setting = self.refutations[0].setting
+        premises = setting.premises
+        is_stated = bool(premises.laws or premises.copies or premises.symmetric)
+        return is_stated, not setting.findings.has_functions
+
+
+@dataclass
+class SymbolicLink:
+    left: Sequence[Token]
+    sign: str
+    right: Sequence[Token]
+    prose: Prose
+    recall: Recall
+    tokenize: Callable[[str], list[Token]]
+    log_base: str | None
+    position: int
+
+    def __post_init__(self) -> None:
+        self.budget = Budget(limit=_WORK)
+        self.failure: Failure | None = None
+        # Whether something on the page may explain a failure, though it does not confirm the step.
+        self.is_excused = self.is_nearly_true = False
+        # Whether the page has stated equations that bear on it.
+        self.has_facts = False
+
+    def read(self, reading: Reading) -> Sides:
+        if not reading.has_answers:
+            reading.asked.update(self._usual[1].asked)
+            return self.sides
+        return tree_of(self.left, reading), tree_of(self.right, reading)
+
+    @cached_property
+    def _usual(self) -> tuple[Sides, Reading]:
+        reading = Reading()
+        return (tree_of(self.left, reading), tree_of(self.right, reading)), reading
+
+    @property
+    def sides(self) -> Sides:
+        return self._usual[0]
+
+    @cached_property
+    def premises(self) -> Premises:
+        return Premises(log_base=self.log_base)
+
+    def ruling(self) -> Ruling:
+        """A confirmation, or else why there is none. A failure is kept for `alarms`."""
+        try:
+            return self._ruling()
+        except LimitExceeded:
+            self.failure = None
+            return withheld(Doubt.TOO_HARD)
+
+    def _ruling(self) -> Ruling:
+        start, alone = (
+            Rewritten((Outline(self.sides[0]), Outline(self.sides[1]))),
+            Decision("unknown"),
+        )
+        if outlook := prospect(start.outlines):
+            alone = self._decided(self.read, self.premises, outlook, MOST_READINGS)
+            if ruling := self._settled(alone, ()):
+                return ruling
+        if self.sign in _EQUALITIES and (ruling := self._by_the_page(start)):
+            return ruling
+        is_alike = alone.refutations and alarms.has_same_letters(alone.refutations[0])
+        if is_alike and (
+            words := independence_for(alone.refutations[0], Budget(limit=_SLIGHT_WORK * 3))
+        ):
+            self.is_excused = not self.prose.generalises
+            return withheld(Doubt.CUSTOM, words)
+        if self.is_nearly_true:
+            return withheld(Doubt.ROUNDED_COEFFICIENTS)
+        if alone.status == "unknown" and alone.reason and outlook is Prospect.GOOD:
+            return Ruling("unchecked", alone.reason)
+        return Ruling("unchecked", _missing(start.outlines), doubt=Doubt.SYMBOLS)
+
+    def _decided(
+        self, source: Source, premises: Premises, outlook: Prospect, readings: int
+    ) -> Decision:
+        is_good = outlook is Prospect.GOOD
+        room = min(self.budget.limit - self.budget.work, _WORK // 2 if is_good else _SLIGHT_WORK)
+        share = Budget(limit=room)
+        decision = decide_step(source, self.sign, premises, share, readings if is_good else 1)
+        self.budget.spend(min(share.work, room + 1))
+        return decision
+
+    def _settled(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling | None:
+        if decision.holds:
+            return self._confirmed(decision, uses)
+        rounded = [rounded_ruling(one) for one in decision.refutations]
+        if best := next((one for one in rounded if one and one.holds), None):
+            return replace(best, uses=uses)
+        if any(one and one.verdict not in ("wrong", "suspect") for one in rounded):
+            self.is_excused = self.is_nearly_true = True
+        elif decision.status == "refuted" and self._may_accuse(decision.refutations, uses):
+            failure = Failure(decision.refutations, uses)
+            if self.failure is None or failure.weight > self.failure.weight:
+                self.failure = failure
+        return None
+
+    def _may_accuse(self, refutations: Sequence[Refutation], uses: tuple[Fact, ...]) -> bool:
+        return all(map(self._is_near, uses)) and alarms.has_same_letters(refutations[0])
+
+    def _is_near(self, fact: Fact) -> bool:
+        return self.recall.is_firm(fact, self.position)
+
+    def _confirmed(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling:
+        setting = decision.setting
+        assert setting is not None
+        if self.sign not in _EQUALITIES:
+            return order_ruling(decision, self.sign)
+        if not setting.census.shows_matrices:
+            letters = {one.stem for one in setting.unknowns() if not one.arguments}
+            is_of_maps = {"f", "g"} <= letters or (
+                self.prose.opens_with_matrices
+                and len(letters) > 1
+                and not any(map(is_capital, letters))
+            )
+            if is_of_maps or self.prose.names_other_algebra:
+                return withheld(Doubt.NOT_NUMBERS)
+            if names := self._may_not_commute(decision):
+                return withheld(Doubt.CUSTOM, f"{names} commute")
+        verdict: Verdict = "exact" if decision.status == "proved" else "tested"
+        return Ruling(verdict, decision.reason, uses=uses)
+
+    def _may_not_commute(self, decision: Decision) -> str:
+        """Capitals that are multiplied may be matrices, though nothing in the step shows it."""
+        setting = decision.setting
+        assert setting is not None
+        capitals = {
+            one.stem
+            for one in setting.unknowns()
+            if is_capital(one.stem) and one.kind == "real" and not one.arguments
+        }
+        if not self.prose.names_matrices:
+            capitals = {
+                one for one in capitals - setting.random if plain_letter(one) in "ABCDGHJKLMPQR"
+            }
+        if len(capitals) < 2:
+            return ""
+        premises = replace(setting.premises, has_matrices=True)
+        other = decide_step(lambda _: setting.written, self.sign, premises, self.budget, 1)
+        return " and ".join(sorted(map(plain_letter, capitals))) if other.refutations else ""
+
+    def _by_the_page(self, start: Rewritten) -> Ruling | None:
+        states = rewritings(start, self.recall.equations_for, self._is_near)
+        if (named := _with_subject(self.sides[0])) and self.prose.kind_of_law:
+            states = chain([Rewritten((Outline(named), start.outlines[1]))], states)
+        for state, premises, uses, outlook in islice(
+            self._attempts(chain([start], states)), _MOST_ATTEMPTS
+        ):
+            if _restates(state, self.sides):
+                return Ruling("given", f"it restates line {state.used[0].origin.line}", uses=uses)
+            source = self.read if state is start else _fixed(state.sides)
+            decisions = [self._decided(source, one, outlook, 3) for one in premises]
+            decision = next((one for one in decisions if one.holds), None) or _together(decisions)
+            if ruling := self._settled(decision, uses):
+                return ruling
+        return None
+
+    def _attempts(
+        self, states: Iterable[Rewritten]
+    ) -> Iterator[tuple[Rewritten, list[Premises], tuple[Fact, ...], Prospect]]:
+        """Each way to hold the step against the page that leaves it a chance to be true."""
+        for state in states:
+            uses = tuple(equation.origin for equation in state.used)
+            outlook = prospect(state.outlines)
+            self.has_facts |= bool(uses)
+            if state.used and outlook:
+                yield state, [self.premises], uses, outlook
+            may_be_told = any(not one.landmarks.isdisjoint(_TOLD_OF) for one in state.outlines)
+            if not may_be_told or (said := self._said(state.sides)) is None:
+                continue
+            premises = replace(
+                self.premises, copies=said.copies, symmetric=frozenset(said.symmetric)
+            )
+            if outlook and (said.copies or said.symmetric):
+                yield state, [premises], (*uses, *said.other_facts), outlook
+            if said.laws:
+                known = letters_among(
+                    one for laws in said.laws.values() for one in laws[0].arguments
+                )
+                known.update(name.partition("_")[0] for name in said.laws)
+                if prospect(state.outlines, known) is Prospect.GOOD:
+                    facts = tuple(dict.fromkeys((*uses, *said.law_facts, *said.other_facts)))
+                    conventions = [replace(premises, laws=laws) for laws in said.conventions()]
+                    yield state, conventions, facts, Prospect.GOOD
+
+    def _said(self, sides: Sides) -> Said | None:
+        census = Census.of(sides)
+        names = [name for side in sides for name in spelled_in(side)]
+        random = census.random_stems(fixing_outside=False, stated=()) if census.averaged else set()
+        variables = {one.text for one in names if one.stem in random}
+        variables |= {
+            one.subscript
+            for one in names
+            if one.stem in ("f", "F", "p") and one.subscript.isupper()
+        }
+        matrices = {one.stem for one in names if census.shows_matrices and is_capital(one.stem)}
+        if not (variables or matrices):
+            return None
+        key = frozenset(variables), frozenset(matrices)
+        if key not in self.budget.memory:
+            passages = self.recall.reach.passages(self.prose.sentence_end)
+            self.budget.memory[key] = said_of(variables, matrices, passages, self.tokenize)
+        return self.budget.memory[key]
+
+
+def _fixed(sides: Sides) -> Source:
+    return lambda _: sides
+
+
+def _with_subject(side: t.Node) -> t.Node | None:
+    """The density `f(w)` is that of W."""
+    match side:
+        case t.Call(t.Name("f" | "p") as name, t.Bracket(_, (t.Name(letter),), ()) as bracket):
+            subject = t.Name(letter.upper())
+            return t.Call(t.Subscript(f"{name.text}_{subject.text}", name, subject), bracket)
+    return None
+
+
+def _together(decisions: Sequence[Decision]) -> Decision:
+    """A step fails under a law only if it does so under every convention."""
+    is_refuted = all(one.status == "refuted" for one in decisions)
+    refutations = [refutation for one in decisions for refutation in one.refutations]
+    return Decision("refuted" if is_refuted else "unknown", refutations=refutations)
+
+
+def _restates(state: Rewritten, sides: Sides) -> bool:
+    if len(state.used) != 1:
+        return False
+    return {state.used[0].head, state.used[0].body} == set(map(t.unwrapped, sides))
+
+
+def _missing(outlines: Sequence[Outline]) -> str:
+    names = sorted(outlines[0].letters.keys() ^ outlines[1].letters.keys())
+    if not names:
+        return "it is no identity, and nothing that the page states makes it one"
+    return f"it needs a fact about {', '.join(names[:4])}, and none that settles it was found"

@@ -1,0 +1,277 @@
+"""The random variables of an instance, and expectations.
+
+Variables that go together make a block, with a few rows and a weight for each. Blocks are
+independent. An expectation runs over a block only once its body has asked for a variable of it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from flint import arb
+
+from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.meaning.environment import Environment
+from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.generic import under_laws
+from verifier.meaning.generic.arithmetic import as_ball, entries_of
+from verifier.meaning.generic.setting import StatedLaw, premise_for
+from verifier.meaning.generic.unknowns import Average, Switch, Unknown
+
+if TYPE_CHECKING:
+    from verifier.meaning.generic.instance import Instance
+
+# The block of all the variables of which nothing is stated, and a row of every block at once.
+COMMON, EVERY = "ω", "*"
+_FIRST_ROWS: Mapping[str, Any] = {EVERY: 0}
+_MOST_TUNED = 12
+ZERO, ONE = Fraction(0), Fraction(1)
+_NUDGE = Fraction(1, 64)
+
+
+class Chance:
+    def __init__(self, instance: Instance) -> None:
+        self.instance, self.setting = instance, instance.setting
+        # The value of each variable at each of its cells.
+        self.tables: dict[str, dict[int, Any]] = {}
+        self.weights: dict[tuple[str, str], list[int]] = {}
+        # For each block, the block whose weights it shares, or its named law.
+        self.models: dict[str, str | StatedLaw] = {}
+        self.rows: int | None = None
+        self._strides: dict[str, tuple[int, int]] = {}
+        self._means: dict[Any, Any] = {}
+        self._met: dict[Any, tuple[Switch, Environment]] | None = None
+        self._read: dict[str, tuple[Unknown, str]] = {}
+        self._seen: dict[str, tuple[Unknown, str]] = {}
+
+    def observed(self, node: Unknown, key: str, env: Environment) -> Any:
+        copies = premise_for(self.setting.premises.copies, node)
+        law = premise_for(self.setting.laws, node)
+        block, table = COMMON, key
+        if copies:
+            block = copies.group + (key[len(node.stem) :] if copies.by_index else "")
+            table = node.stem if copies.alike else key
+        if law:
+            block = key
+        if block not in self.models:
+            self.models[block] = law or (copies.group if copies and copies.alike else block)
+        row: Any = env.outcome.get(block, env.outcome.get(EVERY))
+        if row is None:
+            raise Unobserved(block)
+        if law:
+            return row
+        self._read[table] = self._seen[table] = node, block
+        cells, cell = self.tables.setdefault(table, {}), self._cell(node, table, row)
+        if cell not in cells:
+            cells[cell] = self.instance.drawn(node)
+        return cells[cell]
+
+    def columns(self) -> dict[str, dict[str, list[Any]]]:
+        """For each block that has rows, the values of its variables. None was never needed."""
+        found: dict[str, dict[str, list[Any]]] = {}
+        for table, (node, block) in self._seen.items():
+            rows = range(len(self.weights_of(block)))
+            cells = [self.tables[table].get(self._cell(node, table, row)) for row in rows]
+            found.setdefault(block, {})[table] = cells
+        return found
+
+    def _cell(self, node: Unknown, table: str, row: int) -> int:
+        """A variable that is conditioned on repeats its values, and does not fix another's."""
+        if node.stem not in self.setting.census.keys:
+            return row
+        if table not in self._strides:
+            self._strides[table] = ((2, 3), (6, 2), (12, 2), (4, 5))[len(self._strides) % 4]
+        stride, count = self._strides[table]
+        return row // stride % count
+
+    def weights_of(self, block: str, measure: str = "") -> list[int]:
+        model = self.models[block]
+        assert isinstance(model, str)
+        if (model, measure) not in self.weights:
+            pick = self.instance.random.randint
+            weights = [
+                1 if self.rows else pick(1, 9) for _ in range(self.rows or self._size(block))
+            ]
+            self.weights[model, measure] = weights
+        return self.weights[model, measure]
+
+    def _size(self, block: str) -> int:
+        census, findings = self.setting.census, self.setting.findings
+        turns = bool(findings.switches or census.events)
+        if block != COMMON:
+            return 8 if turns else 6 if census.keys else 3
+        is_keyed_twice = len(census.keys) > 1 or any(
+            "_" in one for one in census.bare if one.partition("_")[0] in census.keys
+        )
+        return 36 if findings.counts else 24 if turns else 24 if is_keyed_twice else 6
+
+    def average(self, node: Average, env: Environment) -> Any:
+        if self._met is not None:
+            return self._rehearsed(node, env)
+        keys = [entries_of(evaluate(key, env)) for key in node.keys]
+        memory = id(node), *map(str, env.values.items()), str(keys) if keys else ""
+        if memory not in self._means:
+            self._means[memory] = node, self._conditional(node, keys, env.at({}))
+        return self._means[memory][1]
+
+    def _conditional(self, node: Average, keys: list[list[Any]], env: Environment) -> Any:
+        def weight(inner: Environment) -> Any:
+            for key, point in zip(node.keys, keys, strict=True):
+                if str(entries_of(evaluate(key, inner))) != str(point):
+                    return ZERO
+            return evaluate(node.event, inner) if node.event else ONE
+
+        def weighted(inner: Environment) -> Any:
+            is_met = not (keys or node.event) or weight(inner)
+            return evaluate(node.body, inner) if is_met else ZERO
+
+        # An integral around the expectation has no concern with the branches inside it.
+        trace, self.instance.trace = self.instance.trace, []
+        try:
+            total = self._total(weighted, env, node)
+            if not (keys or node.event):
+                return total
+            chance = self._total(weight, env, node)
+            # Under a sum, what is conditioned on a null event is multiplied by its chance.
+            is_null = type(chance) is Fraction and not chance and bool(env.values)
+            return chance if is_null else env.ledger.operate("divide", total, chance)
+        finally:
+            self.instance.trace = trace
+
+    def _total(
+        self, function: Callable[[Environment], Any], env: Environment, node: Average
+    ) -> Any:
+        try:
+            return function(env)
+        except Unobserved as error:
+            block = error.name
+        self._require_joint_law(block, env.outcome)
+
+        def at(row: Any) -> Any:
+            return self._total(function, env.at({**env.outcome, block: row}), node)
+
+        if isinstance(law := self.models[block], StatedLaw):
+            return under_laws.mean_under(law, block, at, node, env)
+        weights, ledger = self.weights_of(block, node.text), env.ledger
+        pairs = [(weight, at(row)) for row, weight in enumerate(weights)]
+        ledger.budget.spend(len(pairs))
+        if all(type(value) is Fraction and value.denominator == 1 for _, value in pairs):
+            return Fraction(
+                sum([weight * value.numerator for weight, value in pairs]), sum(weights)
+            )
+        terms = [ledger.operate("multiply", Fraction(weight), value) for weight, value in pairs]
+        return ledger.operate("divide", ledger.fold("add", terms), Fraction(sum(weights)))
+
+    def _require_joint_law(self, block: str, others: Mapping[str, Any]) -> None:
+        has_law = any(isinstance(self.models[one], StatedLaw) for one in (block, *others))
+        if others and has_law and (not self.setting.premises.copies or COMMON in (block, *others)):
+            raise Undecided("the joint law of its variables is not stated")
+
+    def outcomes(self, function: Callable[[Environment], Any], env: Environment) -> Iterator[Any]:
+        """The function at a few outcomes, or at the one there is if it is not random."""
+        try:
+            yield function(env)
+            return
+        except Unobserved as error:
+            block = error.name
+        law = self.models[block]
+        if isinstance(law, StatedLaw):
+            rows: Any = under_laws.few_values(law, env)
+        else:
+            count = len(self.weights_of(block))
+            rows = range(count) if self.setting.findings.switches else range(0, count, 3)[:2]
+        for row in rows:
+            yield from self.outcomes(function, env.at({**env.outcome, block: row}))
+
+    # Events. A few rows seldom fall on the edge of one by chance, so they are put there.
+
+    @property
+    def is_rehearsing(self) -> bool:
+        return self._met is not None
+
+    def meet(self, switch: Switch, env: Environment) -> None:
+        if self._met is not None and len(self._met) < _MOST_TUNED:
+            self._met.setdefault((id(switch), *map(str, env.values.items())), (switch, env))
+
+    def _rehearsed(self, node: Average, env: Environment) -> Any:
+        inner = env.at(_FIRST_ROWS)
+        if node.event:
+            evaluate(node.event, inner)
+        value = evaluate(node.body, inner)
+        return value if type(value) is tuple else Fraction(self.instance.random.randint(5, 9), 23)
+
+    def tune(self, run: Callable[[Environment], Any]) -> None:
+        """Rehearse the step to see what it compares, and move rows to where that turns."""
+        if self.setting.laws or self.setting.premises.values:
+            return
+        self._met = {}
+        with suppress(Undefined):
+            run(self.instance.environment.at(_FIRST_ROWS))
+        met, self._met = list(self._met.values()), None
+        turned: dict[str, list[tuple[Switch, Environment, Unknown, str]]] = {}
+        for switch, env in met:
+            self._read = {}
+            evaluate(switch.gap, env.at(_FIRST_ROWS))
+            if free := [name for name, (node, _) in self._read.items() if node.kind == "real"]:
+                table = min(free, key=lambda name: len(turned.get(name, ())))
+                turned.setdefault(table, []).append((switch, env, *self._read[table]))
+        for table, comparisons in turned.items():
+            _, _, node, block = comparisons[0]
+            rows = list(range(len(self.weights_of(block))))
+            shared = len(rows) // 12  # rows on which all the equalities hold together
+            rows[shared:] = self.instance.random.sample(rows[shared:], len(rows) - shared)
+            for place, row in enumerate(rows[:shared] if self.setting.findings.counts else rows):
+                which, how = divmod(max(place - shared, 0) % (3 * len(comparisons) + 1), 3)
+                if which < len(comparisons):
+                    switch, env = comparisons[which][:2]
+                    cell = self._cell(node, table, row)
+                    self._move(
+                        self.tables[table], cell, switch, env.at(dict[str, Any]({EVERY: row})), how
+                    )
+        self._means.clear()
+        self.instance.branches.clear()
+
+    def _move(
+        self, cells: dict[int, Any], cell: int, switch: Switch, env: Environment, how: int
+    ) -> None:
+        """Put the cell on the root of the gap, or just to one side of it."""
+        evaluate(switch.gap, env)
+        start = cells[cell]
+        if type(start) is not Fraction:
+            return
+
+        def gap(point: Fraction) -> Any:
+            cells[cell] = point
+            return evaluate(switch.gap, env)
+
+        root = _root(gap, start)
+        if root is None or (
+            self.setting.findings.counts and (root not in range(3) or switch.text != "=")
+        ):
+            cells[cell] = start
+            return
+        is_on_edge = how == 0 or (how == 1 and switch.text in "=≠")
+        is_on_edge &= not self.setting.premises.is_continuous
+        is_exact = type(at_root := gap(root)) is Fraction and not at_root
+        cells[cell] = root if is_on_edge and is_exact else root + _NUDGE * (1 if how == 1 else -1)
+
+
+def _root(function: Callable[[Fraction], Any], start: Fraction) -> Fraction | None:
+    """By secants, which are exact for a linear function."""
+    with suppress(VerifierError, ZeroDivisionError, OverflowError, ValueError):
+        first, second = start, start + 1
+        before = function(first)
+        for _ in range(8):
+            now = function(second)
+            if (type(now) is Fraction and not now) or abs(float(as_ball(now))) < 1e-6:
+                return second
+            if type(now) is arb or type(before) is arb or second.denominator > 10**12:
+                share = Fraction(float(as_ball(now) / (as_ball(now) - as_ball(before))))
+                following = (second - (second - first) * share).limit_denominator(10**6)
+            else:
+                following = second - (second - first) * now / (now - before)
+            first, second, before = second, following, now
+    return None

@@ -1,0 +1,174 @@
+"""The events of a step as indicators, and E, P, Var and their kin as averages."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from verifier.exact.errors import Undecided
+from verifier.meaning.generic.census import (
+    bound_by,
+    is_capital,
+    spelled_in,
+    under_bar,
+)
+from verifier.meaning.generic.questions import CUSTOMARY
+from verifier.meaning.generic.step_names import INFINITY, ONE, ZERO, NameReader
+from verifier.meaning.generic.unknowns import (
+    Average,
+    Conjunction,
+    Switch,
+    Unknown,
+)
+from verifier.meaning.resolved import Index
+from verifier.notation import tree as t
+from verifier.notation.printer import write
+from verifier.notation.tree import Node
+
+_ORDERS = ("=", "≠", "<", "≤", ">", "≥")
+
+
+class EventReader(NameReader):
+    def _switch(self, sign: str, left: Node, right: Node | None = None) -> Switch:
+        gap = left if right is None else t.minus(left, right)
+        letters = (one for one in t.walk(gap) if isinstance(one, Unknown | Index))
+        varies = any(isinstance(one, Index) or one.kind != "positive" for one in letters)
+        self.findings.switches.append(switch := Switch(sign, gap, varies))
+        return switch
+
+    def event(self, tree: Node) -> Node:
+        """The indicator of an event."""
+        match tree := t.unwrapped(tree):
+            case t.Relation(("∈" | "∉" as sign,), (value, where)):
+                inside = self._membership(value, where)
+                return inside if sign == "∈" else _not(inside)
+            case t.Relation(signs, sides) if set(signs) <= set(_ORDERS):
+                return all_of(map(self._comparison, signs, sides, sides[1:]))
+            case t.Logic("and", parts) | t.Product(parts):
+                return self._all(parts)
+            case t.Bracket("{}", parts, ()) if all(map(is_statement, parts)):
+                return self._all(parts)
+            case t.Logic("or", parts):
+                return _not(all_of(map(_not, self._events(parts))))
+            case t.Logic("not", (part,)) | t.Power(part, t.Name("c" | "C" | "⊤" | "complement")):
+                return _not(self.event(part))
+            case t.Sum((first, t.Signed("-", second))) | t.Operation("without", (first, second)):
+                return all_of((self.event(first), _not(self.event(second))))
+            case t.Indexed("and" | "list", body=body):
+                return self.resolve(replace(tree, operator="prod", body=t.Logic("and", (body,))))
+            case t.Indexed("or", body=body):
+                none = replace(tree, operator="prod", body=t.Logic("not", (body,)))
+                return _not(self.resolve(none))
+            case t.Spelled():
+                return self._named_event(tree)
+        raise Undecided(f"{write(tree)} is not read as an event")
+
+    def _named_event(self, name: t.Spelled) -> Node:
+        if name.text in ("Omega", "∅"):
+            return ONE if name.text == "Omega" else ZERO
+        opposite = name.stem.removesuffix("'") if "'" in name.stem else under_bar(name.stem)
+        indices = self._indices(name.index) if isinstance(name, t.Subscript) else ()
+        if indices:
+            self.findings.excuse("the story may relate the events")
+        if opposite in self.census.events and opposite and not self.reading.choose(CUSTOMARY):
+            if isinstance(name, t.Primed):
+                return _not(self._named_event(name.base))
+            return _not(Unknown(name.text, opposite, indices, (), "event", True))
+        return Unknown(name.text, name.stem, indices, (), "event", True)
+
+    def _events(self, trees: Iterable[Node]) -> tuple[Node, ...]:
+        return tuple(map(self.event, trees))
+
+    def _all(self, trees: Iterable[Node]) -> Node:
+        return all_of(self._events(trees))
+
+    def _comparison(self, sign: str, left: Node, right: Node) -> Node:
+        if INFINITY in (left, right):
+            raise Undecided("a comparison with ∞ is not worked out")
+        first, second = self.resolve(left), self.resolve(right)
+        if sign == "=" and any(isinstance(n, Unknown) and n.is_random for n in t.walk(first)):
+            indices = {one.text for one in spelled_in(right)} & self.summed
+            self.findings.counted |= indices
+            self.findings.counts |= bool(indices)
+            if isinstance(second, Unknown) and not second.is_random:
+                second = replace(second, is_compared=True)
+        return self._switch(sign, first, second)
+
+    def _membership(self, value: Node, where: Node) -> Node:
+        match where:
+            case t.Bracket("[]" | "()" | "(]" | "[)" as fences, (low, high), ()):
+                signs = ["<" if fence in "()" else "≤" for fence in fences]
+                links = [(signs[0], low, value), (signs[1], value, high)]
+                finite = (one for one in links if INFINITY not in t.walk(t.Sum(one[1:])))
+                return all_of(self._comparison(*one) for one in finite)
+            case t.Bracket("{}", items, ()):
+                return self.event(t.Logic("or", tuple(t.equation(value, one) for one in items)))
+            case t.Spelled():
+                inside = self._name(where, (self.resolve(value),), "∋")
+                return Switch("∈", inside, varies=False)
+        raise Undecided(f"the set {write(where)} is not read")
+
+    def _operator(self, operator: str, call: t.Call) -> Node:
+        items, given = call.bracket.items, call.bracket.given
+        if len(self.census.measures) > 1:
+            self.findings.excuse("its operators are under different laws")
+        measure = call.name.subscript if len(self.census.measures) > 1 else ""
+        is_key = [self._is_key(one) for one in given]
+        keys = tuple(self._key_value(one) for one, key in zip(given, is_key, strict=True) if key)
+        events = [one for one, key in zip(given, is_key, strict=True) if not key]
+        condition = self._all(events) if events else None
+
+        def mean(body: Node) -> Node:
+            return Average(measure, body, condition, keys)
+
+        def covariance(first: Node, second: Node) -> Node:
+            turned = t.Operation("transpose", (second,)) if self.census.shows_matrices else second
+            return t.minus(mean(t.Product((first, turned))), t.Product((mean(first), mean(turned))))
+
+        values = (self._all(items),) if operator == "P" else self.resolve_all(items)
+        if not any(getattr(node, "is_random", False) for one in values for node in t.walk(one)):
+            if not self.random or operator != "E":
+                raise Undecided(f"nothing in {write(call)} is seen to be random")
+            self.findings.excuse(f"something in {write(call)} may be random")
+        if operator == "P":
+            return mean(values[0])
+        if not any(is_capital(stem) or "hat" in stem for stem in self.random):
+            self.findings.excuse("it is not clear which letters are random")
+        first, last = values[0], values[-1]
+        if operator in ("E", "Var", "Cov"):
+            return mean(first) if operator == "E" else covariance(first, last)
+        spreads = [t.Operation("sqrt", (covariance(one, one),)) for one in values]
+        self.findings.has_roots = True
+        if operator == "SD":
+            return spreads[0]
+        return t.Quotient(covariance(first, last), t.Product(tuple(spreads)))
+
+    def _is_key(self, tree: Node) -> bool:
+        if isinstance(tree, t.Indexed) and tree.operator == "list":
+            return self._is_key(tree.body)
+        if isinstance(tree, t.Spelled):
+            return tree.stem not in self.census.events
+        return not (is_statement(tree) or isinstance(tree, t.Power | t.Indexed))
+
+    def _key_value(self, tree: Node) -> Node:
+        return self._listed(tree) if isinstance(tree, t.Indexed) else self.resolve(tree)
+
+    def _listed(self, tree: t.Indexed) -> Node:
+        """One number that depends on each item of `x_1, ..., x_n`, and on its place."""
+        (letter,) = bound_by(tree)
+        weight = t.Subscript(f"#w_{letter}", t.Name("#w"), t.Name(letter))
+        return self.resolve(replace(tree, operator="sum", body=t.Product((weight, tree.body))))
+
+
+def all_of(indicators: Iterable[Node]) -> Node:
+    events = tuple(indicators)
+    return events[0] if len(events) == 1 else Conjunction("and", events)
+
+
+def _not(indicator: Node) -> Node:
+    return Conjunction("not", (indicator,), is_denied=True)
+
+
+def is_statement(tree: Node) -> bool:
+    tree = t.unwrapped(tree)
+    if isinstance(tree, t.Bracket) and tree.fences == "{}":
+        return all(map(is_statement, tree.items))
+    return isinstance(tree, t.Relation | t.Logic)
