@@ -56,9 +56,9 @@ def require_range(env: Environment, letters: Iterable[str]) -> None:
 def without_implied(scope: Scope, conditions: Iterable[sympy.Basic]) -> Conditions:
     """The conditions, less those that follow from the declared ones and the rest."""
     conditions, declared = tuple(conditions), scope.ranges
-    if not declared:
+    if not (declared or scope.samples or scope.facts):
         return conditions
-    if are_contradictory((*conditions, *declared)):
+    if declared and are_contradictory((*conditions, *declared)):
         wanted = " and ".join(str(one) for one in conditions if one not in declared)
         raise Undefined(f"no value in the declared range gives {wanted}; correct the declarations")
     kept = list(conditions)

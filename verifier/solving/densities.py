@@ -35,7 +35,8 @@ def _normalised(law: FormulaLaw, env: Environment) -> Normalised:
 
     def formula(tree: t.Node) -> sympy.Expr:
         try:
-            return in_sympy(number(tree, inside))
+            value = number(tree, inside)
+            return value if value in (sympy.oo, -sympy.oo) else in_sympy(value)
         except Undecided as error:
             raise Undecided(
                 f"{write(tree)} is not one formula ({error}); give each formula with its region, "

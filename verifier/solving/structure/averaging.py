@@ -1,6 +1,6 @@
 """The mean of a polynomial, term by term: by linearity, independence and symmetry.
 
-The mean of a term that no law gives is an `Unknown`, for facts to determine.
+The mean of a term that no law gives is an `OpenMean`, for facts to determine.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import Any
 import sympy
 from flint import fmpq
 
-from verifier.exact.errors import LimitExceeded, Undecided
+from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.scalar import Scalar, Value, as_expression, read_value
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
@@ -27,7 +27,7 @@ from verifier.meaning.symbolic import for_library, from_library, in_sympy
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
-from verifier.solving.dependence import UnknownDependence
+from verifier.solving.dependence import UnknownDependence, continuous_law
 from verifier.solving.structure.closing import (
     Aggregate,
     Member,
@@ -52,21 +52,21 @@ from verifier.solving.structure.expanding import (
     times,
 )
 from verifier.solving.structure.lowering import without_samples
-from verifier.solving.structure.urns import urn_of, urn_size
+from verifier.solving.structure.urns import finite_block, urn_of, urn_size
 
 MAX_SUMS = 8
 _MOST_BALLS = 5
 _FEW_MEMBERS = 4
 
 
-class Unknown(sympy.Symbol):
+class OpenMean(sympy.Symbol):
     """The mean of a monomial, named as it is asked for: `P(A and B)`, `E[X^2]`."""
 
     __slots__ = ("monomial",)
     monomial: Monomial
 
     @classmethod
-    def of(cls, monomial: Monomial) -> Unknown:
+    def of(cls, monomial: Monomial) -> OpenMean:
         found = cls(write(mean_query(as_tree(monomial))), real=True)
         found.monomial = monomial
         return found
@@ -80,9 +80,9 @@ class NeedsLaw(Undecided):
     """The mean is not a matter of moments."""
 
 
-def unknowns_in(*formulas: Any) -> set[Unknown]:
+def unknowns_in(*formulas: Any) -> set[OpenMean]:
     found = (one.expression if isinstance(one, Scalar) else one for one in formulas)
-    return {u for one in found if isinstance(one, sympy.Basic) for u in one.atoms(Unknown)}
+    return {u for one in found if isinstance(one, sympy.Basic) for u in one.atoms(OpenMean)}
 
 
 def mean_query(tree: Node, given: Collection[Node] = ()) -> Query:
@@ -142,7 +142,7 @@ class Averager:
             return self.of(expansion(inner, self.env))
         if any(isinstance(node, Use) for node in t.walk(tree)):
             raise NeedsLaw  # its name would not tell it from others
-        return self._known(Scalar(Unknown.of(monomial)))
+        return self._known(Scalar(OpenMean.of(monomial)))
 
     def _of_sample(self, monomial: Monomial) -> Value:
         sums = [pair for pair in parts_in(monomial) if _is_plain(pair[0], "sum")]
@@ -208,6 +208,8 @@ class Averager:
         is_sums = all(_is_plain(part, "sum") for part, _ in own)
         if not is_sums or not owners(*(part for part, _ in rest)) <= owners(sample.size):
             size_of(sample)
+        if owners(sample.size) <= self.env.scope.laws.keys():
+            self._require_counts(sample)
         sized = replace(sample, size=Known(letter))
         sums: Iterable[tuple[Any, int]] = own
         fixed = frozenset(
@@ -219,6 +221,17 @@ class Averager:
             size = expansion(folded("product", [sample.size] * power), self.env)
             total += read_value(factor) * self.of(times(size, {rest: fmpq(1)}))
         return total
+
+    def _require_counts(self, sample: Drawn) -> None:
+        if block := finite_block({"": sample.size}, self.env):
+            is_count = all(type(n) is Fraction and n == abs(int(n)) for n in block.columns[""])
+        else:
+            law = continuous_law(self.env, write(sample.size))
+            is_count = bool(law and law.is_discrete and law.ends()[0].is_nonnegative)
+        if not is_count:
+            raise VerifierError(
+                f"the size {write(sample.size)} of {sample.name} must take the values 0, 1, 2, ..."
+            )
 
     def _by_symmetry(self, monomial: Monomial, total: Any, power: int) -> Value:
         """A term of the sum is at a member that is named already, or at any one of the others."""

@@ -15,7 +15,7 @@ from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
-from verifier.solving.structure.averaging import Averager, Unknown, unknowns_in
+from verifier.solving.structure.averaging import Averager, OpenMean, unknowns_in
 from verifier.solving.structure.closing import folded, owners
 from verifier.solving.structure.expanding import ONE, Below, complement, is_event, single, times
 from verifier.solving.structure.knowing import Contradiction, Knowledge, related
@@ -23,7 +23,7 @@ from verifier.solving.structure.knowing import Contradiction, Knowledge, related
 MAX_CELLS = 128
 
 
-def _events_of(unknown: Unknown) -> set[Node]:
+def _events_of(unknown: OpenMean) -> set[Node]:
     return {part for part, _ in unknown.monomial if is_event(part)}
 
 
@@ -63,7 +63,7 @@ def _stated(knowledge: Knowledge) -> list[tuple[sympy.Expr, bool]]:
     ]
 
 
-def _linked(formulas: Sequence[sympy.Expr], start: set[Unknown]) -> list[sympy.Expr]:
+def _linked(formulas: Sequence[sympy.Expr], start: set[OpenMean]) -> list[sympy.Expr]:
     """Those that restrict some unknowns, at once or through others."""
     held = [(one, unknowns_in(one)) for one in dict.fromkeys(formulas)]
     while (reached := start.union(*(own for _, own in held if own & start))) != start:
@@ -105,7 +105,7 @@ def _is_rational(formulas: Sequence[sympy.Expr]) -> bool:
 
 
 def limits_on(
-    wanted: set[Unknown], knowledge: Knowledge, env: Environment
+    wanted: set[OpenMean], knowledge: Knowledge, env: Environment
 ) -> dict[sympy.Expr, Node | None]:
     """The formulas, all at least 0, that restrict some unknowns, each with the chance it is."""
     together = set().union(*map(_events_of, wanted))
@@ -140,7 +140,7 @@ def bounds(
     return None if low is None or high is None else (-low, high, is_sharp)
 
 
-def _is_all_said(unknowns: set[Unknown], knowledge: Knowledge, env: Environment) -> bool:
+def _is_all_said(unknowns: set[OpenMean], knowledge: Knowledge, env: Environment) -> bool:
     """Whether the cells hold all that is declared of their events. A mean would say more."""
     events = set().union(*map(_events_of, unknowns))
     names = owners(*events)

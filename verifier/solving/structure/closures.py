@@ -1,11 +1,17 @@
 """Laws of members and statistics that are known by formula, for any size or an infinite law."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cmp_to_key
+from itertools import accumulate, count
+from math import comb, factorial
 from typing import Any
 
+import sympy
+
+from verifier.exact.assumed import assuming, is_implied
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.named_laws import FAMILIES
 from verifier.exact.scalar import as_expression, read_value
@@ -16,17 +22,20 @@ from verifier.meaning.evaluation import evaluate, number
 from verifier.meaning.resolved import Drawn, Variable, asked, variable
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import JointLaw
-from verifier.meaning.showing import Known
+from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import for_library, from_library, in_sympy
 from verifier.notation import tree as t
+from verifier.notation.grammar import parse
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
+from verifier.solving.moments import Declared
 from verifier.solving.structure.closing import (
     Aggregate,
     Member,
     at_member,
     folded,
     leaves,
+    owners,
     rank_of,
     size_of,
     standing_for,
@@ -35,8 +44,13 @@ from verifier.solving.structure.closing import (
 from verifier.solving.structure.expanding import UNIT, expansion, is_event
 from verifier.solving.structure.urns import listed_law, urn_of
 
+_BY_NORMAL = "ask for a moment, or approximate it, as in T ~ Normal(E[sum(S)], Var(sum(S)))"
 _MOST_SPACINGS = 60
+_MOST_UNIFORMS = 20
+_MOST_BY_DENSITY = 30
 _ONE = Fraction(1)
+# A letter that no declaration is likely to hold.
+_POINT = sympy.Symbol("x_9090", real=True)
 
 # Formulas, and the laws of their variables, which are independent.
 Replaced = tuple[list[Node], list[JointLaw]]
@@ -47,7 +61,12 @@ class NoClosedForm(Undecided):
         names = " and ".join(one.text for one in statistics)
         super().__init__(
             f"the {'joint ' * (len(statistics) > 1)}law of {names} is not known for this law and "
-            "size; ask for a moment, or approximate it, as in T ~ Normal(E[sum(S)], Var(sum(S)))"
+            "size; "
+            + (
+                _BY_NORMAL
+                if statistics[0].kind == "sum"
+                else "ask for its cdf, or a smaller sample"
+            )
         )
 
 
@@ -73,12 +92,22 @@ def family_of(sample: Drawn, env: Environment) -> str:
     return law.family.name if law else ""
 
 
+def _additive_family(sample: Drawn, env: Environment) -> str:
+    """Also that of a formula, such as X + Y in two normal variables."""
+    if (family := family_of(sample, env)) or not owners(sample.member) <= env.scope.laws.keys():
+        return family
+    with suppress(Undecided):
+        if isinstance(law := evaluate(asked("law", sample.member), env), Declared):
+            family = law.text.partition("(")[0]
+    return family if family in ("Normal", "Poisson", "Exponential", "Gamma") else ""
+
+
 def has_density(sample: Drawn, env: Environment) -> bool:
     name = sample.member.name if isinstance(sample.member, Variable) else ""
     source = getattr(env.scope.laws.get(name), "source", None)
     word = family_of(sample, env)
     is_named = any(family.name == word and not family.is_discrete for family in FAMILIES)
-    return is_named or (isinstance(source, t.Call) and source.name.text == "density")
+    return is_named or (isinstance(source, t.Call) and source.name.text in ("density", "pdf"))
 
 
 def copy_of(one: Member, env: Environment) -> tuple[Node, list[JointLaw]]:
@@ -91,15 +120,14 @@ def copy_of(one: Member, env: Environment) -> tuple[Node, list[JointLaw]]:
         raise Undecided(
             f"this needs {write(sample.member)} to have a law of its own, or a finite one"
         )
-    new = {old: name + "'" * place for place, old in enumerate(law.names)}
+    new = {old: _fresh(one.text + "*" * place, env) for place, old in enumerate(law.names)}
     letters = {old.lower(): new[old].lower() for old in new}
 
     def renamed(node: Node) -> Node:
         is_own = isinstance(node, t.Spelled) and node.text in letters
         return t.Name(letters[node.text]) if is_own and isinstance(node, t.Spelled) else node
 
-    is_formula = isinstance(law.source, t.Call) and law.source.name.text in ("density", "pmf")
-    source = t.rewrite(law.source, renamed) if is_formula else law.source
+    source = t.rewrite(law.source, renamed) if law.is_by_formula else law.source
     copy = swapped(sample.member, lambda leaf: variable(new[leaf.name]))
     return copy, [JointLaw(tuple(new.values()), source)]
 
@@ -133,13 +161,15 @@ def _of_sum(total: Aggregate, env: Environment) -> Replaced | None:
         return [variable(name)], [_named(name, "Binomial", n, chance)]
     if total.term != sample:
         return None
-    family, urn = family_of(sample, env), urn_of(sample, env)
+    family, urn = _additive_family(sample, env), urn_of(sample, env)
     if urn and len(values := urn.columns[sample.name]) == 2:
         low, high = (Known(Fraction(v) if type(v) is bool else v) for v in values)
         chance = evaluate(asked("P", t.equation(sample.member, Known(values[1]))), env)
         line = t.Sum((t.Product((Known(n), low)), t.Product((t.minus(high, low), variable(name)))))
         is_count = (low.value, high.value) == (0, 1)
         return [variable(name) if is_count else line], [_named(name, "Binomial", n, chance)]
+    if family == "Uniform" and isinstance(n, Fraction) and 1 < n <= _MOST_UNIFORMS:
+        return _of_uniforms(total, int(n), env)
     if family not in _OF_SUM:
         return None
     mean, variance = _moments(sample, env)
@@ -162,6 +192,66 @@ _OF_SUM: dict[str, Any] = {
 }
 
 
+def _by_density(name: str, *branches: tuple[Any, Any, Any]) -> JointLaw:
+    """Each branch is a formula in the point, and the ends between which it holds."""
+    letter, items = t.Name(name.lower()), []
+    for formula, low, high in branches:
+        tree = t.rewrite(
+            parse(write_value(formula)),
+            lambda n: letter if getattr(n, "text", "") == _POINT.name else n,
+        )
+        ends = (Known(end) if abs(end) == sympy.oo else _known(end) for end in (low, high))
+        items += [tree, t.Relation(("<", "<"), (next(ends), letter, next(ends)))]
+    return JointLaw((name,), t.Call(t.Name("density"), t.Bracket("()", tuple(items))))
+
+
+def _ends(sample: Drawn, env: Environment) -> tuple[sympy.Expr, sympy.Expr]:
+    low, high = (evaluate(asked(end, sample.member), env) for end in ("min", "max"))
+    return _in_sympy(low), _in_sympy(high)
+
+
+def _in_sympy(end: Any) -> sympy.Expr:
+    return end if end in (sympy.oo, -sympy.oo) else in_sympy(end)
+
+
+def _fresh(stem: str, env: Environment) -> str:
+    """A name that neither a variable nor, in small letters, a parameter has."""
+    taken = {name.lower() for name in (*env.scope.declarations, *env.scope.parameters)}
+    return next(name for k in count() if (name := stem + "'" * k).lower() not in taken)
+
+
+def _line(start: Any, slope: Any, tree: Node) -> Node:
+    start, slope = _known(start), _known(slope)
+    tree = tree if slope.value == 1 else t.Product((slope, tree))
+    return tree if start.value == 0 else t.Sum((start, tree))
+
+
+def _of_uniforms(total: Aggregate, n: int, env: Environment) -> Replaced:
+    """The density of Irwin and Hall: one polynomial between each two whole numbers."""
+    terms = ((-1) ** k * comb(n, k) * (_POINT - k) ** (n - 1) for k in range(n))
+    parts = [(f / factorial(n - 1), k, k + 1) for k, f in enumerate(accumulate(terms))]
+    name, (low, high) = _fresh("U", env), _ends(total.sample, env)
+    return [_line(n * low, high - low, variable(name))], [_by_density(name, *parts)]
+
+
+def _rank_density(sample: Drawn, rank: int, name: str, env: Environment) -> JointLaw | None:
+    """One member is at the point, rank - 1 are below it, and the rest above."""
+    n, (low, high) = int(size_of(sample)), _ends(sample, env)
+    inside = tuple(one for one in (low < _POINT, high > _POINT) if one is not sympy.true)
+    # What is remembered under these assumptions must not be met again.
+    apart = replace(env, scope=replace(env.scope)).apart()
+    try:
+        with assuming((*env.scope.ranges, *env.ledger.conditions, *inside)):
+            queries = (asked(word, sample.member, Known(_POINT)) for word in ("pdf", "cdf"))
+            f, below = (in_sympy(number(query, apart)) for query in queries)
+    except Undecided:  # the density is not one formula
+        return None
+    if any(one.has(_POINT) and not is_implied(inside, one) for one in apart.ledger.conditions):
+        return None
+    formula = n * comb(n - 1, rank - 1) * below ** (rank - 1) * (1 - below) ** (n - rank) * f
+    return _by_density(name, (formula, low, high))
+
+
 def _of_waits(total: Aggregate, mean: Any, variance: Any, env: Environment) -> Replaced:
     """The failures before r successes, above the least value."""
     least = number(asked("min", total.sample.member), env)
@@ -169,7 +259,7 @@ def _of_waits(total: Aggregate, mean: Any, variance: Any, env: Environment) -> R
     chance = failures / variance
     successes = n * failures * chance / (1 - chance)
     law = _named(total.name, "NegativeBinomial", successes, chance)
-    return [t.Sum((variable(total.name), _known(n * least - successes)))], [law]
+    return [_line(n * least - successes, 1, variable(total.name))], [law]
 
 
 def _of_normal_sums(statistics: Sequence[Aggregate], env: Environment) -> Replaced | None:
@@ -177,11 +267,13 @@ def _of_normal_sums(statistics: Sequence[Aggregate], env: Environment) -> Replac
     sample, n = statistics[0].sample, size_of(statistics[0].sample)
     linear, square = (frozenset([(sample, power)]) for power in (1, 2))
     terms = [expansion(one.term, env) for one in statistics]
-    if family_of(sample, env) != "Normal" or any(x.keys() - {UNIT, linear, square} for x in terms):
+    if _additive_family(sample, env) != "Normal" or any(
+        x.keys() - {UNIT, linear, square} for x in terms
+    ):
         return None
     mean, variance = _moments(sample, env)
     parts = [[as_expression(x.get(m, 0)) for m in (UNIT, linear, square)] for x in terms]
-    total, spread = (variable(f"{word}({sample.name})") for word in ("sum", "spread"))
+    total, spread = variable(f"sum({sample.text})"), variable(_fresh("Q", env))
     constant, slope, bend = parts[0]
     if not parts[1:] and bend != 0 and _known(slope + 2 * bend * mean).value == 0:
         line = (
@@ -213,29 +305,38 @@ def _of_ranks(statistics: Sequence[Aggregate], env: Environment) -> Replaced | N
             lambda a, b: 1 if a == n or b == 1 else -1 if b == n or a == 1 else order(a, b)
         )
     )
-    names = [f"{sample.name}({write(Known(rank))})" for rank in ranks]
+    names = [_fresh(f"U_{place}", env) for place in range(1, len(ranks) + 1)]
     trees: dict[Any, Node] = {}
     family, laws = family_of(sample, env), []
     if family == "Uniform":
         # Below one order statistic, the rest are uniform again.
-        low, high = (Known(number(asked(end, sample.member), env)) for end in ("min", "max"))
+        low, high = _ends(sample, env)
         for place, (rank, above) in enumerate(zip(ranks, [*ranks[1:], n + 1], strict=True)):
             laws.append(_named(names[place], "Beta", rank, above - rank))
             share = folded("product", list(map(variable, names[place:])))
-            trees[rank] = t.Sum((low, t.Product((t.minus(high, low), share))))
+            trees[rank] = _line(low, high - low, share)
     elif family == "Exponential" and isinstance(ranks[-1], Fraction):
         # The gaps are independent, and exponential at the rate of all who are left.
         if ranks[-1] > _MOST_SPACINGS:
             raise LimitExceeded(f"the place {ranks[-1]} is past the limit of {_MOST_SPACINGS} here")
         mean = _moments(sample, env)[0]
-        gaps = [f"{sample.name}({place + 1})" for place in range(int(ranks[-1]))]
+        gaps = [_fresh(f"G_{place + 1}", env) for place in range(int(ranks[-1]))]
         laws = [_named(name, "Exponential", (n - i) / mean) for i, name in enumerate(gaps)]
         trees = {rank: folded("sum", list(map(variable, gaps[: int(rank)]))) for rank in ranks}
     elif family == "Geometric" and ranks == [1]:
         least = number(asked("min", sample.member), env)
         miss = number(asked("P", t.Relation((">",), (sample.member, Known(least)))), env)
         laws = [_named(names[0], "Geometric", t.minus(Known(_ONE), t.Power(Known(miss), Known(n))))]
-        trees = {_ONE: t.Sum((variable(names[0]), _known(in_sympy(least) - 1)))}
+        trees = {_ONE: _line(in_sympy(least) - 1, 1, variable(names[0]))}
+    elif (
+        has_density(sample, env)
+        and isinstance(n, Fraction)
+        and n <= _MOST_BY_DENSITY
+        and not ranks[1:]
+    ):
+        if (law := _rank_density(sample, int(ranks[0]), names[0], env)) is None:
+            return None
+        laws, trees = [law], {ranks[0]: variable(names[0])}
     else:
         return None
     return [trees[rank_of(one)] for one in statistics], laws

@@ -20,7 +20,7 @@ from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
-from verifier.solving.structure.averaging import Averager, Unknown, unknowns_in
+from verifier.solving.structure.averaging import Averager, OpenMean, unknowns_in
 from verifier.solving.structure.closing import closed
 from verifier.solving.structure.expanding import Below, Monomials, as_tree, expansion, single, times
 from verifier.solving.structure.knowing import Contradiction, Knowledge, related
@@ -187,6 +187,6 @@ def _check_tails(knowledge: Knowledge, means: Averager) -> None:
             is_possible &= holds(related(sympy.Le, beyond * (variance + gap**2) - variance))
         if not is_possible:
             stated = write(
-                t.equation(Known(Unknown.of(*single(event))), Known(from_library(chance)))
+                t.equation(Known(OpenMean.of(*single(event))), Known(from_library(chance)))
             )
             raise Contradiction(f"no variable with these moments has {stated}")

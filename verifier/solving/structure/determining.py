@@ -23,7 +23,7 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import remembered
-from verifier.solving.structure.averaging import Averager, Unknown, unknowns_in
+from verifier.solving.structure.averaging import Averager, OpenMean, unknowns_in
 from verifier.solving.structure.chances import bounds, check_chances
 from verifier.solving.structure.closing import folded
 from verifier.solving.structure.coherence import check_inequalities, check_moments, check_parameters
@@ -177,7 +177,7 @@ def _missing(formula: sympy.Expr, knowledge: Knowledge, env: Environment) -> lis
             name = write(
                 asked("Cov", *factors) if len(set(factors)) > 1 else asked("Var", factors[0])
             )
-            central[unknown] = Unknown(name, real=True) + first * second
+            central[unknown] = OpenMean(name, real=True) + first * second
     forms = (knowledge.put(formula.xreplace(central)), formula)
     return min((sorted(map(str, unknowns_in(form))) for form in forms), key=len) or ["more"]
 

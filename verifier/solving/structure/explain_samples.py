@@ -202,6 +202,10 @@ def by_law(work: Working, query: Query, lowered: Query, inner: Environment) -> N
     laws = [law for name, law in inner.scope.laws.items() if name not in work.env.scope.laws]
     named = [law for law in laws if isinstance(law, JointLaw) and not law.table]
     statistics = [one for one in found if isinstance(one, Aggregate)]
+    if sample and f"({sample.name}'" in write(lowered):
+        work.say(
+            "Let {} be the members that the question does not name.", t.Name(f"{sample.name}'")
+        )
     if named:
         rows: list[Node] = [t.Relation(("~",), (t.Name(law.names[0]), *law.trees)) for law in named]
         work.say(
@@ -227,11 +231,9 @@ def by_law(work: Working, query: Query, lowered: Query, inner: Environment) -> N
         _by_counting(work, query, found) if found[1:] else _by_masses(work, query, found[0])
     ):
         return
-    if "_rest" in write(lowered):
-        work.say("The suffix _rest marks the members that the question does not name.")
     for step in steps_of(inner.scope, lowered, work.first):
         is_bare = step.sentence == ("Computed exactly,",)
-        work.steps.append(Step(("Adding up over this law,",), step.formulas) if is_bare else step)
+        work.steps.append(Step(("From this law,",), step.formulas) if is_bare else step)
 
 
 def _by_counting(work: Working, query: Query, found: Sequence[Any]) -> bool:

@@ -26,7 +26,7 @@ from verifier.meaning.symbolic import in_sympy
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
-from verifier.solving.structure.averaging import Unknown, mean_query, unknowns_in
+from verifier.solving.structure.averaging import OpenMean, mean_query, unknowns_in
 from verifier.solving.structure.closing import folded
 from verifier.solving.structure.expanding import Below, conditional_facts, is_event, single
 from verifier.solving.structure.urns import finite_block
@@ -44,14 +44,14 @@ class Contradiction(VerifierError):
 @dataclass
 class Knowledge:
     # Each unknown that the facts give, as a formula in those that they do not.
-    solved: dict[Unknown, sympy.Expr] = field(default_factory=dict)
+    solved: dict[OpenMean, sympy.Expr] = field(default_factory=dict)
     # Formulas that are 0, and could not be solved.
     equations: list[sympy.Expr] = field(default_factory=list)
     inequalities: list[sympy.Basic] = field(default_factory=list)
     # The sides of each equation whose right side holds no unknown.
     stated: list[tuple[sympy.Expr, sympy.Expr]] = field(default_factory=list)
     # Every unknown in the facts.
-    mentioned: set[Unknown] = field(default_factory=set)
+    mentioned: set[OpenMean] = field(default_factory=set)
     # What the facts ask of parameters.
     conditions: list[sympy.Basic] = field(default_factory=list)
     # Whether the equations say all that was declared.
@@ -86,7 +86,7 @@ class Knowledge:
     def value(self, raw: Value) -> Value:
         return read_value(self.put(raw)) if unknowns_in(raw) else raw
 
-    def settle(self, unknown: Unknown, formula: sympy.Expr) -> None:
+    def settle(self, unknown: OpenMean, formula: sympy.Expr) -> None:
         self.solved[unknown] = formula
         for other, known in self.solved.items():
             self.solved[other] = self.put(known) if known.has(unknown) else known
@@ -257,13 +257,13 @@ def _use(knowledge: Knowledge, formula: sympy.Expr, text: str) -> list[tuple[sym
     return [(top, text)]
 
 
-def _precedence(unknown: Unknown) -> tuple[int, str]:
+def _precedence(unknown: OpenMean) -> tuple[int, str]:
     """E[X^2] is solved for before E[X], in which a variance is not linear."""
     return -sum(power for _, power in unknown.monomial), unknown.name
 
 
 def _possible_roots(
-    knowledge: Knowledge, formula: sympy.Expr, unknown: Unknown
+    knowledge: Knowledge, formula: sympy.Expr, unknown: OpenMean
 ) -> list[sympy.Expr] | None:
     try:
         roots = list(map(as_expression, real_roots(sympy.Poly(formula, unknown))))
@@ -275,7 +275,7 @@ def _possible_roots(
     for one in knowledge.mentioned:  # a mean is on the side of a bound on which all values are
         match list(one.monomial):
             case [(Below(variable, bound), _)] if (chance := knowledge.put(one)) in (0, 1):
-                gap = knowledge.put(Unknown.of(*single(variable))) - in_sympy(bound)
+                gap = knowledge.put(OpenMean.of(*single(variable))) - in_sympy(bound)
                 limits.append(related(sympy.Le if chance else sympy.Ge, gap))
     own = [one for one in limits if one.free_symbols == {unknown}]
     return [

@@ -41,7 +41,7 @@ from verifier.solving.structure.closing import (
 from verifier.solving.structure.closures import NoClosedForm, copy_of, in_closed_form
 from verifier.solving.structure.expanding import TURNED, as_tree, expansion, is_event
 from verifier.solving.structure.orderings import as_ranks, is_about_order
-from verifier.solving.structure.sweeping import Block, Sweep
+from verifier.solving.structure.sweeping import Block, RunningTotals
 from verifier.solving.structure.tallying import Tallied, Tallier, Unlike
 from verifier.solving.structure.urns import finite_block, listed_law, urn_of, whole_weights
 
@@ -167,7 +167,7 @@ def _without(
         stand_ins[one], own = copy_of(one, env)
         laws += own
     # A statistic is that of the members that are named, and that of the rest.
-    text = f"{sample.name}_rest" if members else sample.name
+    text = f"{sample.name}'" if members else sample.name
     rest = replace(sample, text=text, size=Known(size_of(sample) - len(members)))
     parts = {
         one: statistic(rest, one.kind, at_member(one.term, lambda _: rest), one.rank)
@@ -245,7 +245,7 @@ def _with_named_members(
     if (urn := urn_of(sample, env)) is None:
         raise Unlike("the law is not finite")
     blocks = [Block({one.name: next(iter(urn.columns.values()))}, urn.weights) for one in members]
-    sweep = Sweep(blocks, env, sample.name)
+    sweep = RunningTotals(blocks, env, sample.name)
     trees = [sweep.collapsed(tree) for tree in trees]
     law: Callable[[tuple[int, ...]], Tallied] = lambda _: ([], [1])  # noqa: E731
     if statistics:
@@ -300,7 +300,7 @@ def with_fewer_variables(trees: Sequence[Node], env: Environment) -> Lowered | N
             blocks.append(block)
     if len(blocks) < 2 or prod(len(block.weights) for block in blocks) <= _MOST_LISTED:
         return None
-    sweep = Sweep(blocks, env, f"#{len(env.scope.declarations)}")
+    sweep = RunningTotals(blocks, env, f"#{len(env.scope.declarations)}")
     collapsed = [sweep.collapsed(tree) for tree in trees]
     if all(len(terms) == 1 and len(terms[0].blocks) == 1 for _, _, terms in sweep.totals.values()):
         return None

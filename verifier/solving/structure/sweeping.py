@@ -54,7 +54,7 @@ class _Term:
 
 
 @dataclass
-class Sweep:
+class RunningTotals:
     blocks: Sequence[Block]
     env: Environment
     prefix: str
