@@ -7,7 +7,7 @@ from verifier.deciding.trials import Comparison, Trials
 from verifier.exact.errors import VerifierError
 from verifier.meaning.generic.arithmetic import as_ball
 from verifier.meaning.generic.census import plain_letter
-from verifier.meaning.generic.instance import Instance, Style
+from verifier.meaning.generic.instance import StepInstance, Style
 
 _MOST_SHOWN = 16
 
@@ -44,7 +44,7 @@ def _name(name: str) -> str:
     return "the number of terms" if name == "#" else name.replace("\\mathbf", "").replace("#", "")
 
 
-def _functions(instance: Instance) -> list[str]:
+def _functions(instance: StepInstance) -> list[str]:
     found = []
     for name, terms in instance.functions.items():
         weights = terms[4::2]
@@ -60,7 +60,7 @@ def _functions(instance: Instance) -> list[str]:
     return found
 
 
-def _variables(instance: Instance) -> list[str]:
+def _variables(instance: StepInstance) -> list[str]:
     """Each block of variables as the list of its rows."""
     chance, found = instance.chance, []
     for block, columns in chance.columns().items():

@@ -1,6 +1,7 @@
 """Whether a step is true, under each way to read it: proved, tested, refuted, or unknown."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
@@ -15,7 +16,7 @@ from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.meaning.environment import Budget, bounded_depth
 from verifier.meaning.generic.arithmetic import PRECISION
 from verifier.meaning.generic.questions import BRACKET, SUM_REACH
-from verifier.meaning.generic.setting import Premises, Setting
+from verifier.meaning.generic.setting import Setting, Suppositions
 from verifier.notation import readings
 from verifier.notation import tree as t
 from verifier.notation.readings import Question, Reading
@@ -70,7 +71,7 @@ class Decision:
 
 
 def decide_step(
-    source: Source, sign: str, premises: Premises, budget: Budget, most: int = MOST_READINGS
+    source: Source, sign: str, premises: Suppositions, budget: Budget, most: int = MOST_READINGS
 ) -> Decision:
     """It is refuted only if it fails under every reading that makes sense of it."""
     refutations: list[Refutation] = []
@@ -98,6 +99,16 @@ def decide_step(
     if len(pending) > most:
         return Decision("unknown", "it is no identity as it is most often read", refutations)
     return Decision("refuted", "it is no identity", refutations)
+
+
+def holds_once(source: Source, sign: str, premises: Suppositions, budget: Budget) -> bool:
+    """Whether the step, as it is most often read, survives the first instance that fits it."""
+    reading = Reading()
+    with suppress(VerifierError), ctx.workprec(PRECISION), bounded_depth():
+        setting = Setting(source(reading), premises, reading)
+        trials = Trials(setting, sign, budget, is_formal=False)
+        return any(one.holds for one in islice(trials.ordinary(), 1))
+    return False
 
 
 def _neighbours(reading: Reading, answers: dict[Question, int]) -> Iterator[dict[Question, int]]:

@@ -17,7 +17,7 @@ from verifier.notation.printer import write
 from verifier.notation.runs import product_of
 from verifier.notation.tree import Node
 
-Binding = dict[str, Node]
+Match = dict[str, Node]
 _INDICES = frozenset("ijkltn")
 _BULLET = t.Name("•")
 _MOST_EXPANDED = 8
@@ -160,7 +160,7 @@ def _applied(equation: Equation, node: Node, bound: frozenset[str]) -> Node:
     """The tree with the body wherever the head fits, or the same object if it fits nowhere."""
     head = equation.head
     if type(node) is type(head):
-        binding: Binding = {}
+        binding: Match = {}
         if _matches(head, node, equation.variables, binding) and _is_free(equation, bound):
             return _instantiated(equation, binding)
         if isinstance(node, t.Product) and (product := _in_product(equation, node)):
@@ -221,7 +221,7 @@ def _in_product(equation: Equation, product: t.Product) -> Node | None:
     assert isinstance(equation.head, t.Product)
     size, factors = len(equation.head.factors), product.factors
     for start in range(len(factors) - size + 1):
-        binding: Binding = {}
+        binding: Match = {}
         part = t.Product(factors[start : start + size])
         if _matches(equation.head, part, equation.variables, binding):
             body = _instantiated(equation, binding)
@@ -229,7 +229,7 @@ def _in_product(equation: Equation, product: t.Product) -> Node | None:
     return None
 
 
-def _matches(pattern: Node, node: Node, variables: frozenset[str], binding: Binding) -> bool:
+def _matches(pattern: Node, node: Node, variables: frozenset[str], binding: Match) -> bool:
     if type(pattern) is t.Name and pattern.text in variables:
         return node != _BULLET and binding.setdefault(pattern.text, node) == node
     if not variables or type(pattern) is not type(node):
@@ -251,7 +251,7 @@ def _matches(pattern: Node, node: Node, variables: frozenset[str], binding: Bind
     return True
 
 
-def _instantiated(equation: Equation, binding: Binding) -> Node:
+def _instantiated(equation: Equation, binding: Match) -> Node:
     changed = {name: tree for name, tree in binding.items() if tree != t.Name(name)}
     body = substituted(equation.body, changed) if changed else equation.body
     is_closed = isinstance(body, t.Spelled | t.Call | t.Bracket | t.Relation | t.Logic)

@@ -13,7 +13,7 @@ from verifier.notation import tree as t
 from verifier.notation.tree import Node
 
 CONSTANTS = frozenset(("e", "pi", "∞", "Gamma", "Phi", "⊤", "Omega", "∅"))
-_BOLD = re.compile(r"\\mathbf\{?(\w+)\}?")
+_BOLD = re.compile(r"\\mathbf(?:\{(\w+)\}|(\w+))")
 _CALCULUS = {t.Limit, t.Derivative, t.Evaluated, t.Integral}
 _MARKS = ("T", "c", "C", "+", "-")
 
@@ -82,7 +82,7 @@ def _letters_in(name: str) -> tuple[str, ...]:
         return tuple(re.findall("[A-Z]", subscript))
     if name in CONSTANTS or stem in ("indicator", "I", "psi"):
         return ()
-    return (_BOLD.sub(r"\1", under_bar(stem) or stem),)
+    return (_BOLD.sub(r"\1\2", under_bar(stem) or stem),)
 
 
 def prospect(outlines: Sequence[Outline], known: Collection[str] = ()) -> Prospect:
@@ -94,6 +94,8 @@ def prospect(outlines: Sequence[Outline], known: Collection[str] = ()) -> Prospe
     landmarks = left.landmarks | right.landmarks
     if not (extra := extra - left.optional - right.optional):
         return Prospect.GOOD
+    if extra & left.letters.keys() and extra & right.letters.keys():
+        return Prospect.NONE
     lonely = [letter for letter in extra if left.letters[letter] + right.letters[letter] == 1]
     if not landmarks.isdisjoint(_CALCULUS):
         return Prospect.NONE if lonely[1:] else Prospect.SLIGHT

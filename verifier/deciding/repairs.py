@@ -33,7 +33,7 @@ _SHORT = 35
 _SIZING = re.compile(r"\\(?:left|right)(?![a-z])")
 
 
-class Place(NamedTuple):
+class Site(NamedTuple):
     """A part of a side, the parts around it from the side inward, and which side that is."""
 
     node: Node
@@ -54,7 +54,7 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Repair:
-    place: Place
+    place: Site
     new: Node
 
     @property
@@ -93,7 +93,7 @@ class _Search:
         places = [place for side in sides_to_edit for place in _places(self.sides, side)]
         # A side with an integral is slow to work out again, so it is edited last.
         slow = [any(isinstance(n, t.Integral | t.Limit) for n in t.walk(one)) for one in self.sides]
-        kinds: tuple[Callable[[Place], Iterator[Node]], ...] = (
+        kinds: tuple[Callable[[Site], Iterator[Node]], ...] = (
             _signs,
             _exponents,
             self._numbers,
@@ -107,7 +107,7 @@ class _Search:
                         Repair(place, new) for new in kind(place) if self._mends(place, new)
                     )
 
-    def _value(self, place: Place, new: Node) -> Any:
+    def _value(self, place: Site, new: Node) -> Any:
         self.budget.spend(_STEPS_PER_NODE * self.sizes[place.side])
         env = self.witness.environment
         own = env.ledger.budget
@@ -119,7 +119,7 @@ class _Search:
         finally:
             self.budget.spend(own.work)
 
-    def _mends(self, place: Place, new: Node) -> bool:
+    def _mends(self, place: Site, new: Node) -> bool:
         values = [self.witness.left, self.witness.right]
         values[place.side] = self._value(place, new)
         try:
@@ -132,7 +132,7 @@ class _Search:
             return False
         return decide_setting((sides[0], sides[1]), setting, self.sign, self.budget).holds
 
-    def _numbers(self, place: Place) -> Iterator[Node]:
+    def _numbers(self, place: Site) -> Iterator[Node]:
         node = place.node
         if not isinstance(node, t.Number):
             return
@@ -145,7 +145,7 @@ class _Search:
                 if (value * 10**places).denominator == 1:
                     yield t.Number(value, places)
 
-    def _solved(self, place: Place, value: Fraction) -> Fraction | None:
+    def _solved(self, place: Site, value: Fraction) -> Fraction | None:
         """The number that would do, if the side is linear in it."""
         sides = self.witness.left, self.witness.right
         moved = self._value(place, t.Number(value + 1))
@@ -158,14 +158,16 @@ class _Search:
         is_moderate = step.is_finite() and abs(step) < 10**6
         return value + Fraction(float(step)).limit_denominator(10**4) if is_moderate else None
 
-    def _letters(self, place: Place) -> Iterator[Node]:
+    def _letters(self, place: Site) -> Iterator[Node]:
         node = place.node
+        if not place.around:
+            return  # to change all that a side says shows nothing
         if isinstance(node, t.Spelled) and node.text not in ("e", "pi", "∞"):
             yield from (other for other in self.names if other != node)
         if isinstance(node, t.Call) and (operator := operator_of(node)) in ("E", "Var"):
             yield replace(node, name=t.Name("Var" if operator == "E" else "E"))
 
-    def _factors(self, place: Place) -> Iterator[Node]:
+    def _factors(self, place: Site) -> Iterator[Node]:
         node, parent = place.node, place.around[-1] if place.around else None
         if isinstance(node, t.Product):
             parts = node.factors
@@ -192,7 +194,7 @@ class _Search:
                 yield t.Quotient(node, factor, barred=True)
 
 
-def _signs(place: Place) -> Iterator[Node]:
+def _signs(place: Site) -> Iterator[Node]:
     node, parent = place.node, place.around[-1] if place.around else None
     if isinstance(node, t.Signed):
         yield node.operand
@@ -204,7 +206,7 @@ def _signs(place: Place) -> Iterator[Node]:
         yield t.Signed("-", _grouped(node))
 
 
-def _exponents(place: Place) -> Iterator[Node]:
+def _exponents(place: Site) -> Iterator[Node]:
     node, parent = place.node, place.around[-1] if place.around else None
     if isinstance(node, t.Power):
         yield node.base
@@ -219,10 +221,10 @@ def _exponents(place: Place) -> Iterator[Node]:
         yield t.Power(node, TRANSPOSES[0])
 
 
-def _places(sides: Sides, side: int) -> Iterator[Place]:
+def _places(sides: Sides, side: int) -> Iterator[Site]:
     """What both sides spell alike is not the slip between them."""
     other = {node for node in t.walk(sides[1 - side]) if len(t.children(node)) > 1}
-    pending = [Place(sides[side], (), side)]
+    pending = [Site(sides[side], (), side)]
     for place in pending:
         node = place.node
         if isinstance(node, t.Name) and node in TRANSPOSES and place.around:
@@ -235,7 +237,7 @@ def _places(sides: Sides, side: int) -> Iterator[Place]:
             around = (*around, node.bracket)
         parts = t.children(node.bracket if isinstance(node, t.Call) else node)
         kept = (one for one in parts if one is not getattr(node, "variable", None))
-        pending += (Place(child, around, side) for child in kept)
+        pending += (Site(child, around, side) for child in kept)
 
 
 def _letters(sides: Sides) -> Iterator[t.Spelled]:

@@ -11,7 +11,7 @@ from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierE
 from verifier.meaning.environment import Budget, Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.generic.arithmetic import as_ball, entries_of
-from verifier.meaning.generic.instance import Instance, Style
+from verifier.meaning.generic.instance import StepInstance, Style
 from verifier.meaning.generic.setting import Setting
 
 _WORK_PER_INSTANCE = 15_000
@@ -27,7 +27,7 @@ _ORDERS = {"=": (0,), "≈": (0,), "≡": (0,), "<": (-1,), "≤": (-1, 0), ">":
 class Comparison:
     """The sides on one instance: at the outcome where they fail, if there is one."""
 
-    instance: Instance
+    instance: StepInstance
     environment: Environment
     left: Any
     right: Any
@@ -76,7 +76,7 @@ def _is_extreme(value: Any) -> bool:
     return abs(value) > _LARGEST or (abs(value) < 1 / _LARGEST and not value.contains(arb(0)))
 
 
-def compare_on(instance: Instance, sign: str) -> Comparison:
+def compare_on(instance: StepInstance, sign: str) -> Comparison:
     setting, chance = instance.setting, instance.chance
     for condition in setting.conditions:
         if not evaluate(condition, instance.environment):
@@ -101,20 +101,23 @@ class Trials:
     def __init__(self, setting: Setting, sign: str, budget: Budget, *, is_formal: bool) -> None:
         self.setting, self.sign, self.budget, self.is_formal = setting, sign, budget, is_formal
         self.obstacle: VerifierError = Undecided("no values were found at which both sides exist")
+        self.is_strained = False
         self.branches: dict[int, set[int]] = {}
 
     def on(self, seed: int, style: Style, rows: int | None = None) -> Comparison | None:
         own = Budget(limit=min(_WORK_PER_INSTANCE, self.budget.limit - self.budget.work))
-        instance = Instance(self.setting, seed, style, own, is_formal=self.is_formal)
+        instance = StepInstance(self.setting, seed, style, own, is_formal=self.is_formal)
         instance.chance.rows = rows
         try:
             comparison = compare_on(instance, self.sign)
         except (Undefined, ZeroDivisionError, OverflowError):
             return None
         except (Undecided, LimitExceeded) as error:
-            if not (instance.is_estimated or instance.letters):
+            # Other values may make a series converge, or a sum shorter, but will change no more.
+            is_final = self.is_strained or (isinstance(error, Undecided) and not seed)
+            if is_final and not instance.is_estimated:
                 raise
-            self.obstacle = error
+            self.obstacle, self.is_strained = error, isinstance(error, LimitExceeded)
             return None
         finally:
             self.budget.spend(own.work + 20)

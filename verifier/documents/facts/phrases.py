@@ -12,7 +12,7 @@ from verifier.documents.facts.mass_tables import tabled_law
 from verifier.documents.finding.sources import SourceText
 from verifier.meaning.generic.setting import Copies, StatedLaw
 
-Passage = tuple[SourceText, str, int, int]
+Stretch = tuple[SourceText, str, int, int]
 
 _IID = r"i\.?\s?i\.?\s?d\b\.?|IID|independent,?(?: and)? identically distributed|a random sample"
 _FILL = (
@@ -40,7 +40,7 @@ _INTRODUCED = r"(?:[Ll]et|where|[Dd]efine|[Ss]uppose)\s+(?:\$|\\\()\s*{}\s*(?:\$
 
 @dataclass
 class Said:
-    """The keys are as in `Premises`. Each law comes under all its usual conventions."""
+    """The keys are as in `Suppositions`. Each law comes under all its usual conventions."""
 
     laws: dict[str, list[StatedLaw]] = field(default_factory=dict)
     copies: dict[str, Copies] = field(default_factory=dict)
@@ -59,7 +59,7 @@ class Said:
 def said_of(
     variables: Collection[str],
     matrices: Collection[str],
-    passages: Sequence[Passage],
+    passages: Sequence[Stretch],
     tokenize: Tokenize,
 ) -> Said:
     """`variables` are the whole names of the random variables, and `matrices` are stems."""

@@ -8,9 +8,8 @@ from verifier.documents.finding.sources import SourceText
 
 _UNITS = "example|exercise|problem|question|exm|exr"
 _OPENING = re.compile(
-    r"^(?:#{1,6}[ \t]|\s*\\(?:chapter|(?:sub)*section)\b"
-    rf"|[\s*_>]*(?:\\begin\{{|\\|(?::::|```)+\s*\{{[.#]?(?:prf:)?)?n?(?i:{_UNITS})(?![a-z]))",
-    re.MULTILINE,
+    r"\n(?:#{1,6}[ \t]|[ \t*_>]*+(?:\\(?:chapter|(?:sub)*section)\b"
+    rf"|(?:\\begin\{{|\\|(?::::|```)+ *\{{[.#]?(?:prf:)?)?n?(?i:{_UNITS})(?![a-z])))"
 )
 _PARAGRAPH_END = re.compile(
     r"\n[ \t]*\n\s*+(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z])|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
@@ -39,11 +38,16 @@ class Reach:
         if not self.texts or source is not self.source:
             self.texts.append((source, masked, 0))
             self.position = 0
+            if _OPENING.match("\n" + masked[:40]):
+                self._open(0)
         if position > self.position:
             for opening in _OPENING.finditer(masked, self.position, position):
-                self.texts = [(source, masked, opening.start())]
-                self.section += 1
+                self._open(opening.start())
             self.position = position
+
+    def _open(self, start: int) -> None:
+        self.texts = [(*self.texts[-1][:2], start)]
+        self.section += 1
 
     def passages(self, end: int) -> list[tuple[SourceText, str, int, int]]:
         """The text of the section up to an offset in the present one, the nearest first."""

@@ -23,7 +23,7 @@ from verifier.meaning.generic.census import (
     spelled_in,
 )
 from verifier.meaning.generic.setting import Setting, StatedLaw, premise_for
-from verifier.meaning.generic.unknowns import OfLaw, Sweep, Unknown
+from verifier.meaning.generic.unknowns import OfLaw, OpenLetter, Ranging
 from verifier.meaning.resolved import Index
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
@@ -46,11 +46,11 @@ def _letters_of(side: Node, setting: Setting) -> set[str]:
     """A letter with a running index stands for all of its family, and a variable for its law."""
     found, swept = set[str](), set[Node]()
     for node in t.walk(side):
-        if isinstance(node, Sweep) and not node.ends and node.text != "derivative":
+        if isinstance(node, Ranging) and not node.ends and node.text != "derivative":
             swept.add(node.letter)
-        elif law := isinstance(node, Unknown | OfLaw) and _law_of(node, setting):
+        elif law := isinstance(node, OpenLetter | OfLaw) and _law_of(node, setting):
             found.update(*(_letters_of(one, setting) for one in law.arguments))
-        elif isinstance(node, Unknown) and node not in swept and node.family[:1] != "#":
+        elif isinstance(node, OpenLetter) and node not in swept and node.family[:1] != "#":
             is_running = any(
                 isinstance(part, Index) for one in node.indices for part in t.walk(one)
             )
@@ -62,7 +62,7 @@ def _letters_of(side: Node, setting: Setting) -> set[str]:
     }
 
 
-def _law_of(node: Unknown | OfLaw, setting: Setting) -> StatedLaw | None:
+def _law_of(node: OpenLetter | OfLaw, setting: Setting) -> StatedLaw | None:
     return setting.laws[node.stem] if isinstance(node, OfLaw) else premise_for(setting.laws, node)
 
 
@@ -93,7 +93,7 @@ def alarm_for(
         if is_alone and (findings.has_functions or _has_free_index(first.sides)):
             return None
         domains = [
-            {n.domain for n in t.walk(side) if isinstance(n, Sweep) and not n.ends}
+            {n.domain for n in t.walk(side) if isinstance(n, Ranging) and not n.ends}
             for side in first.setting.sides
         ]
         if findings.has_open_ranges and domains[0] != domains[1]:

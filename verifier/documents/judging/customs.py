@@ -8,7 +8,7 @@ from verifier.deciding.substitution import substituted
 from verifier.documents.prose import Prose
 from verifier.meaning.environment import Budget
 from verifier.meaning.generic.census import is_capital, plain_letter
-from verifier.meaning.generic.setting import Copies, Premises
+from verifier.meaning.generic.setting import Copies, Suppositions
 from verifier.notation import tree as t
 
 _Q = {"q": t.minus(t.whole(1), t.Name("p"))}
@@ -32,7 +32,7 @@ def independence_for(refutation: Refutation, budget: Budget) -> str | None:
     return None
 
 
-def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides, Premises]]:
+def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides, Suppositions]]:
     sides, setting = refutation.sides, refutation.setting
     premises, unknowns = setting.premises, setting.unknowns()
     stems = {one.stem for one in unknowns if not one.arguments}
@@ -58,7 +58,7 @@ def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides,
         yield "no single value has a chance above 0", sides, replace(premises, is_continuous=True)
 
 
-def _independences(refutation: Refutation) -> Iterator[tuple[str, Premises]]:
+def _independences(refutation: Refutation) -> Iterator[tuple[str, Suppositions]]:
     setting = refutation.setting
     variables = [one for one in setting.unknowns() if one.is_random]
     names = list(dict.fromkeys(one.stem + "_" * bool(one.indices) for one in variables))

@@ -12,6 +12,7 @@ from verifier.deciding.equalities import (
     Sides,
     Source,
     decide_step,
+    holds_once,
 )
 from verifier.deciding.fact_search import Rewritten, rewritings
 from verifier.deciding.outlines import Outline, Prospect, letters_among, prospect
@@ -27,7 +28,7 @@ from verifier.documents.prose import Prose
 from verifier.exact.errors import LimitExceeded
 from verifier.meaning.environment import Budget
 from verifier.meaning.generic.census import Census, is_capital, plain_letter, spelled_in
-from verifier.meaning.generic.setting import Premises
+from verifier.meaning.generic.setting import Suppositions
 from verifier.notation import tree as t
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
@@ -41,7 +42,7 @@ _EQUALITIES = ("=", "≈", "≡")
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedStep:
     """A step that fails under every reading, and the facts that it was held against."""
 
     refutations: Sequence[Refutation]
@@ -69,7 +70,7 @@ class SymbolicLink:
 
     def __post_init__(self) -> None:
         self.budget = Budget(limit=_WORK)
-        self.failure: Failure | None = None
+        self.failure: FailedStep | None = None
         # Whether something on the page may explain a failure, though it does not confirm the step.
         self.is_excused = self.is_nearly_true = False
         # Whether the page has stated equations that bear on it.
@@ -91,8 +92,8 @@ class SymbolicLink:
         return self._usual[0]
 
     @cached_property
-    def premises(self) -> Premises:
-        return Premises(log_base=self.log_base)
+    def premises(self) -> Suppositions:
+        return Suppositions(log_base=self.log_base)
 
     def ruling(self) -> Ruling:
         """A confirmation, or else why there is none. A failure is kept for `alarms`."""
@@ -126,25 +127,29 @@ class SymbolicLink:
         return Ruling("unchecked", _missing(start.outlines), doubt=Doubt.SYMBOLS)
 
     def _decided(
-        self, source: Source, premises: Premises, outlook: Prospect, readings: int
+        self, source: Source, premises: Suppositions, outlook: Prospect, readings: int
     ) -> Decision:
-        is_good = outlook is Prospect.GOOD
-        room = min(self.budget.limit - self.budget.work, _WORK // 2 if is_good else _SLIGHT_WORK)
+        if outlook is Prospect.SLIGHT:
+            glance = Budget(limit=_SLIGHT_WORK)
+            if not holds_once(source, self.sign, premises, glance):
+                return Decision("unknown")
+        room = min(self.budget.limit - self.budget.work, _WORK // 2)
         share = Budget(limit=room)
-        decision = decide_step(source, self.sign, premises, share, readings if is_good else 1)
+        decision = decide_step(source, self.sign, premises, share, readings)
         self.budget.spend(min(share.work, room + 1))
         return decision
 
     def _settled(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling | None:
         if decision.holds:
             return self._confirmed(decision, uses)
-        rounded = [rounded_ruling(one) for one in decision.refutations]
+        alike = (one for one in decision.refutations if alarms.has_same_letters(one))
+        rounded = list(map(rounded_ruling, alike))
         if best := next((one for one in rounded if one and one.holds), None):
             return replace(best, uses=uses)
         if any(one and one.verdict not in ("wrong", "suspect") for one in rounded):
             self.is_excused = self.is_nearly_true = True
         elif decision.status == "refuted" and self._may_accuse(decision.refutations, uses):
-            failure = Failure(decision.refutations, uses)
+            failure = FailedStep(decision.refutations, uses)
             if self.failure is None or failure.weight > self.failure.weight:
                 self.failure = failure
         return None
@@ -211,7 +216,7 @@ class SymbolicLink:
 
     def _attempts(
         self, states: Iterable[Rewritten]
-    ) -> Iterator[tuple[Rewritten, list[Premises], tuple[Fact, ...], Prospect]]:
+    ) -> Iterator[tuple[Rewritten, list[Suppositions], tuple[Fact, ...], Prospect]]:
         """Each way to hold the step against the page that leaves it a chance to be true."""
         for state in states:
             uses = tuple(equation.origin for equation in state.used)

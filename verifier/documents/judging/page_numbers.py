@@ -63,7 +63,7 @@ def _of_numbers(refutation: Refutation) -> Ruling:
 def _of_coefficients(refutation: Refutation) -> Ruling | None:
     """Whether numbers that round to the decimals of one side would make it an identity."""
     left, right = ([n for n in numerals(side) if n.places] for side in refutation.sides)
-    if not left + right:
+    if not left + right or (refutation.setting.random and set(left) == set(right)):
         return None
     fresh = [one for one in right if one not in left] or [one for one in left if one not in right]
     if 0 < len(fresh) <= _MOST_COEFFICIENTS and (shifts := _shifts(refutation, fresh)):

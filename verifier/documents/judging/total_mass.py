@@ -9,7 +9,7 @@ from verifier.documents.claims import Ruling
 from verifier.documents.judging.page_numbers import rounded_ruling
 from verifier.meaning.environment import Budget
 from verifier.meaning.generic.census import spelled_in
-from verifier.meaning.generic.setting import Premises
+from verifier.meaning.generic.setting import Suppositions
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
 
@@ -34,7 +34,7 @@ def mass_ruling(head: Node, formula: Node, *, is_discrete: bool) -> Ruling | Non
     if None in parts or not parts:
         return None
     sides = t.summed([part for part in parts if part]), t.Number(Fraction(1), 2)
-    decision = decide_step(lambda _: sides, "=", Premises(), Budget(limit=_WORK), 1)
+    decision = decide_step(lambda _: sides, "=", Suppositions(), Budget(limit=_WORK), 1)
     if decision.holds:
         return Ruling("exact" if decision.status == "proved" else "tested", "its total mass is 1")
     ruling = rounded_ruling(decision.refutations[0]) if decision.refutations else None
@@ -60,14 +60,14 @@ def _mass(value: Node, where: Node, letters: Sequence[str], is_discrete: bool) -
     return total
 
 
-Range = tuple[t.Name, Node, Node, bool]
+LetterRange = tuple[t.Name, Node, Node, bool]
 
 
-def _is_fixed(one: Range) -> bool:
+def _is_fixed(one: LetterRange) -> bool:
     return not any(name.text != "∞" for end in one[1:3] for name in spelled_in(end))
 
 
-def _ranges(condition: Node, letters: Sequence[str]) -> list[Range | None]:
+def _ranges(condition: Node, letters: Sequence[str]) -> list[LetterRange | None]:
     """Each letter runs from the first side to the side after it."""
     match condition:
         case t.Relation(("∈",), (t.Name() as letter, t.Bracket(fences, (low, high)))):

@@ -19,10 +19,10 @@ from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.generic import under_laws
 from verifier.meaning.generic.arithmetic import as_ball, entries_of
 from verifier.meaning.generic.setting import StatedLaw, premise_for
-from verifier.meaning.generic.unknowns import Average, Switch, Unknown
+from verifier.meaning.generic.unknowns import Average, OpenLetter, Switch
 
 if TYPE_CHECKING:
-    from verifier.meaning.generic.instance import Instance
+    from verifier.meaning.generic.instance import StepInstance
 
 # The block of all the variables of which nothing is stated, and a row of every block at once.
 COMMON, EVERY = "ω", "*"
@@ -33,7 +33,7 @@ _NUDGE = Fraction(1, 64)
 
 
 class Chance:
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: StepInstance) -> None:
         self.instance, self.setting = instance, instance.setting
         # The value of each variable at each of its cells.
         self.tables: dict[str, dict[int, Any]] = {}
@@ -44,10 +44,10 @@ class Chance:
         self._strides: dict[str, tuple[int, int]] = {}
         self._means: dict[Any, Any] = {}
         self._met: dict[Any, tuple[Switch, Environment]] | None = None
-        self._read: dict[str, tuple[Unknown, str]] = {}
-        self._seen: dict[str, tuple[Unknown, str]] = {}
+        self._read: dict[str, tuple[OpenLetter, str]] = {}
+        self._seen: dict[str, tuple[OpenLetter, str]] = {}
 
-    def observed(self, node: Unknown, key: str, env: Environment) -> Any:
+    def observed(self, node: OpenLetter, key: str, env: Environment) -> Any:
         copies = premise_for(self.setting.premises.copies, node)
         law = premise_for(self.setting.laws, node)
         block, table = COMMON, key
@@ -78,7 +78,7 @@ class Chance:
             found.setdefault(block, {})[table] = cells
         return found
 
-    def _cell(self, node: Unknown, table: str, row: int) -> int:
+    def _cell(self, node: OpenLetter, table: str, row: int) -> int:
         """A variable that is conditioned on repeats its values, and does not fix another's."""
         if node.stem not in self.setting.census.keys:
             return row
@@ -91,7 +91,7 @@ class Chance:
         model = self.models[block]
         assert isinstance(model, str)
         if (model, measure) not in self.weights:
-            pick = self.instance.random.randint
+            pick = self.instance.pick
             weights = [
                 1 if self.rows else pick(1, 9) for _ in range(self.rows or self._size(block))
             ]
@@ -201,7 +201,7 @@ class Chance:
         if node.event:
             evaluate(node.event, inner)
         value = evaluate(node.body, inner)
-        return value if type(value) is tuple else Fraction(self.instance.random.randint(5, 9), 23)
+        return value if type(value) is tuple else Fraction(self.instance.pick(5, 9), 23)
 
     def tune(self, run: Callable[[Environment], Any]) -> None:
         """Rehearse the step to see what it compares, and move rows to where that turns."""
@@ -211,7 +211,7 @@ class Chance:
         with suppress(Undefined):
             run(self.instance.environment.at(_FIRST_ROWS))
         met, self._met = list(self._met.values()), None
-        turned: dict[str, list[tuple[Switch, Environment, Unknown, str]]] = {}
+        turned: dict[str, list[tuple[Switch, Environment, OpenLetter, str]]] = {}
         for switch, env in met:
             self._read = {}
             evaluate(switch.gap, env.at(_FIRST_ROWS))

@@ -10,12 +10,14 @@ from typing import Any
 from verifier.exact.errors import Undefined
 from verifier.exact.functions import integer
 from verifier.meaning.environment import Environment
-from verifier.meaning.generic.unknowns import Endless, Sweep, Unknown
+from verifier.meaning.generic.unknowns import Endless, OpenLetter, Ranging
 
 _WIDTH = 3
 
 
-def formal_value(node: Sweep, body: Callable[[Any], Any], ends: list[Any], env: Environment) -> Any:
+def formal_value(
+    node: Ranging, body: Callable[[Any], Any], ends: list[Any], env: Environment
+) -> Any:
     values = [body(point) for point in formal_points(node, ends, env)]
     if node.text == "integral":
         weights = _kept(
@@ -27,7 +29,7 @@ def formal_value(node: Sweep, body: Callable[[Any], Any], ends: list[Any], env: 
     return env.ledger.fold("multiply" if node.text == "prod" else "add", values)
 
 
-def formal_points(node: Sweep, ends: list[Any], env: Environment) -> list[Any]:
+def formal_points(node: Ranging, ends: list[Any], env: Environment) -> list[Any]:
     """One range has the same points wherever it stands in the step."""
     if ends:
         signs = [end.sign for end in node.ends if isinstance(end, Endless)]
@@ -36,7 +38,7 @@ def formal_points(node: Sweep, ends: list[Any], env: Environment) -> list[Any]:
     instance = env.instance
     if node.text == "sum" and not node.domain and instance.setting.findings.counts:
         return list(map(Fraction, range(3)))
-    letter = node.letter if isinstance(node.letter, Unknown) else Unknown("x", "x")
+    letter = node.letter if isinstance(node.letter, OpenLetter) else OpenLetter("x", "x")
     count = 3 + len(instance.points) % 2
     return _kept(node.domain, env, lambda: [instance.drawn(letter) for _ in range(count)])
 
@@ -44,7 +46,7 @@ def formal_points(node: Sweep, ends: list[Any], env: Environment) -> list[Any]:
 def _between(operator: str, low: Any, high: Any, env: Environment) -> list[Any]:
     instance, operate = env.instance, env.ledger.operate
     if operator == "limit" and low is None:
-        return [Fraction(instance.random.randint(3, 9))]
+        return [Fraction(instance.pick(3, 9))]
     if operator == "limit":
         return [operate("add", low, _shares(env, 1)[0])]
     if operator != "integral":

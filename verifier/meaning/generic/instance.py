@@ -14,15 +14,16 @@ from verifier.meaning.generic.arithmetic import BallLedger, as_ball, entries_of,
 from verifier.meaning.generic.census import plain_letter
 from verifier.meaning.generic.chance import Chance
 from verifier.meaning.generic.setting import Setting
+from verifier.meaning.generic.shapes import SCALAR
 from verifier.meaning.generic.unknowns import (
+    ArrayEntry,
     Average,
     Branching,
     Conjunction,
-    Item,
     OfLaw,
-    Sweep,
+    OpenLetter,
+    Ranging,
     Switch,
-    Unknown,
 )
 from verifier.meaning.matrices import entry_of
 from verifier.meaning.resolved import Index, Open
@@ -33,7 +34,7 @@ _SHARES = frozenset(("p", "q", "theta", "rho", "alpha", "delta", "epsilon", "pi"
 _TOTALS = frozenset("nNmM")
 _PLAIN = [Fraction(n) for n in (2, 3, 5, 4, 7, 6, 9, 8, 11, 10, 13)]
 _PLAIN_SHARES = [Fraction(*pair) for pair in ((1, 3), (1, 4), (1, 5), (2, 5), (1, 10), (1, 6))]
-_ZERO, _ONE = Fraction(0), Fraction(1)
+_WHOLE = _ZERO, _ONE, _ = Fraction(0), Fraction(1), Fraction(2)
 
 
 class Style(Enum):
@@ -47,7 +48,7 @@ class Style(Enum):
     WIDE = auto()
 
 
-class Instance:
+class StepInstance:
     """If it `is_formal`, an integral, series or limit is any linear map of its body."""
 
     def __init__(
@@ -68,8 +69,11 @@ class Instance:
         self._dimensions: dict[Any, int] = {}
         self.environment = Environment(setting.scope, BallLedger(budget), instance=self)
 
+    def pick(self, low: int, high: int) -> int:
+        return low + int(self.random.random() * (high - low + 1))
+
     def value(self, node: Open, env: Environment) -> Any:
-        if type(node) is Unknown:
+        if type(node) is OpenLetter:
             return self._unknown(node, env)
         match node:
             case Switch():
@@ -80,7 +84,7 @@ class Instance:
                 return _ONE if is_met != node.is_denied else _ZERO
             case Average():
                 return self.chance.average(node, env)
-            case Sweep():
+            case Ranging():
                 return sweeps.swept(node, env)
             case Branching(values=values, conditions=conditions):
                 for value, condition in zip(values, conditions, strict=False):
@@ -89,7 +93,7 @@ class Instance:
                 if len(values) > len(conditions):
                     return evaluate(values[-1], env)
                 raise Undefined("no case applies")
-            case Item(whole=whole, positions=positions):
+            case ArrayEntry(whole=whole, positions=positions):
                 places = [evaluate(one, env) for one in positions]
                 array: Any = evaluate(whole, env)
                 if len(places) == 1 and type(array) is tuple:
@@ -101,17 +105,17 @@ class Instance:
 
     def key_of(self, node: Node, env: Environment) -> str:
         """The name of a letter at the present values of its indices."""
-        if not isinstance(node, Unknown):
+        if not isinstance(node, OpenLetter):
             assert isinstance(node, Index)
             return node.text
         return f"{node.stem}_{self.index_of(node, env)}" if node.indices else node.stem
 
-    def index_of(self, node: Unknown, env: Environment) -> str:
+    def index_of(self, node: OpenLetter, env: Environment) -> str:
         return "".join(
             [i.text if type(i) is Label else str(evaluate(i, env)) for i in node.indices]
         )
 
-    def _unknown(self, node: Unknown, env: Environment) -> Any:
+    def _unknown(self, node: OpenLetter, env: Environment) -> Any:
         key = self.key_of(node, env)
         if key in env.values:
             return env.values[key]
@@ -124,11 +128,13 @@ class Instance:
             self.letters[key] = self.drawn(node)
         return self.letters[key]
 
-    def drawn(self, node: Unknown) -> Any:
+    def drawn(self, node: OpenLetter) -> Any:
         if node.family[:1] == "#" and node.stem != "#":
             return self.shaped(node, lambda at: Fraction(node.stem != "I" or at[:1] == at[1:]))
         if node.stem == "#":
             return self.size("#")
+        if self.setting.shapes.of_family.get(node.family, SCALAR) == SCALAR:
+            return self._number(node)
         cells: dict[str, Any] = {}
         is_symmetric = node.stem in self.setting.premises.symmetric
 
@@ -141,12 +147,12 @@ class Instance:
                 lift = 4 * (at[0] == at[1] and (is_symmetric or self.seed % 3 != 2))
                 spread = (1, 3) if self.style is Style.PLAIN else (-9, 12)
                 scale = 1 if self.style is Style.PLAIN else 5
-                cells[at] = self._fast(lift + Fraction(self.random.randint(*spread), scale))
+                cells[at] = self._fast(lift + Fraction(self.pick(*spread), scale))
             return cells[at]
 
         return self.shaped(node, cell)
 
-    def shaped(self, node: Unknown, cell: Callable[[str], Any]) -> Any:
+    def shaped(self, node: OpenLetter, cell: Callable[[str], Any]) -> Any:
         shape = self.setting.shapes.of_family.get(node.family)
         rows, columns = map(self._dimension, shape) if shape else (1, 1)
         if rows == columns == 1:
@@ -180,15 +186,15 @@ class Instance:
         self._drawn[kind] = self._drawn.get(kind, -1) + 1
         return self._drawn[kind]
 
-    def _number(self, node: Unknown) -> Any:
-        pick, letter = self.random.randint, plain_letter(node.stem)
+    def _number(self, node: OpenLetter) -> Any:
+        pick, letter = self.pick, plain_letter(node.stem)
         if stated := self.setting.premises.values.get(node.stem):
             return Fraction(self.random.choice(stated))
+        if node.kind == "event":
+            return _WHOLE[pick(0, 1)]
         is_counted = node.is_random or node.is_compared
         if node.kind == "outcome" or (is_counted and self.setting.findings.counts):
-            return Fraction(pick(0, 2))
-        if node.kind == "event":
-            return Fraction(pick(0, 1))
+            return _WHOLE[pick(0, 2)]
         if node.kind == "size":
             return Fraction(pick(1, 3)) if node.indices else self.size(node.stem)
         if node.kind == "whole":
@@ -207,7 +213,7 @@ class Instance:
         return value if self._is_exact else as_ball(value)
 
     def _real(self, letter: str, is_positive: bool, is_repeated: bool) -> Fraction:
-        pick, style = self.random.randint, self.style
+        pick, style = self.pick, self.style
         if style is Style.PLAIN:
             pool = _PLAIN_SHARES if letter in _SHARES else _PLAIN
             place = pick(0, 5) if is_repeated else self._turn(str(len(pool))) + self.seed // 6
@@ -228,7 +234,7 @@ class Instance:
         terms = self.functions.setdefault(name, [])
         is_plain = self.style is Style.PLAIN
         while len(terms) < 2 * len(point) + 4:
-            drawn = Fraction(self.random.randint(1, 4 if is_plain else 12))
+            drawn = Fraction(self.pick(1, 4 if is_plain else 12))
             # The shifts put a trough and a peak among the values that letters take.
             terms.append(drawn if is_plain else as_ball(drawn / (11 if terms[1:] else -4)))
         if not is_plain:

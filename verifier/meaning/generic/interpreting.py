@@ -25,12 +25,12 @@ from verifier.meaning.generic.step_binders import BinderReader
 from verifier.meaning.generic.step_events import all_of, is_statement
 from verifier.meaning.generic.step_names import COUNTS, FUNCTION_LETTERS, ONE, ZERO
 from verifier.meaning.generic.unknowns import (
+    ArrayEntry,
     Average,
     Branching,
-    Item,
     OfLaw,
-    Sweep,
-    Unknown,
+    OpenLetter,
+    Ranging,
 )
 from verifier.meaning.resolved import Constant, Index
 from verifier.notation import tree as t
@@ -70,7 +70,9 @@ class Interpreter(BinderReader):
             case t.Piecewise(values, conditions):
                 return Branching("cases", self.resolve_all(values), self._events(conditions))
             case t.Component(whole, index):
-                return Item("entry", self.resolve(whole), self.resolve_all(index_parts(index)))
+                return ArrayEntry(
+                    "entry", self.resolve(whole), self.resolve_all(index_parts(index))
+                )
         return super().resolve(tree)
 
     def _product(self, tree: t.Product) -> Node:
@@ -129,7 +131,7 @@ class Interpreter(BinderReader):
     def _argument(self, tree: Node) -> Node:
         match t.unwrapped(tree):
             case t.Relation(("=",), (t.Spelled(text), value)):  # as in p(y = 1)
-                return Unknown(text, f"{text}=", arguments=(self.resolve(value),), family="=")
+                return OpenLetter(text, f"{text}=", arguments=(self.resolve(value),), family="=")
             case t.Indexed("list") as items:
                 return self._listed(items)
         return self.resolve(tree)
@@ -202,14 +204,14 @@ class Interpreter(BinderReader):
                 raise Undecided(f"{write(item)} is not the value of a variable")
             value = item.sides[1] if isinstance(item, t.Relation) else item
             point = self.resolve(value)
-            if isinstance(point, Unknown):
+            if isinstance(point, OpenLetter):
                 point = replace(point, kind="outcome", is_random=False, family="=")
             self.findings.counted.update(one.text for one in spelled_in(value))
             indices = self._indices(letter.index) if isinstance(letter, t.Subscript) else ()
             law = name.stem if name.subscript[:1].isupper() else name.text
             stem = f"{letter.stem.lower()} under {law}"
             return self._switch(
-                "=", Unknown(stem, stem, indices, is_random=True, family="="), point
+                "=", OpenLetter(stem, stem, indices, is_random=True, family="="), point
             )
 
         events = list(map(taken, subjects, items + given))
@@ -227,7 +229,7 @@ class Interpreter(BinderReader):
                     return [t.Power(Constant("e", E), self.resolve(exponent))]
             case t.Power(t.Spelled() as name, exponent) if self._is_index(name, exponent):
                 marks = (self._indices(t.unwrapped(exponent)), self._name(name))
-                if isinstance(marks[1], Unknown):
+                if isinstance(marks[1], OpenLetter):
                     indices = (*marks[1].indices, t.Label("^"), *marks[0])
                     return [replace(marks[1], text=write(tree), indices=indices)]
         return super()._factors(tree)
@@ -260,7 +262,7 @@ class Interpreter(BinderReader):
             case "abs", (t.Bracket("{}"),):
                 raise Undecided("the size of a set is not worked out")
             case "abs", (t.Spelled(text),) if text in self.census.sets:
-                return Sweep("sum", Index("#"), (), ONE, text)
+                return Ranging("sum", Index("#"), (), ONE, text)
             case "abs", (t.Product() | t.Bracket(),) if self.census.shows_matrices:
                 self.findings.excuse("bars may be a determinant or a length")
             case "log" | "ln", (t.Name("e"), *base):

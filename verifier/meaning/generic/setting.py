@@ -10,7 +10,7 @@ from verifier.meaning.generic.interpreting import Interpreter
 from verifier.meaning.generic.questions import OUTSIDE, Findings
 from verifier.meaning.generic.shapes import Shapes, shapes_of
 from verifier.meaning.generic.step_events import is_statement
-from verifier.meaning.generic.unknowns import Sweep, Unknown
+from verifier.meaning.generic.unknowns import OpenLetter, Ranging
 from verifier.meaning.scope import Scope
 from verifier.notation import tree as t
 from verifier.notation.readings import Reading
@@ -37,7 +37,7 @@ class Copies(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Premises:
+class Suppositions:
     """The keys are names, or for `X_i` with any index, `X_`."""
 
     laws: Mapping[str, StatedLaw] = field(default_factory=dict)
@@ -53,14 +53,14 @@ class Premises:
     log_base: str | None = None
 
 
-def premise_for(premises: Mapping[str, Any], node: Unknown) -> Any:
+def premise_for(premises: Mapping[str, Any], node: OpenLetter) -> Any:
     return premises.get(node.text) or premises.get(node.stem + "_") if premises else None
 
 
 class Setting:
     """The resolved sides of a step, under one reading. The sides are `regular` trees."""
 
-    def __init__(self, sides: Sequence[Node], premises: Premises, reading: Reading) -> None:
+    def __init__(self, sides: Sequence[Node], premises: Suppositions, reading: Reading) -> None:
         self.written, self.premises, self.reading = (sides[0], sides[1]), premises, reading
         arguments = [tree for law in premises.laws.values() for tree in law.arguments]
         self.census = census = Census.of([*sides, *arguments])
@@ -79,7 +79,9 @@ class Setting:
         self.sides = self.resolve(sides, self.findings)
         if letter := self.findings.antiderivative:  # the sides may differ by a constant
             later = (t.Sum((letter, t.whole(1))),)
-            self.sides = tuple(t.minus(Sweep("at", letter, later, one), one) for one in self.sides)
+            self.sides = tuple(
+                t.minus(Ranging("at", letter, later, one), one) for one in self.sides
+            )
         self.laws = {
             name: law._replace(arguments=self.resolve(law.arguments, Findings()))
             for name, law in premises.laws.items()
@@ -106,8 +108,10 @@ class Setting:
     def scope(self) -> Scope:
         return _scope(self.premises.log_base)
 
-    def unknowns(self) -> list[Unknown]:
-        return [node for side in self.sides for node in t.walk(side) if isinstance(node, Unknown)]
+    def unknowns(self) -> list[OpenLetter]:
+        return [
+            node for side in self.sides for node in t.walk(side) if isinstance(node, OpenLetter)
+        ]
 
 
 _SCOPES: dict[str | None, Scope] = {}

@@ -6,7 +6,14 @@ from itertools import combinations, count, islice, pairwise
 
 from verifier.exact.errors import Undecided
 from verifier.meaning.generic.census import is_bold, is_capital
-from verifier.meaning.generic.unknowns import Average, Branching, Item, Sweep, Switch, Unknown
+from verifier.meaning.generic.unknowns import (
+    ArrayEntry,
+    Average,
+    Branching,
+    OpenLetter,
+    Ranging,
+    Switch,
+)
 from verifier.meaning.resolved import Binder, Index
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
@@ -61,7 +68,7 @@ class Shapes:
 
     def of(self, node: Node) -> Shape:
         match node:
-            case Unknown():
+            case OpenLetter():
                 for argument in node.arguments:
                     self.of(argument)
                 return self._letter(node)
@@ -84,18 +91,18 @@ class Shapes:
                     self._scalar(entry)
                 return len(entries) // width, width
             case Binder(letter=letter, limits=(_, last)):
-                if isinstance(last, Unknown) and not last.indices:
+                if isinstance(last, OpenLetter) and not last.indices:
                     self._ends[letter] = f"={last.stem}"
                 return self._square(node.body) if node.operator == "prod" else self.of(node.body)
-            case Sweep("derivative", variable, body=body) if self.of(variable) != SCALAR:
+            case Ranging("derivative", variable, body=body) if self.of(variable) != SCALAR:
                 self._scalar(body)
                 return self.of(variable)
-            case Sweep():
+            case Ranging():
                 self.of(node.letter)
                 return (
                     self._scalar(node.body) if node.text in ("max", "min") else self.of(node.body)
                 )
-            case Item(whole=whole, positions=positions):
+            case ArrayEntry(whole=whole, positions=positions):
                 return self._item(self.of(whole), positions)
             case Switch("abs", gap):
                 if (shape := self.of(gap))[1] != 1:
@@ -104,7 +111,7 @@ class Shapes:
                 self._scalar(gap)
         return SCALAR
 
-    def _letter(self, node: Unknown) -> Shape:
+    def _letter(self, node: OpenLetter) -> Shape:
         if node.family not in self.of_family:
             rows, columns = (f"?{next(self._fresh)}" for _ in range(2))
             if node.stem == "I" and node.family[0] == "#":
@@ -195,19 +202,25 @@ def shapes_of(sides: Sequence[Node], symmetric: Collection[str]) -> Shapes:
     sure: set[str] = set()
     likely: dict[str, bool] = {}
     for node in (node for side in sides for node in t.walk(side)):
-        if isinstance(node, Unknown) and node.kind in ("real", "positive") and node.family != "=":
+        if (
+            isinstance(node, OpenLetter)
+            and node.kind in ("real", "positive")
+            and node.family != "="
+        ):
             looks = is_bold(node.stem) or (is_capital(node.stem) and not node.arguments)
             likely[node.family] = likely.get(node.family, False) or looks
             sure.update([node.family] * (node.stem in symmetric))
         elif isinstance(node, t.Operation) and node.function in _OF_ARRAYS:
             for operand in node.operands:
                 terms = operand.terms if isinstance(operand, t.Sum) else (operand,)
-                sure.update(one.family for one in map(_unsigned, terms) if isinstance(one, Unknown))
+                sure.update(
+                    one.family for one in map(_unsigned, terms) if isinstance(one, OpenLetter)
+                )
         elif isinstance(node, t.Product):
             for before, factor in pairwise(node.factors):
-                if isinstance(factor, Unknown) and factor.kind == "real" and _is_array(before):
+                if isinstance(factor, OpenLetter) and factor.kind == "real" and _is_array(before):
                     likely[factor.family] = True
-        elif isinstance(node, Item) and isinstance(node.whole, Unknown):
+        elif isinstance(node, ArrayEntry) and isinstance(node.whole, OpenLetter):
             sure.add(node.whole.family)
     free = [family for family in likely if family not in sure]
     usual = {family for family in free if likely[family]}
@@ -237,11 +250,11 @@ def _unsigned(node: Node) -> Node:
 def _is_array(node: Node) -> bool:
     if isinstance(node, t.Power):
         return _is_array(node.base)
-    if isinstance(node, Unknown):
+    if isinstance(node, OpenLetter):
         return is_capital(node.stem) and not node.arguments and node.kind == "real"
     return isinstance(node, t.Operation) and node.function == "transpose"
 
 
 def _is_dotted(factor: Node) -> bool:
     """Two bold columns side by side have only their inner product."""
-    return all(is_bold(one.stem) for one in t.walk(factor) if isinstance(one, Unknown))
+    return all(is_bold(one.stem) for one in t.walk(factor) if isinstance(one, OpenLetter))

@@ -15,11 +15,11 @@ from verifier.meaning.generic.questions import INDEFINITE, PAIRS, PRODUCT_REACH,
 from verifier.meaning.generic.step_events import EventReader
 from verifier.meaning.generic.step_names import COUNTS, FUNCTION_LETTERS, INFINITY, ONE, ZERO
 from verifier.meaning.generic.unknowns import (
+    ArrayEntry,
     Branching,
     Endless,
-    Item,
-    Sweep,
-    Unknown,
+    OpenLetter,
+    Ranging,
 )
 from verifier.meaning.resolved import Binder, Index
 from verifier.notation import tree as t
@@ -27,7 +27,7 @@ from verifier.notation.printer import write
 from verifier.notation.runs import product_of
 from verifier.notation.tree import Node
 
-_UNSTATED_SIZE = Unknown("the number of terms", "#", kind="size", family="#")
+_UNSTATED_SIZE = OpenLetter("the number of terms", "#", kind="size", family="#")
 
 
 class BinderReader(EventReader):
@@ -158,16 +158,16 @@ class BinderReader(EventReader):
             member = (
                 self._name(t.Name(letter)) if self._may_be_array(letter, last) else Index(letter)
             )
-            return Sweep(operator, member, (), body, write(first) if first else "")
+            return Ranging(operator, member, (), body, write(first) if first else "")
         ends = (self._end(first), self._end(last))
         if is_counted:
             self.findings.excuse("the values of a variable are not stated")
             ends = (ends[0], t.whole(5) if isinstance(ends[1], Endless) else ends[1])
         if any(isinstance(end, Endless) for end in ends):
             self.findings.sweeps += 1
-            return Sweep(operator, Index(letter), ends, body)
+            return Ranging(operator, Index(letter), ends, body)
         if operator in ("max", "min"):
-            return Sweep(operator, Index(letter), ends, body)
+            return Ranging(operator, Index(letter), ends, body)
         return Binder(operator, letter, "integers", ends, body)
 
     def _end(self, tree: Node) -> Node:
@@ -187,16 +187,18 @@ class BinderReader(EventReader):
         inside = replace(self, summed=self.summed | {letter.text})
         if below and above and not self.census.shows_matrices:
             body = self.binding(letter.text).resolve(tree.body)
-            return Sweep("integral", Index(letter.text), (self._end(below), self._end(above)), body)
+            return Ranging(
+                "integral", Index(letter.text), (self._end(below), self._end(above)), body
+            )
         self.findings.has_open_ranges = True
         variable, body = self._name(letter), inside.resolve(tree.body)
         if letter.text in self.findings.counted:
-            return Sweep("sum", variable, (), body)
-        if below is None and isinstance(variable, Unknown) and self.reading.choose(INDEFINITE):
+            return Ranging("sum", variable, (), body)
+        if below is None and isinstance(variable, OpenLetter) and self.reading.choose(INDEFINITE):
             self.findings.antiderivative = variable
-            return Sweep("integral", variable, (ONE, variable), body)
+            return Ranging("integral", variable, (ONE, variable), body)
         domain = " ".join(write(end) for end in (below, above) if end)
-        return Sweep("integral", variable, (), body, domain or "∫")
+        return Ranging("integral", variable, (), body, domain or "∫")
 
     def _at_point(self, tree: t.Derivative | t.Limit | t.Evaluated) -> Node:
         letter = tree.variable or self._barred_letter(tree)
@@ -204,7 +206,7 @@ class BinderReader(EventReader):
         self.findings.has_calculus = True
         inside = self if is_derivative else self.binding(letter.text)
         variable, body = inside._name(letter), inside.resolve(tree.body)
-        if not isinstance(variable, Unknown | Index | Item):
+        if not isinstance(variable, OpenLetter | Index | ArrayEntry):
             raise Undecided(f"{letter.text} is not a letter that can vary")
         if isinstance(tree, t.Derivative):
             names = list(spelled_in(tree.body))
@@ -214,17 +216,19 @@ class BinderReader(EventReader):
                 )
             if any("hat" in one.stem and one.stem != letter.stem for one in names):
                 self.findings.excuse("an estimate may depend on the variable")
-            return Sweep("derivative", variable, (), body)
+            return Ranging("derivative", variable, (), body)
         if isinstance(tree, t.Limit):
             self.findings.sweeps += 1
             match tree.point:
                 case t.Power(point, t.Name("+" | "-" as side)):
-                    return Sweep("limit", variable, (self._end(point),), body, side)
-            return Sweep("limit", variable, (self._end(tree.point),), body)
+                    return Ranging("limit", variable, (self._end(point),), body, side)
+            return Ranging("limit", variable, (self._end(tree.point),), body)
 
         def at(end: Node) -> Node:
             point = self._end(end)
-            return Sweep("limit" if isinstance(point, Endless) else "at", variable, (point,), body)
+            return Ranging(
+                "limit" if isinstance(point, Endless) else "at", variable, (point,), body
+            )
 
         return t.minus(at(tree.above), at(tree.below)) if tree.above else at(tree.below)
 

@@ -15,8 +15,8 @@ from verifier.meaning.generic.step_names import INFINITY, ONE, ZERO, NameReader
 from verifier.meaning.generic.unknowns import (
     Average,
     Conjunction,
+    OpenLetter,
     Switch,
-    Unknown,
 )
 from verifier.meaning.resolved import Index
 from verifier.notation import tree as t
@@ -29,7 +29,7 @@ _ORDERS = ("=", "≠", "<", "≤", ">", "≥")
 class EventReader(NameReader):
     def _switch(self, sign: str, left: Node, right: Node | None = None) -> Switch:
         gap = left if right is None else t.minus(left, right)
-        letters = (one for one in t.walk(gap) if isinstance(one, Unknown | Index))
+        letters = (one for one in t.walk(gap) if isinstance(one, OpenLetter | Index))
         varies = any(isinstance(one, Index) or one.kind != "positive" for one in letters)
         self.findings.switches.append(switch := Switch(sign, gap, varies))
         return switch
@@ -71,8 +71,8 @@ class EventReader(NameReader):
         if opposite in self.census.events and opposite and not self.reading.choose(CUSTOMARY):
             if isinstance(name, t.Primed):
                 return _not(self._named_event(name.base))
-            return _not(Unknown(name.text, opposite, indices, (), "event", True))
-        return Unknown(name.text, name.stem, indices, (), "event", True)
+            return _not(OpenLetter(name.text, opposite, indices, (), "event", True))
+        return OpenLetter(name.text, name.stem, indices, (), "event", True)
 
     def _events(self, trees: Iterable[Node]) -> tuple[Node, ...]:
         return tuple(map(self.event, trees))
@@ -84,11 +84,11 @@ class EventReader(NameReader):
         if INFINITY in (left, right):
             raise Undecided("a comparison with ∞ is not worked out")
         first, second = self.resolve(left), self.resolve(right)
-        if sign == "=" and any(isinstance(n, Unknown) and n.is_random for n in t.walk(first)):
+        if sign == "=" and any(isinstance(n, OpenLetter) and n.is_random for n in t.walk(first)):
             indices = {one.text for one in spelled_in(right)} & self.summed
             self.findings.counted |= indices
             self.findings.counts |= bool(indices)
-            if isinstance(second, Unknown) and not second.is_random:
+            if isinstance(second, OpenLetter) and not second.is_random:
                 second = replace(second, is_compared=True)
         return self._switch(sign, first, second)
 

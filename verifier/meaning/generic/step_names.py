@@ -14,9 +14,9 @@ from verifier.meaning.generic.census import (
 )
 from verifier.meaning.generic.questions import CUSTOMARY, Findings
 from verifier.meaning.generic.unknowns import (
-    Item,
-    Kind,
-    Unknown,
+    ArrayEntry,
+    LetterKind,
+    OpenLetter,
 )
 from verifier.meaning.resolved import Constant, Index
 from verifier.meaning.resolver import Resolver
@@ -67,24 +67,26 @@ class NameReader(Resolver):
         indices = self._indices(base.index) if isinstance(base, t.Subscript) else ()
         if text == "e" or plain_letter(stem) in ("const", "constant", "C"):
             self.findings.excuse(f"{text} may be a constant of its own")
+        if text in ("P", "E") and not self.census.shows_matrices:
+            self.findings.excuse(f"{text} may be an operator")
         if text in ("i", "j") and not (self.census.index_ranges or text in self.census.whole):
             self.findings.excuse(f"{text} may be the imaginary unit")
         if self._is_entry(name, indices) and not arguments:
             whole = next(one for one in self._wholes(stem) if one in self.census.bare)
-            return Item(text, self._name(t.Name(whole)), indices)
+            return ArrayEntry(text, self._name(t.Name(whole)), indices)
         is_member = any(type(index) is not t.Label or index.text in "ijk" for index in indices)
         family = (stem + "_" if is_member else text) + shape
         if plain_letter(stem) in ("I", "indicator") and self._is_special_matrix(stem, arguments):
             self.findings.identities += 1
-            return Unknown(text, plain_letter(stem), family=f"#{self.findings.identities}")
+            return OpenLetter(text, plain_letter(stem), family=f"#{self.findings.identities}")
         kind = "real" if arguments else self._kind(stem)
         is_random = stem in self.random and not arguments
-        return Unknown(text, stem + shape, indices, arguments, kind, is_random, family)
+        return OpenLetter(text, stem + shape, indices, arguments, kind, is_random, family)
 
     def _is_special_matrix(self, stem: str, arguments: tuple[Node, ...]) -> bool:
         return self.census.shows_matrices and not arguments and stem not in self.census.events
 
-    def _kind(self, stem: str) -> Kind:
+    def _kind(self, stem: str) -> LetterKind:
         letter, census = plain_letter(stem), self.census
         if stem in census.sizes:
             return "size"
@@ -106,7 +108,7 @@ class NameReader(Resolver):
                     return self.resolve(part)
             hidden = sorted({one.text for one in t.walk(part) if type(one) is t.Name} & self.bound)
             if hidden:  # as in x_{(i)}
-                return Unknown("", write(part), tuple(map(Index, hidden)), kind="real")
+                return OpenLetter("", write(part), tuple(map(Index, hidden)), kind="real")
             return t.Label(part.text if isinstance(part, t.Label | t.Spelled) else write(part))
 
         return tuple(map(one, index_parts(index)))

@@ -13,15 +13,15 @@ from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.generic.arithmetic import as_ball, entries_of
 from verifier.meaning.generic.formal import formal_points, formal_value
-from verifier.meaning.generic.unknowns import Endless, Item, Sweep
-from verifier.notation.tree import whole
+from verifier.meaning.generic.unknowns import ArrayEntry, Endless, OpenLetter, Ranging
+from verifier.notation.tree import walk, whole
 
 Curve = Callable[[Any], Any]
 _SIDES = {"+": 1, "-": -1, "": 0}
 _LARGEST_MEAN = 500
 
 
-def swept(node: Sweep, env: Environment) -> Any:
+def swept(node: Ranging, env: Environment) -> Any:
     instance, operator = env.instance, node.text
     if operator == "derivative":
         return _gradient(node, env)
@@ -38,6 +38,11 @@ def swept(node: Sweep, env: Environment) -> Any:
         return _extreme(operator, [body(point) for point in points], env)
     if not ends or instance.is_formal:
         return formal_value(node, body, ends, env)
+    subscripts = (
+        part for one in walk(node.body) if isinstance(one, OpenLetter) for part in one.indices
+    )
+    if any(node.letter in walk(subscript) for subscript in subscripts):
+        raise Undecided("the terms of a sequence in it are not stated")
     instance.is_estimated = True
     if operator == "integral":
         if any(
@@ -121,11 +126,11 @@ def _extreme(operator: str, heights: list[Any], env: Environment) -> Any:
     return best
 
 
-def _gradient(node: Sweep, env: Environment) -> Any:
+def _gradient(node: Ranging, env: Environment) -> Any:
     """It has the shape of the letter, or if that is a number, the shape of the body."""
     instance = env.instance
     instance.is_estimated = True
-    array = node.letter.whole if isinstance(node.letter, Item) else node.letter
+    array = node.letter.whole if isinstance(node.letter, ArrayEntry) else node.letter
     key = instance.key_of(array, env)
     here: Any = evaluate(array, env)
 
@@ -151,7 +156,7 @@ def _gradient(node: Sweep, env: Environment) -> Any:
 
         return slope(moved, entries_of(here)[place])
 
-    if isinstance(node.letter, Item):
+    if isinstance(node.letter, ArrayEntry):
         places = (evaluate(one, env) for one in (*node.letter.positions, whole(1)))
         row, column, *_ = (integer(place, "a position") - 1 for place in places)
         if row >= len(here) or column >= len(here[0]):

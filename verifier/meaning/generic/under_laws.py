@@ -12,7 +12,7 @@ from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.generic import sweeps
 from verifier.meaning.generic.arithmetic import as_ball
 from verifier.meaning.generic.setting import StatedLaw
-from verifier.meaning.generic.unknowns import Average, Conjunction, OfLaw, Switch, Unknown
+from verifier.meaning.generic.unknowns import Average, Conjunction, OfLaw, OpenLetter, Switch
 from verifier.meaning.resolved import Binder
 from verifier.notation import tree as t
 from verifier.notation.tree import Node, walk
@@ -104,7 +104,7 @@ def _degree(node: Node) -> float:
     """As a polynomial in all the random variables together."""
     degrees = list(map(_degree, t.children(node)))
     match node:
-        case Unknown(is_random=True):
+        case OpenLetter(is_random=True):
             return 1
         case Average(event=None, keys=()):
             return 0
@@ -127,7 +127,7 @@ def _comparisons(event: Node) -> list[Switch] | None:
     if not isinstance(event, Switch) or event.text not in "=≠<≤>≥":
         return None
     inside = list(walk(event.gap))
-    variables = {one for one in inside if isinstance(one, Unknown) and one.is_random}
+    variables = {one for one in inside if isinstance(one, OpenLetter) and one.is_random}
     is_smooth = not any(isinstance(one, Switch | Average) for one in inside)
     return [event] if is_smooth and len(variables) == 1 else None
 

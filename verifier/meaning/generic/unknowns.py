@@ -6,11 +6,11 @@ from typing import Literal
 from verifier.meaning.resolved import Open
 from verifier.notation.tree import Node
 
-Kind = Literal["real", "whole", "size", "positive", "event", "outcome"]
+LetterKind = Literal["real", "whole", "size", "positive", "event", "outcome"]
 
 
 @dataclass(frozen=True)
-class Unknown(Open):
+class OpenLetter(Open):
     """A letter, with its indices and, if it is a function, its arguments.
 
     An index that is only a label is a `Label`. `text` is the name as it is written.
@@ -19,7 +19,7 @@ class Unknown(Open):
     stem: str
     indices: tuple[Node, ...] = ()
     arguments: tuple[Node, ...] = ()
-    kind: Kind = "real"
+    kind: LetterKind = "real"
     is_random: bool = False
     # What its shape is looked up by.
     family: str = ""
@@ -62,7 +62,7 @@ class Branching(Open):
 
 
 @dataclass(frozen=True)
-class Item(Open):
+class ArrayEntry(Open):
     """An entry of a vector or a matrix."""
 
     whole: Node
@@ -70,7 +70,7 @@ class Item(Open):
 
 
 @dataclass(frozen=True)
-class Sweep(Open):
+class Ranging(Open):
     """An operator that runs a letter over values. `text` names the operator.
 
     An end that is infinite is an `Endless`. Without ends, the letter runs over a set that
