@@ -12,7 +12,7 @@ from verifier.documents.facts.mass_tables import tabled_law
 from verifier.documents.finding.sources import SourceText
 from verifier.meaning.generic.setting import Copies, StatedLaw
 
-Stretch = tuple[SourceText, str, int, int]
+Excerpt = tuple[SourceText, str, int, int]
 
 _IID = r"i\.?\s?i\.?\s?d\b\.?|IID|independent,?(?: and)? identically distributed|a random sample"
 _FILL = (
@@ -59,7 +59,7 @@ class Said:
 def said_of(
     variables: Collection[str],
     matrices: Collection[str],
-    passages: Sequence[Stretch],
+    passages: Sequence[Excerpt],
     tokenize: Tokenize,
 ) -> Said:
     """`variables` are the whole names of the random variables, and `matrices` are stems."""
