@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.benchmarks.commands import book_race, command_rows
 from tests.benchmarks.library import library_rows
 from tests.benchmarks.races import races
+from tests.benchmarks.steps import step_race
 from tests.benchmarks.timing import as_fractions, best_times, duration
 
 
@@ -43,7 +44,7 @@ def main():
         return not arguments.words or any(word in work for word in arguments.words)
 
     print_header("Work", "Ours", "Peers", "Faster by", "Goal")
-    for race in [*races(), *([book_race(arguments.books)] if arguments.books else [])]:
+    for race in [*races(), step_race(), *([book_race(arguments.books)] if arguments.books else [])]:
         if is_wanted(race.work):
             run_race(race)
     with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,8 @@ COMMON, EVERY = "ω", "*"
 _FIRST_ROWS: Mapping[str, Any] = {EVERY: 0}
 _MOST_TUNED = 12
 ZERO, ONE = Fraction(0), Fraction(1)
-_NUDGE = Fraction(1, 64)
+# How far beside the edge of an event a row is put: finely, but for a check by hand.
+_NUDGE, _PLAIN_NUDGE = Fraction(1, 10**5), Fraction(1, 2)
 
 
 class Chance:
@@ -256,7 +257,8 @@ class Chance:
         is_on_edge = how == 0 or (how == 1 and switch.text in "=≠")
         is_on_edge &= not self.setting.premises.is_continuous
         is_exact = type(at_root := gap(root)) is Fraction and not at_root
-        cells[cell] = root if is_on_edge and is_exact else root + _NUDGE * (1 if how == 1 else -1)
+        nudge = (_PLAIN_NUDGE if self.rows else _NUDGE) * (1 if how == 1 else -1)
+        cells[cell] = root if is_on_edge and is_exact else root + nudge
 
 
 def _root(function: Callable[[Fraction], Any], start: Fraction) -> Fraction | None:
@@ -266,11 +268,11 @@ def _root(function: Callable[[Fraction], Any], start: Fraction) -> Fraction | No
         before = function(first)
         for _ in range(8):
             now = function(second)
-            if (type(now) is Fraction and not now) or abs(float(as_ball(now))) < 1e-6:
+            if (type(now) is Fraction and not now) or abs(float(as_ball(now))) < 1e-8:
                 return second
             if type(now) is arb or type(before) is arb or second.denominator > 10**12:
                 share = Fraction(float(as_ball(now) / (as_ball(now) - as_ball(before))))
-                following = (second - (second - first) * share).limit_denominator(10**6)
+                following = (second - (second - first) * share).limit_denominator(10**9)
             else:
                 following = second - (second - first) * now / (now - before)
             first, second, before = second, following, now
