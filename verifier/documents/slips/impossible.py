@@ -23,6 +23,7 @@ from verifier.notation.tree import (
     walk,
 )
 
+_ACCENTS = ("\\bar", "\\hat", "\\tilde")
 _SPREADS = {"Var": "variance", "var": "variance", "V": "variance", "SD": "standard deviation"}
 
 
@@ -36,7 +37,7 @@ def in_value(quantity: Node, result: Node) -> LoneSlip | None:
         case Call(Name(name), Bracket(_, (variable,))) if name in _SPREADS and value < 0:
             if name != "V" or _is_capital(variable):  # V(s) is a value or a potential
                 return LoneSlip(f"a {_SPREADS[name]} is never negative", result)
-        case Power(Spelled(stem="sigma" | "\\hat{sigma}"), Number(2)) if value < 0:
+        case Power(Spelled(stem="sigma" | "\\hat{sigma}" | "s"), Number(2)) if value < 0:
             return LoneSlip("a variance is never negative", result)
     return None
 
@@ -68,9 +69,12 @@ def _is_event(node: Node) -> bool:
 
 
 def in_differences(side: Node) -> Iterator[LoneSlip]:
-    """Two names that differ in a subscript alone are easily mistyped as one."""
+    """Names that differ in a mark alone are easily mistyped as one."""
     for node in walk(side):
         match node:
             case Sum((first, Signed("-", second))) if first == second:
-                if any(isinstance(part, Subscript) for part in walk(first)):
+                names = [part for part in walk(first) if isinstance(part, Spelled)]
+                if any(
+                    isinstance(one, Subscript) or one.text.startswith(_ACCENTS) for one in names
+                ):
                     yield LoneSlip(f"{write(first)} is taken from itself", second)

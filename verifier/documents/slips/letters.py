@@ -27,6 +27,7 @@ from verifier.notation.tree import (
 # By custom these count, and these vary.
 COUNTERS = frozenset("ijklmn") | {"ell"}
 VARIABLES = frozenset("stuvwxyz")
+ARGUMENTS = VARIABLES | {"k", "theta"}
 _GREEK = "|".join(sorted(set(GREEK.values()), key=len, reverse=True))
 _MARKUP = re.compile(r"\\(?:math(?:b[bf]|cal|scr|frak)|boldsymbol|hat|bar|tilde|d?dot|vec|bm)")
 _LETTER = re.compile(rf"{_GREEK}|ell|[^\W\d_]")

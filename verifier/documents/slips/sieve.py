@@ -1,6 +1,6 @@
 """What the tokens of a side show without a parse, which few sides then need."""
 
-from verifier.documents.slips.letters import VARIABLES, letters_of
+from verifier.documents.slips.letters import ARGUMENTS, VARIABLES, letters_of
 from verifier.documents.splitting.chains import Side
 from verifier.notation.scanner import Token
 from verifier.notation.terminals import CLOSERS, OPENERS
@@ -65,8 +65,10 @@ def may_be_out_of_range(side: Side) -> bool:
 
 
 def may_lack_argument(head: Side, formula: Side) -> bool:
-    argument = head.tokens[2].text
-    if argument not in VARIABLES or not formula.tokens:
+    arguments = ARGUMENTS.intersection(token.text for token in head.tokens[2:])
+    if not arguments or not formula.tokens:
         return False
     names = {token.text for token in formula.tokens if token.kind == "NAME"}
-    return formula.tokens[0].text == "cases" or (argument not in names and bool(names & VARIABLES))
+    return formula.tokens[0].text == "cases" or bool(
+        arguments - names and names & VARIABLES - arguments
+    )

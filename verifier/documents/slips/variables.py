@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from verifier.documents.slips.findings import Elsewhere, LoneSlip
 from verifier.documents.slips.letters import (
+    ARGUMENTS,
     COUNTERS,
     VARIABLES,
     bound_by,
@@ -47,6 +48,12 @@ def in_binders(side: Node, elsewhere: Elsewhere) -> Iterator[LoneSlip]:
 
 def _repeated(node: Indexed | Integral, variables: list[Spelled]) -> LoneSlip | None:
     inner: Node = node.body
+    if isinstance(node, Integral) and isinstance(inner, Integral) and bound_by(inner) == variables:
+        others = {name.text for name, _ in free_names(node)} - letters_in(node.below, node.above)
+        if others & VARIABLES:  # or else it integrates twice over, as for a second antiderivative
+            return LoneSlip(
+                f"this integral is over {variables[0].text} a second time", node.variable
+            )
     while isinstance(node, Indexed) and len(variables) == 1:
         if isinstance(inner, Product) and isinstance(inner.factors[0], Dots):
             inner = inner.factors[-1]
@@ -147,21 +154,28 @@ def letters_beside(side: Node, part: Node | None = None) -> set[str]:
 
 def in_definition(head: Node, formula: Node) -> LoneSlip | None:
     """`h(t) = ` a formula or cases in another letter."""
-    match head:
-        case Call(name, Bracket("()", (Name(letter),))) if letter in VARIABLES:
-            known = letters_in(head)
-        case _:
-            return None
-    if name.stem in ("E", "V", "Var", "O", "o"):
+    if not isinstance(head, Call) or head.name.stem in ("E", "V", "Var", "O", "o"):
         return None
-    is_absent = letter not in letters_in(formula)
-    if stray := _in_conditions(formula, known, is_absent):
-        reason = f"{name.text} is a function of {letter}, but its cases test {stray.text}"
-        return LoneSlip(reason, stray, stray.text)
-    if is_absent and (stray := _in_formula(name, formula, known)):
-        reason = f"{name.text} is a function of {letter}, but its formula has {stray.text} instead"
-        return LoneSlip(reason, stray, stray.text)
+    name, known = head.name, letters_in(head)
+    arguments = [letter for letter in map(_argument, head.bracket.items) if letter in ARGUMENTS]
+    absent = [letter for letter in arguments if letter not in letters_in(formula)]
+    if not arguments or (len(arguments) > 1 and len(absent) != 1):
+        return None
+    start = f"{name.text} is a function of {(absent or arguments)[0]}, but its"
+    if stray := _in_conditions(formula, known, bool(absent)):
+        return LoneSlip(f"{start} cases test {stray.text}", stray, stray.text)
+    # A likelihood may leave its parameter to be understood.
+    if absent and absent != ["theta"] and (stray := _in_formula(name, formula, known)):
+        return LoneSlip(f"{start} formula has {stray.text} instead", stray, stray.text)
     return None
+
+
+def _argument(item: Node) -> str:
+    """The letter of `f(x)` or of `P(X = x)`."""
+    match item:
+        case Name(letter) | Relation(("=" | "≤" | "<" | ">" | "≥",), (Spelled(), Name(letter))):
+            return letter
+    return ""
 
 
 def _in_conditions(formula: Node, known: set[str], is_absent: bool) -> Name | None:
