@@ -11,12 +11,13 @@ from verifier.exact.balls import calculate_ball, enclose, enclose_until
 from verifier.exact.conversion import from_sympy, to_sympy
 from verifier.exact.elementary import FUNCTIONS, calculate
 from verifier.exact.errors import Undecided, Undefined
+from verifier.exact.r_functions import R_FUNCTIONS
 
 POINTS = [F(-3), F(-1, 2), F(0), F(1, 4), F(1), F(2), F(5, 2), F(3)]
 THROUGH_GAMMA = ("factorial", "double_factorial", "binom", "multinomial")
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in R_FUNCTIONS])
 def test_a_ball_holds_the_certified_value(name):
     low, high = FUNCTIONS[name].arity
     for count in {low, max(low, min(high, 2))}:

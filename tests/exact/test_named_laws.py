@@ -8,7 +8,7 @@ from fractions import Fraction as F
 import pytest
 from flint import arb
 
-from verifier.exact.balls import calculate_ball, enclose
+from verifier.exact.balls import enclose, in_balls
 from verifier.exact.elementary import calculate
 from verifier.exact.errors import Undefined
 from verifier.exact.named_laws import FAMILIES, family_named
@@ -37,10 +37,6 @@ RIVALS = {
     "Cauchy": ("r+", stats.cauchy),
 }
 RANGES = {"n": (1, 12, 1), "N": (13, 20, 1), "s": (0, 1, 1), "c": (1, 96, 97), "+": (1, 24, 4)}
-
-
-def in_balls(name, *operands):
-    return calculate_ball(name, *(o if isinstance(o, arb) else enclose(o, 53) for o in operands))
 
 
 def close(value, expected):

@@ -41,6 +41,13 @@ def calculate_ball(name: str, *operands: arb) -> arb:
     raise Undecided(f"{ctx.prec} bits of precision do not settle this value of {name}")
 
 
+def in_balls(name: str, *operands: arb | Real) -> arb:
+    """`calculate_ball`, which also takes the constants of a formula."""
+    return calculate_ball(
+        name, *(o if isinstance(o, arb) else enclose(o, ctx.prec) for o in operands)
+    )
+
+
 def enclose(value: Real, precision: int) -> arb:
     """A ball around the value. It is wide, or not finite, where the precision is too low."""
     with ctx.workprec(precision):

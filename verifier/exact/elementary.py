@@ -16,6 +16,7 @@ from verifier.exact import ball_functions as balls
 from verifier.exact import functions as real
 from verifier.exact import special
 from verifier.exact.errors import Undefined
+from verifier.exact.r_functions import R_FUNCTIONS, R_LAWS
 from verifier.exact.real import PI, Real
 from verifier.exact.signs import sign
 
@@ -182,6 +183,23 @@ _RECORDS = [
              ball=lambda a: a.tanh()),
 ]
 # fmt: on
+
+
+def _of_r(name: str, rule: Callable[..., Any]) -> Function:
+    """It has no spelling, since `pt` and `df` are calls only where a page shows that they are."""
+
+    def ball(*operands: Any) -> Any:
+        from verifier.exact.balls import in_balls
+
+        return in_balls("add", rule(in_balls, *operands), Fraction(0))
+
+    count = 1 + len(R_LAWS[name[1:]].arguments)
+    return Function(
+        name, lambda *values: rule(calculate, *values), arity=(count, count), ball=ball, cost=3000
+    )
+
+
+_RECORDS += (_of_r(name, rule) for name, rule in R_FUNCTIONS.items())
 
 FUNCTIONS = {function.name: function for function in _RECORDS}
 BY_WORD = {word.lstrip("\\"): f for f in _RECORDS for word in f.spellings.split()}

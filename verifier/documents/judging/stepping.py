@@ -11,6 +11,7 @@ from verifier.documents.claims import Fact, Ruling, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.facts.recall import Recall, stem_of, tree_of
 from verifier.documents.judging import non_claims
+from verifier.documents.judging.critical import critical_ruling
 from verifier.documents.splitting.chains import Chain, Side
 from verifier.documents.splitting.sides import Expression
 from verifier.exact.errors import VerifierError
@@ -59,6 +60,9 @@ class ChainSteps:
 
     def _ruling(self, left: int, numeric: Ruling, rulings: list[Ruling]) -> Ruling | None:
         first, second = sides = self.expressions[left : left + 2]
+        written = self.chain.sides[left : left + 2]
+        if critical := critical_ruling(written[0], self.signs[left], written[1]):
+            return critical
         given = non_claims.as_given(self.chain, left, first.tokens, second.tokens)
         if numeric.doubt is Doubt.CONDITION:
             return replace(numeric, verdict="given")

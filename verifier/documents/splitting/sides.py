@@ -10,6 +10,7 @@ from verifier.documents.doubts import Doubt
 from verifier.documents.finding.masking import CODE
 from verifier.documents.splitting.chains import Side
 from verifier.documents.splitting.idioms import may_hold_idioms, with_idioms
+from verifier.documents.splitting.r_calls import with_r_calls
 from verifier.exact.elementary import BY_LETTER
 from verifier.exact.errors import VerifierError
 from verifier.meaning.naming import CONSTANTS
@@ -58,6 +59,8 @@ class Expression:
 
 def expression_of(side: Side, is_last: bool, is_uncertain: Callable[[str], bool]) -> Expression:
     expression = Expression(side.tokens, side.doubt, next_word=side.next_word)
+    if any(token.kind in ("NAME", "WORDS") for token in side.tokens):
+        expression.tokens = with_r_calls(side.tokens)
     if is_last and side.tokens and side.tokens[-1].kind == "CLOSE":
         _take_remark(expression)
     tokens = expression.tokens
