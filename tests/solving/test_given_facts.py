@@ -124,6 +124,7 @@ SPREADS = "Var(X) = 1\nVar(Y) = 1\nVar(Z) = 1\n"
         ("E[X] = 2\nVar(X) = 1\nE[Y | X] = 3X + 1\nVar(Y | X) = X", "Var(Y)", "11"),
         ("E[X] = 0\nVar(Y) = 4", "E[Var(Y | X)] + Var(E[Y | X])", "4"),
         ("Var(X_1) = 1\nVar(X_2) = 4\nCov(X1, X2) = -1", "Var([1, 2]^T [X_1, X2])", "13"),
+        ("Y given X ~ Poisson(X)\nE[X] = 2\nVar(X) = 1", "[Var(Y), E[Y | X = 5]]", "[3, 5]"),
         ("Var(X) = 4", "E[(X - E[X])^2]", "4"),
         ("Corr(X, Y) = 1/2", "Corr(2X + 1, -Y)", "-1/2"),
         ("X > 0\nVar(X) = 9\nE[X^2] = 25", "E[X]", "4"),

@@ -215,6 +215,7 @@ EIGHT += "independent(X_1, X_2, X_3, X_4, X_5, X_6, X_7, X_8)"
         ),
         ("X ~ Normal(0, 1)\nS = iid(2X + 1, 4)", "P(sum(S) < 8) = Phi(1)"),
         ("X ~ density(e^(-x), 0 < x < ∞)\nS = iid(X, 4)", "E[min(S)] = 1/4"),
+        ("S = iid(Normal(0, 1), 1000)", "0.74096 < P(max(S) > 3) < 0.74098"),
         ("b = [3, 1, 3]", "[sum(b), count(b, 3), distinct(b), entry(sorted(b), 1)] = [7, 2, 2, 1]"),
     ],
 )

@@ -63,7 +63,7 @@ def _with_fact(scope: Scope, fact: Relation) -> Scope | None:
         fact = _chance(fact, 1)
     new: dict[str, Unspecified] = {}
     for name, is_event in mentions:
-        if not scope.declared_as(name) and name not in scope.parameters:
+        if scope.declared_as(name) not in scope.declarations and name not in scope.parameters:
             new[name] = Unspecified(is_event and new.get(name, Unspecified(True)).is_event)
     is_open = any(isinstance(scope.declarations.get(name), Unspecified) for name, _ in mentions)
     is_declared = any(scope.declared_as(name) for name, _ in mentions)

@@ -16,11 +16,13 @@ from typing import Any
 import sympy
 from flint import fmpq
 
+from verifier.exact.conversion import to_sympy
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
+from verifier.exact.real import Irrational
 from verifier.exact.scalar import Scalar, Value, as_expression, read_value
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
-from verifier.meaning.resolved import Drawn, Query, Use, Variable, asked
+from verifier.meaning.resolved import Drawn, Query, Use, Variable, asked, variable
 from verifier.meaning.scope import Scope, Unspecified
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import for_library, from_library, in_sympy
@@ -44,6 +46,7 @@ from verifier.solving.structure.expanding import (
     UNIT,
     Monomial,
     Monomials,
+    as_polynomial,
     as_tree,
     expansion,
     is_event,
@@ -95,6 +98,13 @@ def directly(query: Query, env: Environment) -> Any:
     return record.directly(query, env)
 
 
+def lawless_parents(scope: Scope, name: str) -> tuple[str, ...]:
+    """Those that a variable's law is conditional on, if only facts are stated of them all."""
+    parents = getattr(scope.laws.get(name), "parents", ())
+    is_open = all(isinstance(scope.declarations.get(one), Unspecified) for one in parents)
+    return parents if is_open else ()
+
+
 def independent_factors(monomial: Monomial, scope: Scope) -> list[Monomial]:
     """The monomial as a product of two or more that are independent, or else as itself."""
     used = {pair: owners(pair[0]) for pair in monomial}
@@ -109,6 +119,8 @@ class Averager:
     def __init__(self, env: Environment, known: Callable[[Value], Value] = lambda one: one) -> None:
         """`known` gives an unknown what value it has."""
         self.env, self._known = env, known
+        # Powers such as Phi(3)^1000, which are not to be multiplied out.
+        self._held: dict[sympy.Symbol, Irrational] = {}
         self._found: dict[Monomial, Value] = {UNIT: fmpq(1)}
 
     def of(self, polynomial: Monomials) -> Value:
@@ -133,6 +145,8 @@ class Averager:
             if len(names) > 1:
                 raise NeedsLaw
             return self._of_sample(monomial)
+        if (inner := self._given_parents(monomial)) is not None:
+            return self.of(expansion(inner, self.env))
         if not any(isinstance(declarations.get(name), Unspecified) for name in names):
             try:
                 return _value(directly(mean_query(tree), self.env))
@@ -143,6 +157,32 @@ class Averager:
         if any(isinstance(node, Use) for node in t.walk(tree)):
             raise NeedsLaw  # its name would not tell it from others
         return self._known(Scalar(OpenMean.of(monomial)))
+
+    def _given_parents(self, monomial: Monomial) -> Node | None:
+        """The mean given variables that have no law, of one whose law is conditional on them."""
+        scope = self.env.scope
+        for name in sorted(owners(as_tree(monomial))):
+            if not (parents := lawless_parents(scope, name)):
+                continue
+            own = frozenset(pair for pair in monomial if owners(pair[0]) == {name})
+            if not owners(as_tree(monomial - own)) <= set(parents):
+                raise NeedsLaw
+            points = {variable(parent): sympy.Dummy(real=True) for parent in parents}
+            kept = {key: one for key, one in scope.declarations.items() if key not in parents}
+            inner = replace(self.env, scope=replace(scope, declarations=kept)).apart()
+            there = [t.equation(parent, Known(point)) for parent, point in points.items()]
+            try:
+                mean = in_sympy(as_number(directly(mean_query(as_tree(own), there), inner)))
+            except Undecided:
+                raise NeedsLaw from None
+            self.env.ledger.parameters.update(inner.ledger.parameters)
+            self.env.ledger.require(
+                *(c for c in inner.ledger.conditions if not c.has(*points.values()))
+            )
+            if (polynomial := as_polynomial(mean, points)) is None:
+                raise NeedsLaw
+            return t.Product((polynomial, as_tree(monomial - own)))
+        return None
 
     def _of_sample(self, monomial: Monomial) -> Value:
         sums = [pair for pair in parts_in(monomial) if _is_plain(pair[0], "sum")]
@@ -181,7 +221,19 @@ class Averager:
         if type(each) is fmpq and each == 0:
             self.env.ledger.require(sympy.Ge(in_sympy(others), 1))
             return each
-        return _value(self.env.ledger.operate("power", from_library(each), others))
+        power = self.env.ledger.operate("power", from_library(each), others)
+        if isinstance(power, Irrational) and as_expression(each).is_Add:
+            self._held[letter := sympy.Dummy(positive=True)] = power
+            return Scalar(letter)
+        return _value(power)
+
+    def number(self, value: Value) -> Any:
+        """A mean as the evaluator has it, with the powers that were kept whole put back."""
+        formula = as_expression(value)
+        if not formula.has(*self._held):
+            return from_library(formula)
+        whole = {letter: to_sympy(power) for letter, power in self._held.items()}
+        return from_library(formula.xreplace(whole))
 
     def _by_law(self, monomial: Monomial) -> Value:
         """Where the sample can be tallied, one tally serves the whole query better."""
@@ -199,6 +251,8 @@ class Averager:
         if not is_small and isinstance(size_of(sample), Fraction) and urn_of(sample, self.env):
             raise NeedsLaw
         (lowered,), inner = without_samples([tree], self.env)
+        if len(set(leaves(lowered))) > _FEW_MEMBERS and not is_event(lowered):
+            return Averager(inner).of(expansion(lowered, inner))
         return _value(evaluate(mean_query(lowered), inner))
 
     def _with_random_size(self, monomial: Monomial, sample: Drawn) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from verifier.exact.errors import Undecided, Undefined, VerifierError
-from verifier.exact.scalar import Value, as_expression, express, is_symbolic, read_value
+from verifier.exact.scalar import Value, express, read_value
 from verifier.meaning.comparison import ORDERS, order
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.evaluation import evaluate
@@ -37,7 +37,7 @@ from verifier.solving.structure.expanding import (
     parts_in,
     times,
 )
-from verifier.solving.structure.knowing import OPEN, Knowledge, opened, solve_facts
+from verifier.solving.structure.knowing import OPEN, Contradiction, Knowledge, opened, solve_facts
 
 
 class Undetermined(Undecided):
@@ -70,8 +70,8 @@ def by_moments(query: Query, env: Environment) -> Datum:
     means = Averager(env, knowledge.value)
     condition = reduce(times, (expansion(event, env) for event in query.events), ONE)
     whole = means.of(condition)
-    chance = _settled(as_expression(whole), knowledge, env)
-    if chance == 0:
+    chance = _mean(means, whole, knowledge, env)
+    if not isinstance(chance, sympy.Expr) and order(chance, Fraction(0)) == 0:
         event = write(folded("and", list(query.events)))
         raise Undefined(f"{event} has probability 0; condition on an event that can happen")
 
@@ -79,22 +79,27 @@ def by_moments(query: Query, env: Environment) -> Datum:
         return means.of(reduce(times, factors, condition)) / whole
 
     def covariance(x: Monomials, y: Monomials) -> Datum:
-        value = _settled(as_expression(mean(x, y) - mean(x) * mean(y)), knowledge, env)
+        value = _mean(means, mean(x, y) - mean(x) * mean(y), knowledge, env)
         if x is y and unknowns_in(value):
             env.ledger.require(sympy.Ge(value, 0))
-        return from_library(value)
+        return value
 
     parts = [expansion(tree, env) for tree in query.arguments]
     outer, env = env, env.apart()
     operate = env.ledger.operate
-    if is_symbolic(whole):
+    if isinstance(chance, sympy.Expr):
+        env.ledger.require(sympy.Gt(express(read_value(chance)), 0))
+    elif unknowns_in(whole):
         env.ledger.require(sympy.Gt(express(whole), 0))
     if query.target == "Corr":
         parts = [_unscaled(part, env) for part in parts]
     if query.target in ("E", "P"):
-        value = from_library(_settled(as_expression(mean(*parts)), knowledge, env))
+        value = _mean(means, mean(*parts), knowledge, env)
     else:
         value = covariance(parts[0], parts[-1])
+    is_bounded = isinstance(value, Fraction) and query.target in ("P", "Var", "SD")
+    if is_bounded and (value < 0 or (query.target == "P" and value > 1)):
+        raise Contradiction(f"{write(query)} has no value that it can have")
     if query.target == "SD":
         value = operate("sqrt", value)
     elif query.target == "Corr":
@@ -123,6 +128,11 @@ def _unscaled(polynomial: Monomials, env: Environment) -> Monomials:
     size = env.ledger.operate("abs", from_library(polynomial[first]))
     scale = read_value(in_sympy(env.ledger.operate("divide", Fraction(1), size)))
     return polynomial if polynomial.keys() - {first, UNIT} else {first: polynomial[first] * scale}
+
+
+def _mean(means: Averager, value: Value, knowledge: Knowledge, env: Environment) -> Any:
+    found = means.number(value)
+    return from_library(_settled(found, knowledge, env)) if unknowns_in(found) else found
 
 
 def _settled(formula: sympy.Expr, knowledge: Knowledge, env: Environment) -> sympy.Expr:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
@@ -204,13 +204,19 @@ def _in_symbols(tree: Node, env: Environment) -> Monomials:
     """A product of vectors and matrices, such as w^T [X, Y], is left to the evaluator."""
     found = {one: sympy.Dummy(real=True) for one in leaves(tree)}
     value = in_sympy(as_number(evaluate(swapped(tree, lambda one: Known(found[one])), env)))
-    if not value.is_polynomial(*found.values()):
-        return single(tree)
+    polynomial = as_polynomial(value, found)
+    return single(tree) if polynomial is None else expansion(polynomial, env)
+
+
+def as_polynomial(formula: sympy.Expr, symbols: Mapping[Variable, sympy.Symbol]) -> Node | None:
+    """The formula as a tree in the variables that the symbols stand for."""
+    if not formula.is_polynomial(*symbols.values()):
+        return None
     terms = (
-        t.Product((Known(from_library(factor)), *chain(*map(repeat, found, powers))))
-        for powers, factor in sympy.Poly(value, *found.values()).terms()
+        t.Product((Known(from_library(factor)), *chain(*map(repeat, symbols, powers))))
+        for powers, factor in sympy.Poly(formula, *symbols.values()).terms()
     )
-    return expansion(t.Sum(tuple(terms)), env)
+    return t.Sum(tuple(terms))
 
 
 def _of_conditional(query: Query, env: Environment) -> Monomials:

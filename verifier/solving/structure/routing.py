@@ -28,7 +28,7 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import UnknownDependence
-from verifier.solving.structure.averaging import NeedsLaw, directly
+from verifier.solving.structure.averaging import NeedsLaw, directly, lawless_parents
 from verifier.solving.structure.closing import Aggregate, closed, leaves, listed, owners, swapped
 from verifier.solving.structure.closures import has_density, quantile_of_rank
 from verifier.solving.structure.cutting import in_stretches
@@ -59,7 +59,9 @@ def has_structure(query: Query, scope: Scope) -> bool:
     """Whether it is about a sample, or about something that has no law."""
     if scope.random_names == scope.laws.keys():
         return False
-    return not random_in(query, scope).isdisjoint(scope.random_names - scope.laws.keys())
+    names = random_in(query, scope)
+    is_hanging = any(lawless_parents(scope, name) for name in names)
+    return is_hanging or not names.isdisjoint(scope.random_names - scope.laws.keys())
 
 
 def answer_of(query: Query, env: Environment) -> Datum:
@@ -129,6 +131,9 @@ def is_by_moments(query: Query, env: Environment) -> bool:
 
 
 def _of_closed(query: Query, env: Environment) -> Datum:
+    if _fixes_parents(query, env):
+        kept = {k: v for k, v in env.scope.declarations.items() if not isinstance(v, Unspecified)}
+        return directly(query, replace(env, scope=replace(env.scope, declarations=kept)))
     if query.target == "cdf":
         event = t.Relation(("≤",), (query.arguments[0], closed(query.arguments[1], env)))
         query = replace(query, text="P", target="P", arguments=(event,), stated=None)
@@ -140,7 +145,8 @@ def _of_closed(query: Query, env: Environment) -> Datum:
             return evaluate(*cut)
         except UnknownDependence:
             raise UnknownDependence(frozenset(names)) from None
-    lawless = sorted(n for n in names if isinstance(env.scope.declarations.get(n), Unspecified))
+    behind = names.union(*(lawless_parents(env.scope, name) for name in names))
+    lawless = sorted(n for n in behind if isinstance(env.scope.declarations.get(n), Unspecified))
     if query.target in STATED_QUERIES and not any(map(is_memberwise, _trees(query, env))):
         attempt = env.apart()
         try:
@@ -168,6 +174,19 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         return evaluate(lowered, inner)
     except UnknownDependence:
         raise UnknownDependence(frozenset(names)) from None
+
+
+def _fixes_parents(query: Query, env: Environment) -> bool:
+    """Whether it is as P(Y = 1 | X = 2), where Y has a law given X, and X has none."""
+    fixed = set()
+    for event in conjuncts(query.events):
+        match event:
+            case t.Relation(("=",), (Variable(name=name), Known())):
+                fixed.add(name)
+    names = owners(*_trees(query, env)) - fixed
+    return bool(names) and all(
+        {*lawless_parents(env.scope, name)} == fixed != set() for name in names
+    )
 
 
 def _as_stated(query: Query, env: Environment) -> Node | None:
@@ -221,6 +240,10 @@ def lowered_formula(tree: Node, env: Environment) -> tuple[Node, Environment]:
     if has_structure(tree, env.scope):
         if (formula := _as_stated(closed_query(tree, env), env)) is not None:
             return formula, env
+        if not owners(closed(tree, env)) & env.scope.samples.keys():
+            raise Undecided(
+                f"{write(tree)} is random; ask for its mean, or give the condition a value"
+            )
         (tree,), env = without_samples(*in_stretches([closed(tree, env)], env))
     if env.scope.independences and (fewer := with_fewer_variables([closed(tree, env)], env)):
         (tree,), env = fewer
