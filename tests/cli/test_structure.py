@@ -63,3 +63,13 @@ def test_an_exercise_is_set_with_them(tmp_path):
     result = run("exercises", path, "--count", "2", "--format", "json")
     for exercise in json.loads(result.stdout)["exercises"]:
         assert [part["exact"] for part in exercise["parts"]] == ["0", "1"]
+
+
+def test_nothing_is_called_wrong_by_a_fact_that_another_was_to_replace(tmp_path):
+    path = tmp_path / "notes.tex"
+    start = "% verifier: let P(A) = 0.3\n"
+    again = "% verifier: let P(A) = 0.6\n% verifier: let P(C) = 0.5\n$P(A^c) = 0.4$\n"
+    for between, verdict in (("", "unchecked"), (again + "% verifier: let forget(A)\n", "exact")):
+        path.write_text(start + between + again)
+        claims = json.loads(run("check", path, "--format", "json").stdout)["claims"]
+        assert claims[-1]["verdict"] == verdict

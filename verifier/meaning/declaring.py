@@ -7,7 +7,15 @@ from itertools import combinations, product
 from verifier.exact.errors import VerifierError
 from verifier.meaning.copies import is_sample_call, with_sample
 from verifier.meaning.givens import with_facts
-from verifier.meaning.scope import Branch, ConditionalLaw, Definition, JointLaw, Scope, names_in
+from verifier.meaning.scope import (
+    Branch,
+    ConditionalLaw,
+    Definition,
+    JointLaw,
+    Scope,
+    Unspecified,
+    names_in,
+)
 from verifier.meaning.vocabulary import spelling
 from verifier.notation.printer import write
 from verifier.notation.tree import (
@@ -36,6 +44,8 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
     match tree:
         case Call(Name("independent" | "Independent" | "indep"), Bracket(_, items, given)):
             return _with_independence(scope, items, given), ()
+        case Call(Name("forget"), Bracket(_, (_, *_), ()) as names):
+            return _without(scope, _names(names)), ()
         case Relation(("=" | "~",), (Spelled(name), Call() as call)) if is_sample_call(scope, call):
             _require_unreserved(scope, call, name, ())
             return with_sample(scope, name, call)
@@ -60,6 +70,16 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
     name, definition = _definition(head, body)
     _require_unreserved(scope, head, name, definition.arguments)
     return scope.declaring({name: definition}), (name,)
+
+
+def _without(scope: Scope, names: tuple[str, ...]) -> Scope:
+    """The names are undeclared again, and what was stated of them is dropped."""
+    stated = {name for one in scope.assumptions for name in names_in(one)}
+    for name in sorted(set(names) - scope.declarations.keys() - stated):
+        raise VerifierError(f"nothing is declared of {name}, so there is nothing to forget")
+    cleared = scope.declaring(dict.fromkeys(names, Unspecified(is_event=False)))
+    kept = {name: one for name, one in scope.declarations.items() if name not in names}
+    return replace(cleared, declarations=kept)
 
 
 def _inequalities(tree: Node) -> tuple[Relation, ...]:

@@ -26,8 +26,12 @@ def declare(text: str, context: Established) -> None:
     context.stale |= names & {*model.scope.declarations, *_IMPLIED}
     rests_on_refused = not context.refused.isdisjoint(set(rest) - names)
     context.refused |= names - {",", ")"}
+    is_fact = bool(model.scope.vocabulary.query(first)) and rest[:1] != ["="]
+    # A fact that is refused may have been meant to replace what is stated of its names.
+    doubted = set(rest) & model.scope.random_names - context.stale if is_fact else set()
+    context.stale |= doubted
     model.declare(text)
-    context.stale -= names
+    context.stale -= names | doubted | (set(rest) if first == "forget" else set())
     context.refused -= set() if rests_on_refused else names
 
 

@@ -30,18 +30,6 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import UnknownDependence, continuous_law
-from verifier.solving.structure.closing import (
-    Aggregate,
-    Member,
-    at_member,
-    folded,
-    leaves,
-    member,
-    owners,
-    size_of,
-    statistic,
-    swapped,
-)
 from verifier.solving.structure.expanding import (
     UNIT,
     Monomial,
@@ -55,6 +43,18 @@ from verifier.solving.structure.expanding import (
     times,
 )
 from verifier.solving.structure.lowering import without_samples
+from verifier.solving.structure.members import (
+    Aggregate,
+    Member,
+    at_member,
+    folded,
+    leaves,
+    member,
+    owners,
+    size_of,
+    statistic,
+    swapped,
+)
 from verifier.solving.structure.urns import finite_block, urn_of, urn_size
 
 MAX_SUMS = 8

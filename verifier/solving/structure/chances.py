@@ -16,9 +16,9 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import Averager, OpenMean, unknowns_in
-from verifier.solving.structure.closing import folded, owners
 from verifier.solving.structure.expanding import ONE, Below, complement, is_event, single, times
 from verifier.solving.structure.knowing import Contradiction, Knowledge, related
+from verifier.solving.structure.members import folded, owners
 
 MAX_CELLS = 128
 

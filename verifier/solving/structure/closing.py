@@ -5,17 +5,15 @@ What is left of a sample is its members and its statistics, each as one variable
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import sympy
 
-from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
-from verifier.exact.limits import MAX_TERMS
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import chosen, evaluate, number, places_of
 from verifier.meaning.resolved import (
@@ -33,7 +31,6 @@ from verifier.meaning.resolved import (
     Use,
     Variable,
     free_in,
-    indicated,
     is_memberwise,
     sort_of,
     unfolded,
@@ -45,179 +42,27 @@ from verifier.meaning.values import NUMBER, Members
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
+from verifier.solving.structure.members import (
+    Aggregate,
+    Member,
+    PartOfSample,
+    at_member,
+    by_members,
+    folded,
+    leaves,
+    listed,
+    member,
+    pointwise,
+    sample_in,
+    size_of,
+    statistic,
+)
 
 # A sum over fewer members than this is written out.
 _SHORTEST_STRETCH = 13
 _OF_BINDER = {"sum": "sum", "prod": "product", "min": "min", "max": "max"}
 # What an index stands for while its sum is tried as one over a whole sample.
 _EACH, _OUTER = t.Name("each"), t.Name("outer")
-
-
-@dataclass(frozen=True)
-class Member(Variable):
-    sample: Drawn
-    place: int
-
-
-@dataclass(frozen=True)
-class Aggregate(Variable):
-    """The sum, product, min, max, distinct values or `rank`-th least of `term`, over a sample.
-
-    In `term`, the sample stands for each of its members in turn.
-    """
-
-    sample: Drawn
-    kind: str
-    term: Node
-    rank: Any = None
-
-    def written(self) -> Node:
-        def call(name: str, *items: Node) -> Node:
-            return t.Call(t.Name(name), t.Bracket("()", items))
-
-        if self.kind == "rank":
-            return call("entry", call("sorted", self.term), Known(self.rank))
-        is_count = self.kind == "sum" and isinstance(self.term, t.Relation | t.Logic)
-        match self.term:
-            case t.Relation(("=",), (Drawn(), Known() | t.Label()) as sides) if is_count:
-                return call("count", *sides)
-        return call("count" if is_count else self.kind, self.term)
-
-
-@dataclass(frozen=True)
-class PartOfSample(Variable):
-    """A statistic over the members from `first` to `last` of an independent sample."""
-
-    whole: Aggregate
-    first: Any
-    last: Any
-
-    def written(self) -> Node:
-        index, kind = t.Name("i"), self.whole.kind.removesuffix("uct")
-        place = Known(self.first) if self.first == self.last else index
-        text = f"{self.whole.sample.name}_{write(place)}"
-        term = at_member(self.whole.term, lambda one: t.Subscript(text, t.Name(one.name), place))
-        start = t.equation(index, Known(self.first))
-        return t.Indexed(kind, start, Known(self.last), term) if place is index else term
-
-
-@dataclass(frozen=True)
-class StandIn(Variable):
-    """A variable with a law of its own, which is written as the formula that it stands for."""
-
-    # In a list, where no walk of the tree finds it.
-    formula: list[Node] = field(compare=False)
-
-    def written(self) -> Node:
-        return self.formula[0].written()
-
-
-def standing_for(one: Variable) -> StandIn:
-    return StandIn(one.text, one.name, [one])
-
-
-def member(sample: Drawn, place: int) -> Member:
-    return Member(f"{sample.name}_{place}", f"{sample.name}[{place}]", sample, place)
-
-
-def statistic(sample: Drawn, kind: str, term: Node, rank: Any = None) -> Aggregate:
-    text = write(Aggregate("", "", sample, kind, term, rank))
-    return Aggregate(text, text, sample, kind, term, rank)
-
-
-def size_of(sample: Drawn) -> Any:
-    if not isinstance(sample.size, Known):
-        raise Undecided(
-            f"the size of {sample.name} is random, and then only moments of its sums are known"
-        )
-    return sample.size.value
-
-
-def rank_of(one: Aggregate) -> Any:
-    """The place, counted from the least, of a min, a max or an order statistic."""
-    return {"min": Fraction(1), "max": size_of(one.sample)}.get(one.kind, one.rank)
-
-
-def whole_size(sample: Drawn, most: int = MAX_TERMS) -> int:
-    """The size, for a method that goes through the members."""
-    if not isinstance(size := size_of(sample), Fraction):
-        raise Undecided(f"this needs the size of {sample.name} as a number; give {size} a value")
-    if size > most:
-        raise LimitExceeded(f"{size} members of {sample.name} are past the limit of {most:,} here")
-    return int(size)
-
-
-def leaves(*trees: Node) -> Iterator[Variable]:
-    """The variables of closed formulas, but not what a sample or a statistic is made of."""
-    pending = list(reversed(trees))
-    while pending:
-        if isinstance(node := pending.pop(), Variable):
-            yield node
-        else:
-            pending += reversed(t.children(node))
-            if isinstance(node, Use):
-                pending += map(variable, sorted(node.body.free.variables))
-
-
-def owners(*trees: Node) -> set[str]:
-    """The declared variables, events and samples that formulas depend on."""
-    found = set()
-    for leaf in leaves(*trees):
-        leaf = leaf.whole if isinstance(leaf, PartOfSample) else leaf
-        found.add(leaf.sample.name if isinstance(leaf, Member | Aggregate) else leaf.name)
-        found |= owners(leaf.term) if isinstance(leaf, Aggregate) else set()
-    return found
-
-
-def swapped(tree: Node, change: Callable[[Variable], Node]) -> Node:
-    """A closed formula with others in place of its variables."""
-    if isinstance(tree, Variable):
-        return change(tree)
-    return t.map_children(tree, lambda child: swapped(child, change))
-
-
-def at_member(term: Node, stand_in: Callable[[Drawn], Node]) -> Node:
-    return swapped(term, lambda leaf: stand_in(leaf) if isinstance(leaf, Drawn) else leaf)
-
-
-def folded(kind: str, parts: Sequence[Node]) -> Node:
-    """The sum, product, min or max of some formulas, or their `and` or `or`."""
-    if len(parts) == 1:
-        return parts[0]
-    if kind in ("sum", "product"):
-        whole = t.Sum if kind == "sum" else t.Product
-        return whole(tuple(parts)) if parts else Known(Fraction(kind == "product"))
-    return (t.Logic if kind in ("and", "or") else t.Operation)(kind, tuple(parts))
-
-
-def by_members(one: Aggregate) -> Node:
-    """The statistic as a formula in all the members."""
-    parts = _at_each(one.term, one.sample)
-    if one.kind == "sum":
-        parts = [indicated(part) if sort_of(part) is Sort.EVENT else part for part in parts]
-    if one.kind not in ("distinct", "rank"):
-        return folded(one.kind, parts)
-    whole = _pointwise("distinct" if one.rank is None else "sorted", t.Bracket("[]", tuple(parts)))
-    return whole if one.rank is None else _pointwise("entry", whole, Known(one.rank))
-
-
-def listed(tree: Node) -> Node:
-    """A formula that holds a whole sample, as the list of its values at the members."""
-    if not is_memberwise(tree):
-        return tree
-    match tree:
-        case Query(target="sorted", arguments=(term,)):
-            places = map(Fraction, range(1, whole_size(sample := _sample_in(term)) + 1))
-            return t.Bracket("[]", tuple(statistic(sample, "rank", term, at) for at in places))
-    return t.Bracket("[]", tuple(_at_each(tree, _sample_in(tree))))
-
-
-def _at_each(term: Node, sample: Drawn) -> list[Node]:
-    return [at_member(term, partial(member, place=i + 1)) for i in range(whole_size(sample))]
-
-
-def _pointwise(target: str, *arguments: Node) -> Query:
-    return Query(target, target, arguments, is_pointwise=True)
 
 
 def closed(tree: Node, env: Environment) -> Node:
@@ -245,7 +90,7 @@ class _Closer:
             case t.Bracket() | t.Pair():
                 return t.map_children(tree, self)
             case t.Relation(("∈" | "∉" as sign,), (item, whole)) if is_memberwise(whole):
-                count = self(_pointwise("count", whole, item))
+                count = self(pointwise("count", whole, item))
                 return t.Relation(("≥" if sign == "∈" else "<",), (count, Known(Fraction(1))))
             case t.Relation(("=",), (whole, t.Bracket("[]" | "()", (_, _, *_)) as values)) if (
                 is_memberwise(whole)
@@ -350,14 +195,14 @@ class _Closer:
         match unfolded(whole):
             case Query(target="sorted", arguments=(items,)):
                 term = self._inside()(items)
-                rank = self._place(_sample_in(term), place)
-                return statistic(_sample_in(term), "rank", term, rank)
+                rank = self._place(sample_in(term), place)
+                return statistic(sample_in(term), "rank", term, rank)
         term = self._inside()(whole)
         if is_each:
             return term
-        if not isinstance(at := self._place(_sample_in(term), place), Fraction):
+        if not isinstance(at := self._place(sample_in(term), place), Fraction):
             if _is_plain(term):
-                return self._stretch(statistic(_sample_in(term), "sum", term), at, at)
+                return self._stretch(statistic(sample_in(term), "sum", term), at, at)
             raise Undecided(f"the place {at} is not a number; members are alike, so take 1 or 2")
         return at_member(term, lambda sample: member(sample, int(at)))
 
@@ -389,7 +234,7 @@ class _Closer:
         if kind == "count" and sort_of(term) is not Sort.EVENT:
             raise VerifierError(f"{write(query)} counts nothing; write count(S, 6) or count(S > 4)")
         found = self._statistic("sum" if kind in ("count", "average") else kind, term)
-        return t.Quotient(found, _sample_in(term).size) if kind == "average" else found
+        return t.Quotient(found, sample_in(term).size) if kind == "average" else found
 
     def _of_items(self, query: Query) -> Node:
         match query.target, query.arguments:
@@ -402,7 +247,7 @@ class _Closer:
     def _statistic(self, kind: str, term: Node) -> Node:
         if isinstance(term, Query) and term.target == "indicator" and kind == "sum":
             term = folded("and", list(term.arguments))
-        found = statistic(_sample_in(term), kind, term)
+        found = statistic(sample_in(term), kind, term)
         samples = {leaf for leaf in leaves(term) if isinstance(leaf, Drawn)}
         return by_members(found) if len(samples) > 1 else found
 
@@ -445,10 +290,3 @@ def _is_plain(term: Node) -> bool:
     first, *others = set(leaves(term))
     is_fixed = isinstance(first, Drawn) and first.is_replaced and isinstance(first.size, Known)
     return is_fixed and not others
-
-
-def _sample_in(term: Node) -> Drawn:
-    samples = [leaf for leaf in leaves(term) if isinstance(leaf, Drawn)]
-    if len({sample.size for sample in samples}) != 1:
-        raise VerifierError(f"{write(term)} needs samples of one size, to go member by member")
-    return samples[0]

@@ -29,7 +29,8 @@ from verifier.notation.grammar import parse
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.moments import Declared
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.expanding import UNIT, expansion, is_event
+from verifier.solving.structure.members import (
     Aggregate,
     Member,
     at_member,
@@ -41,7 +42,6 @@ from verifier.solving.structure.closing import (
     standing_for,
     swapped,
 )
-from verifier.solving.structure.expanding import UNIT, expansion, is_event
 from verifier.solving.structure.urns import listed_law, urn_of
 
 _BY_NORMAL = "ask for a moment, or approximate it, as in T ~ Normal(E[sum(S)], Var(sum(S)))"

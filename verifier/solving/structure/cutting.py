@@ -17,7 +17,8 @@ from verifier.meaning.resolved import Drawn, Variable, indicated
 from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.notation.tree import Node
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.expanding import is_event
+from verifier.solving.structure.members import (
     Aggregate,
     Member,
     PartOfSample,
@@ -30,7 +31,6 @@ from verifier.solving.structure.closing import (
     statistic,
     swapped,
 )
-from verifier.solving.structure.expanding import is_event
 
 
 def in_stretches(trees: Sequence[Node], env: Environment) -> tuple[list[Node], Environment]:

@@ -15,7 +15,7 @@ from verifier.meaning.resolver import resolve
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import independent_factors, mean_query
-from verifier.solving.structure.closing import closed, folded
+from verifier.solving.structure.closing import closed
 from verifier.solving.structure.expanding import (
     ONE,
     Monomial,
@@ -27,6 +27,7 @@ from verifier.solving.structure.expanding import (
     times,
 )
 from verifier.solving.structure.knowing import by_conditioning, product_rules
+from verifier.solving.structure.members import folded
 
 
 @dataclass(frozen=True, eq=False)

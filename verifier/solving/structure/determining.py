@@ -25,7 +25,6 @@ from verifier.notation.tree import Node
 from verifier.solving.dependence import remembered
 from verifier.solving.structure.averaging import Averager, OpenMean, unknowns_in
 from verifier.solving.structure.chances import bounds, check_chances
-from verifier.solving.structure.closing import folded
 from verifier.solving.structure.coherence import check_inequalities, check_moments, check_parameters
 from verifier.solving.structure.expanding import (
     ONE,
@@ -38,6 +37,7 @@ from verifier.solving.structure.expanding import (
     times,
 )
 from verifier.solving.structure.knowing import OPEN, Contradiction, Knowledge, opened, solve_facts
+from verifier.solving.structure.members import folded
 
 
 class Undetermined(Undecided):

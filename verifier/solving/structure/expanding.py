@@ -36,10 +36,10 @@ from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbo
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.closing import closed
+from verifier.solving.structure.members import (
     Aggregate,
     at_member,
-    closed,
     folded,
     leaves,
     size_of,

@@ -19,7 +19,15 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.steps import Step
 from verifier.solving.structure.averaging import independent_factors, mean_query
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.deriving import together
+from verifier.solving.structure.expanding import as_tree, expansion, is_event
+from verifier.solving.structure.explain_facts import (
+    by_definition,
+    by_formula,
+    by_linearity,
+    combination,
+)
+from verifier.solving.structure.members import (
     Aggregate,
     Member,
     leaves,
@@ -28,14 +36,6 @@ from verifier.solving.structure.closing import (
     statistic,
     swapped,
     whole_size,
-)
-from verifier.solving.structure.deriving import together
-from verifier.solving.structure.expanding import as_tree, expansion, is_event
-from verifier.solving.structure.explain_facts import (
-    by_definition,
-    by_formula,
-    by_linearity,
-    combination,
 )
 from verifier.solving.structure.orderings import is_about_order
 from verifier.solving.structure.routing import is_by_moments

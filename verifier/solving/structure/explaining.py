@@ -9,8 +9,8 @@ from verifier.meaning.resolved import Query
 from verifier.solving.dependence import UnknownDependence
 from verifier.solving.structure import explain_facts, explain_samples
 from verifier.solving.structure.averaging import directly
-from verifier.solving.structure.closing import Aggregate
 from verifier.solving.structure.determining import Undetermined
+from verifier.solving.structure.members import Aggregate
 from verifier.solving.structure.routing import (
     closed_query,
     cut_query,

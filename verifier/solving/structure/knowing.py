@@ -27,8 +27,8 @@ from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import OpenMean, mean_query, unknowns_in
-from verifier.solving.structure.closing import folded
 from verifier.solving.structure.expanding import Below, conditional_facts, is_event, single
+from verifier.solving.structure.members import folded
 from verifier.solving.structure.urns import finite_block
 
 # In a scope with this key, a query that facts leave open is a formula in unknowns.
@@ -38,7 +38,9 @@ _MOST_PRODUCTS = 200
 
 class Contradiction(VerifierError):
     def __init__(self, reason: str) -> None:
-        super().__init__(f"the facts contradict each other: {reason}; correct one of them")
+        super().__init__(
+            f"the facts contradict each other: {reason}; correct one, or first forget(...) names"
+        )
 
 
 @dataclass

@@ -24,7 +24,9 @@ from verifier.meaning.values import Random, cells_of
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
 from verifier.solving.dependence import remembered
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.closures import NoClosedForm, copy_of, in_closed_form
+from verifier.solving.structure.expanding import TURNED, as_tree, expansion, is_event
+from verifier.solving.structure.members import (
     Aggregate,
     Member,
     at_member,
@@ -38,8 +40,6 @@ from verifier.solving.structure.closing import (
     swapped,
     whole_size,
 )
-from verifier.solving.structure.closures import NoClosedForm, copy_of, in_closed_form
-from verifier.solving.structure.expanding import TURNED, as_tree, expansion, is_event
 from verifier.solving.structure.orderings import as_ranks, is_about_order
 from verifier.solving.structure.sweeping import Block, RunningTotals
 from verifier.solving.structure.tallying import Tallied, Tallier, Unlike

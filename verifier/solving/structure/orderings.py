@@ -10,7 +10,9 @@ from verifier.meaning.scope import JointLaw
 from verifier.meaning.showing import Known
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
-from verifier.solving.structure.closing import (
+from verifier.solving.structure.closures import has_density
+from verifier.solving.structure.expanding import TURNED
+from verifier.solving.structure.members import (
     Aggregate,
     Member,
     leaves,
@@ -20,8 +22,6 @@ from verifier.solving.structure.closing import (
     statistic,
     swapped,
 )
-from verifier.solving.structure.closures import has_density
-from verifier.solving.structure.expanding import TURNED
 from verifier.solving.structure.urns import urn_of
 
 

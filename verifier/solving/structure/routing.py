@@ -29,7 +29,7 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import UnknownDependence
 from verifier.solving.structure.averaging import NeedsLaw, directly, lawless_parents
-from verifier.solving.structure.closing import Aggregate, closed, leaves, listed, owners, swapped
+from verifier.solving.structure.closing import closed
 from verifier.solving.structure.closures import has_density, quantile_of_rank
 from verifier.solving.structure.cutting import in_stretches
 from verifier.solving.structure.determining import Undetermined, by_moments, extreme
@@ -39,6 +39,7 @@ from verifier.solving.structure.lowering import (
     with_law_of_events,
     without_samples,
 )
+from verifier.solving.structure.members import Aggregate, leaves, listed, owners, swapped
 
 _RANDOM_ROLES = (Role.RANDOM, Role.EVENT, Role.RESPONSE, Role.TARGET)
 

@@ -22,7 +22,7 @@ from verifier.meaning.resolved import Query, Response, Use, Variable
 from verifier.meaning.values import Random, cells_of, joined
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
-from verifier.solving.structure.closing import StandIn, folded, leaves
+from verifier.solving.structure.members import StandIn, folded, leaves
 
 MAX_MOVES = 500_000
 _MOST_TERM_ROWS = 500

@@ -21,7 +21,7 @@ from verifier.exact.columns import Column
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.meaning.comparison import order
 from verifier.meaning.environment import Environment, as_number
-from verifier.solving.structure.closing import Aggregate
+from verifier.solving.structure.members import Aggregate
 
 MAX_TALLIED = 200_000
 MAX_TALLY_BITS = 10**9

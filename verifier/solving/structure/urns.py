@@ -22,7 +22,7 @@ from verifier.meaning.values import Lookup
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.observing import Given, NotKnownExactly
-from verifier.solving.structure.closing import owners, size_of
+from verifier.solving.structure.members import owners, size_of
 from verifier.solving.structure.sweeping import Block
 from verifier.tables.table import Table
 
