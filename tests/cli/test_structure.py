@@ -69,7 +69,7 @@ def test_nothing_is_called_wrong_by_a_fact_that_another_was_to_replace(tmp_path)
     path = tmp_path / "notes.tex"
     start = "% verifier: let P(A) = 0.3\n"
     again = "% verifier: let P(A) = 0.6\n% verifier: let P(C) = 0.5\n$P(A^c) = 0.4$\n"
-    for between, verdict in (("", "unchecked"), (again + "% verifier: let forget(A)\n", "exact")):
+    for between, verdict in (("", "given"), (again + "% verifier: let forget(A)\n", "exact")):
         path.write_text(start + between + again)
         claims = json.loads(run("check", path, "--format", "json").stdout)["claims"]
         assert claims[-1]["verdict"] == verdict

@@ -205,3 +205,35 @@ def test_a_long_series_of_independent_events():
     names = [f"A_{i}" for i in range(1, 11)]
     facts = [f"P({name}) = 1/3" for name in names] + [f"independent({', '.join(names)})"]
     assert solve(facts, f"P({' or '.join(names)})")[0].value == 1 - Fraction(2, 3) ** 10
+
+
+@pytest.mark.parametrize(
+    ("facts", "event", "ends"),
+    [
+        ("X >= 0\nE[X] = 2", "X >= 8", "[0, 1/4]"),
+        ("X >= 0\nE[X] = 2", "X > 1", "[0, 1]"),
+        ("0 <= X <= 10\nE[X] = 6", "X > 2", "[1/2, 1]"),
+        ("E[X] = 2", "X > 9", "[0, 1]"),
+        ("E[X] = 50\nVar(X) = 25", "|X - 50| >= 10", "[0, 1/4]"),
+        ("E[X] = 50\nVar(X) = 25", "40 < X < 60", "[3/4, 1]"),
+        ("E[X] = 50\nSD(X) = 5", "X >= 60", "[0, 1/5]"),
+        ("E[X] = 0\nVar(X) = 1", "X <= -2 or X >= 3", "[0, 1/5]"),
+        ("E[X] = 0\nVar(X) = 2", "X <= -2 or X >= 3", "[0, 9/25]"),
+        ("X >= 0\nE[X] = 1\nVar(X) = 9", "X >= 4", "[0, 1/4]"),
+    ],
+)
+def test_the_bounds_of_markov_chebyshev_cantelli_and_selberg(facts, event, ends):
+    assert solve(facts, f"[low(P({event})), high(P({event}))]")[0].exact == ends
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_law_lies_within_the_bounds_that_its_moments_give(seed):
+    chance = random.Random(seed)
+    values = (1, 5, *chance.choices(range(7), k=3))
+    low, high = sorted(chance.sample(range(7), 2))
+    event = chance.choice([f"X > {low}", f"{low} <= X < {high}", f"X = {low} or X >= {high}"])
+    mean, spread, truth = solve(f"X ~ sample{values}", ["E[X]", "Var(X)", f"P({event})"])
+    facts = [f"E[X] = {mean.exact}", f"Var(X) = {spread.exact}"]
+    facts += chance.choice([[], ["X >= 0"], ["0 <= X <= 6"]])
+    least, most = solve(facts, [f"low(P({event}))", f"high(P({event}))"])
+    assert least.value <= truth.value <= most.value

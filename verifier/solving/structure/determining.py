@@ -38,6 +38,7 @@ from verifier.solving.structure.expanding import (
 )
 from verifier.solving.structure.knowing import OPEN, Contradiction, Knowledge, opened, solve_facts
 from verifier.solving.structure.members import folded
+from verifier.solving.structure.tails import tail_bounds
 
 
 class Undetermined(Undecided):
@@ -144,6 +145,16 @@ def _settled(formula: sympy.Expr, knowledge: Knowledge, env: Environment) -> sym
     return formula
 
 
+def by_moments_alone(formula: sympy.Expr, knowledge: Knowledge, env: Environment) -> Any:
+    return tail_bounds(formula, knowledge, lambda one: _settled(one, knowledge, env))
+
+
+def _sharp_bounds(formula: sympy.Expr, knowledge: Knowledge, env: Environment) -> Any:
+    """Or else some bounds, and last whether they are sharp."""
+    ends = by_moments_alone(formula, knowledge, env)
+    return (*ends, True) if ends else bounds(formula, knowledge, env)
+
+
 def _note_parameters(env: Environment, knowledge: Knowledge, value: Any) -> None:
     """Those that the answer holds, and what the facts ask of them."""
     if isinstance(value, sympy.Expr) and knowledge.mentioned:
@@ -170,7 +181,7 @@ def _undetermined(
     *others, last = _missing(formula, knowledge, env)
     needed = f"{', '.join(others)} and {last}" if others else last
     reason = f", which needs {needed}" if needed != asked_for else ""
-    match bounds(formula, knowledge, env.apart()):
+    match _sharp_bounds(formula, knowledge, env.apart()):
         case (low, high, True) if low.is_finite is not False and high.is_finite is not False:
             ends = " to ".join(write_value(from_library(end)) for end in (low, high))
             reason += f": it may be from {ends}, as low(...) and high(...) say"
@@ -198,7 +209,7 @@ def extreme(side: int, tree: Node, env: Environment) -> Datum:
     formula = in_sympy(as_number(in_unknowns(tree, env)))
     if not unknowns_in(formula):
         return from_library(formula)
-    match bounds(formula, knowledge, env):
+    match _sharp_bounds(formula, knowledge, env):
         case (low, high, is_sharp) if is_sharp or low == high:
             if (end := (low, high)[side]).is_finite is False:
                 raise Undefined(f"the facts leave {write(tree)} without a bound")
@@ -206,7 +217,7 @@ def extreme(side: int, tree: Node, env: Environment) -> Datum:
             return value
     raise Undecided(
         f"the sharp bounds of {write(tree)} are not known; they are for probabilities of events, "
-        "where the facts are linear in what they leave open, and hold no mean"
+        "where the facts are linear in what they leave open, or are one mean, variance and range"
     )
 
 
@@ -238,7 +249,7 @@ def _compared(sign: str, difference: Node, env: Environment) -> bool | None:
     formula = in_sympy(as_number(in_unknowns(difference, env)))
     ends = (formula, formula)
     if unknowns_in(formula):
-        if (found := bounds(formula, knowledge_of(env), env)) is None:
+        if (found := _sharp_bounds(formula, knowledge_of(env), env)) is None:
             return None
         ends = found[:2]
     low, high = (order(end if end.is_infinite else from_library(end), Fraction(0)) for end in ends)

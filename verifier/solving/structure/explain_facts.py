@@ -20,7 +20,7 @@ from verifier.notation.tree import Node
 from verifier.solving.structure.averaging import independent_factors, mean_query, unknowns_in
 from verifier.solving.structure.chances import limits_on
 from verifier.solving.structure.deriving import Derivation, stated_queries, together
-from verifier.solving.structure.determining import in_unknowns, knowledge_of
+from verifier.solving.structure.determining import by_moments_alone, in_unknowns, knowledge_of
 from verifier.solving.structure.expanding import UNIT, as_tree, expansion, is_event, joined
 from verifier.solving.structure.knowing import Knowledge, opened
 from verifier.solving.working import MAX_SHOWN_TERMS, NoWorking, Working
@@ -202,6 +202,14 @@ def bound(work: Working, query: Query) -> None:
     """The quantity in what the facts leave open, and the inequalities on that."""
     (tree,), knowledge = query.arguments, knowledge_of(work.env)
     formula = in_sympy(in_unknowns(tree, work.env))
+    if by_moments_alone(formula, knowledge, work.env):
+        sentence = (
+            "As in the inequalities of Markov and Chebyshev, the extreme is reached with all mass "
+            "at the ends of the event and of the range, or at one point more. Over such laws with "
+            "the given moments,"
+        )
+        work.say(sentence, show=[work.chain(query)])
+        return
     left_open = ", ".join(sorted(map(str, unknowns_in(formula))))
     if write(tree) != left_open:
         work.say("By the facts,", show=[t.equation(tree, Known(formula))])
