@@ -96,6 +96,7 @@ def check(
             exclude=exclude,
             stream=sys.stdin.buffer if "-" in paths else None,
             stream_name=stdin_name,
+            processes=os.cpu_count() or 1,
         )
     gc.freeze()  # the report lives to the end, so later collections need not look at it
 

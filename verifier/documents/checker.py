@@ -1,7 +1,7 @@
 """Checks files, folders and strings."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,10 +14,13 @@ from verifier.documents.finding.project import File, MaskedSource, Project, read
 from verifier.documents.finding.sources import split_sources
 from verifier.documents.report import CheckReport, Notice
 from verifier.documents.settings import Settings, find_settings
+from verifier.documents.sharing import shared_check
 from verifier.documents.traversal import Traversal
 
 PathLike = str | os.PathLike[str]
 _MOST_NAMED = 5
+# About as many equals signs as are checked in the time that a process takes to start.
+_WORTH_A_PROCESS = 400
 _NONE_FOUND = "no document was found that is neither hidden nor ignored"
 
 
@@ -38,11 +41,13 @@ def check_paths(
     exclude: Collection[str] = (),
     stream: BinaryIO | None = None,
     stream_name: str = "<stdin>",
+    processes: int = 1,
 ) -> CheckReport:
     """Check files and folders, and the files that they include.
 
     Without `settings`, those nearest to the first path are used. Patterns to `exclude` are
     relative to the current folder and to each folder in `paths`. `stream` is one more file.
+    Several `processes` give the same report sooner, where the system can fork.
     """
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     settings = settings or find_settings(given[0] if given else Path())
@@ -56,7 +61,7 @@ def check_paths(
     if files and files[0].is_empty:  # as when the command before it in a pipe has failed
         discovery.skipped.append(Skip(files.pop().path.as_posix(), "it is empty"))
     files += (project.load(one) for path in given for one in discovery.documents(path))
-    report = _check(list(dict.fromkeys(files)), project, settings, exclusion)
+    report = _check(list(dict.fromkeys(files)), project, settings, exclusion, processes)
     report.skipped = list(dict.fromkeys(discovery.skipped + report.skipped))
     report.errors += (
         Notice(str(error.filename), f"cannot read it: {error.strerror}")
@@ -83,30 +88,52 @@ def _nothing_read(skipped: list[Skip]) -> str:
 
 
 def _check(
-    files: list[File], project: Project, settings: Settings, exclusion: Exclusion
+    files: list[File],
+    project: Project,
+    settings: Settings,
+    exclusion: Exclusion,
+    processes: int = 1,
 ) -> CheckReport:
-    report, named, done = CheckReport(), set(files), set[File]()
-
-    def take(file: File) -> bool:
-        if file in done:
-            return False
-        if file not in named and file.path.suffix in PACKAGES:
-            return False
-        if file not in named and exclusion.covers(file.path):
-            report.skipped.append(Skip(file.path.as_posix(), EXCLUDED, is_routine=True))
-            return False
-        done.add(file)
-        return True
-
-    roots = project.roots_first(files)
+    named, roots = set(files), project.roots_first(files)
     reached = {file for root in roots for file in project.reach(root)}
     shared = BookMacros(project, reached)
-    progress.begin("Checking", sum(len(p.source.text) for file in reached for p in file.parts))
-    for root in roots:
-        if root not in done:
-            macros = Macros(shared.of(root))
-            Traversal(root, project, report, settings.log_base, take, macros).read(root)
-    report.files = len(done)
-    order = {file.path.as_posix(): place for place, file in enumerate(files)}
-    report.claims.sort(key=lambda c: (order.get(c.path, len(order)), c.path, c.cell, c.span.sign))
+    texts = [part.source.text for file in reached for part in file.parts]
+    progress.begin("Checking", sum(map(len, texts)))
+
+    def share(is_own: Callable[[int], bool]) -> CheckReport:
+        report, done = CheckReport(), set[File]()
+
+        def take(file: File) -> bool:
+            if file in done or (file not in named and file.path.suffix in PACKAGES):
+                return False
+            if file not in named and exclusion.covers(file.path):
+                report.skipped.append(Skip(file.path.as_posix(), EXCLUDED, is_routine=True))
+                return False
+            done.add(file)
+            return is_own(len(done) - 1)
+
+        for root in roots:
+            if root not in done:
+                macros = Macros(shared.of(root))
+                Traversal(root, project, report, settings.log_base, take, macros).read(root)
+        report.files = len(done)
+        return report
+
+    signs = sum(text.count("=") for text in texts)
+    processes = min(processes, len(reached), 1 + signs // _WORTH_A_PROCESS)
+    is_shared = processes > 1 and hasattr(os, "fork")
+    report = shared_check(share, processes) if is_shared else share(lambda _: True)
+    _sort(report, {file.path.as_posix(): place for place, file in enumerate(files)})
     return report
+
+
+def _sort(report: CheckReport, order: dict[str, int]) -> None:
+    """By file, in the order in which the files were named, and then by place."""
+
+    def rank(path: str, *place: int | None) -> tuple[object, ...]:
+        return order.get(path, len(order)), path, *(one or 0 for one in place)
+
+    report.claims.sort(key=lambda one: rank(one.path, one.cell, one.span.sign))
+    report.skipped.sort(key=lambda one: rank(one.included_by or one.path, one.cell, one.line))
+    for notices in (report.errors, report.warnings):
+        notices.sort(key=lambda one: rank(one.path, one.cell, one.line))

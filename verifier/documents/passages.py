@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from verifier.documents.claims import CheckedClaim, Extent, Ruling, withheld
 from verifier.documents.doubts import Doubt
-from verifier.documents.facts.recall import Recall
 from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
@@ -93,13 +92,13 @@ def claims_in(
             if relation := RELATION_SIGN.search(text):
                 sign = formula.start + relation.start()
                 yield page.claim(formula.start, sign, formula.end, withheld(error))
-    chains = split_chains(tokens)
+    context.enter(page.source.path)
+    chains, recall = split_chains(tokens), context.here.recall
     prose = Prose(page.masked, passage[0].opening, passage[-1].closing)
     if chains:
         _read_surroundings(prose, tokens, chains)
         if context.model and prose.states_condition:
             chains[0].is_aside = True
-        recall = context.recalls.setdefault(page.source.path, Recall())
         recall.reach.advance(page.source, page.masked, passage[0].opening)
     else:
         yield from (page.claim(*slip) for slip in slips_in(Chain([Side(tokens)], prose=prose), []))

@@ -183,6 +183,7 @@ class Traversal:
         start = page.source.text.find(statement, directive.start)
         relation = RELATION_SIGN.search(statement)
         sign = start + (relation.start() if relation else 0)
+        self.context.enter(page.source.path)
         finding = judge_statement(statement, self.context)
         self.report.claims.append(page.claim(start, sign, start + len(statement), finding))
 

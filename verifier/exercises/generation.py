@@ -1,14 +1,11 @@
 """A run of different exercises, spread over kinds and levels."""
 
-import os
-import signal
-import threading
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from math import ceil
 from os import PathLike
-from typing import Any, Self
+from typing import Self
 
 from verifier import progress
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -17,6 +14,7 @@ from verifier.exercises.draws import Draw
 from verifier.exercises.exercise import Exercise, Wording
 from verifier.exercises.recipes import BUILT_IN, Constraint, Kind, path_of, read_kind
 from verifier.exercises.urn import Urn
+from verifier.workers import start_worker
 
 KindName = str | PathLike[str]
 # About as many exercises as are drawn in the time that a process takes to start.
@@ -156,7 +154,9 @@ def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[li
 
     drawn = RawValue("q")
     progress.begin("Drawing", count, drawn)
-    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(drawn,)) as pool:
+    with ProcessPoolExecutor(
+        workers, initializer=start_worker, initargs=("Drawing", drawn)
+    ) as pool:
         # Higher levels take longer, so they start first.
         jobs = {
             stock: pool.submit(stock.drawn_ahead, ceil(count / len(stocks) / len(levels)))
@@ -164,21 +164,6 @@ def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[li
             for stock in reversed(levels)
         }
         return [[jobs[stock].result() for stock in levels] for levels in stocks]
-
-
-def _start_worker(drawn: Any) -> None:
-    """A worker ends on Ctrl-C or with its parent. By default it would go on to the next job."""
-    from multiprocessing import parent_process
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    progress.begin("Drawing", done=drawn)
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _exercises(name: str, levels: list[Stock], seen: set[Wording]) -> Iterator[Exercise]:

@@ -234,10 +234,10 @@ def _remember(chain: Chain, trial: Trial, context: Established) -> None:
         if link.ruling.verdict in ("rounded", "loose"):
             side = trial.values[link.right]
             if isinstance(side, ValuedSide) and printed(side.trees[0]):
-                context.rounded.append(numerals(side.trees[0])[0])
+                context.here.rounded.append(numerals(side.trees[0])[0])
         is_constant = link.ruling.doubt in (Doubt.E_AS_NAME, Doubt.PI_AS_NAME)
         if is_constant and chain.sides[link.left].is_name and chain.signs[link.left].text == "=":
-            context.named.add(chain.sides[link.left].text)
+            context.here.named.add(chain.sides[link.left].text)
 
 
 def _are_integers(*sides: Side) -> bool:

@@ -132,7 +132,8 @@ class ChainSteps:
     def _may_be_decided(self, left: int) -> bool:
         """A definition is worth reading only if its name is on the other side, or has a past."""
         head, other = (one.tokens for one in self.expressions[left : left + 2])
-        if self.signs[left] not in "=≡≈":
+        is_renaming = len(head) == len(other) == len(self.signs) == 1 and other[0].kind == "NAME"
+        if self.signs[left] not in "=≡≈" or is_renaming:
             return False
         is_function = non_claims.is_application(head)
         if non_claims.is_query(head) or not (is_function or non_claims.is_name(head)):

@@ -60,6 +60,16 @@ _SYMBOLIC = withheld(Doubt.SYMBOLS)
 
 
 @dataclass
+class FileMemory:
+    """What one file has said so far."""
+
+    recall: Recall = field(default_factory=Recall)
+    # Those of e and pi that it has given another value.
+    named: set[str] = field(default_factory=set)
+    rounded: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
+
+
+@dataclass
 class Established:
     """What a document has established by the time a chain is reached."""
 
@@ -70,11 +80,12 @@ class Established:
     stale: set[str] = field(default_factory=set)
     # Names that would be taken for parameters, because their declaration was refused.
     refused: set[str] = field(default_factory=set)
-    # Those of e and pi that the page has given another value.
-    named: set[str] = field(default_factory=set)
-    rounded: deque[Node] = field(default_factory=lambda: deque(maxlen=_RECENT_RESULTS))
-    # What each file has stated, by its path.
-    recalls: dict[str, Recall] = field(default_factory=dict)
+    # By path. A file gets the same verdicts whichever others are checked with it.
+    files: dict[str, FileMemory] = field(default_factory=dict)
+    here: FileMemory = field(default_factory=FileMemory)
+
+    def enter(self, path: str) -> None:
+        self.here = self.files.get(path) or self.files.setdefault(path, FileMemory())
 
 
 @dataclass(slots=True)
@@ -149,9 +160,9 @@ class Valuation:
             return _SYMBOLIC if expression.has_names else withheld(Doubt.UNREADABLE, error)
         except Exception as error:  # not even a fault on one side hides the other links
             return withheld(error)
-        constants = doubt_about_constants(tokens, tree, self.context.named)
+        constants = doubt_about_constants(tokens, tree, self.context.here.named)
         return ValuedSide(
-            expression, trees, values, expression.doubt, constants, self.context.rounded
+            expression, trees, values, expression.doubt, constants, self.context.here.rounded
         )
 
     def _may_be_floored(self, tokens: list[Token]) -> bool:

@@ -131,7 +131,7 @@ def _call(name: str, arguments: list[list[Token]], span: Token) -> list[Token]:
         named["rate"] = made("1/(", named.pop("scale"), ")")
     values = []
     for word, default in {_FIRST[kind]: "", **law.arguments}.items():
-        values.append(named.pop(word, None) or (unnamed.pop(0) if unnamed else made(default)))
+        values.append(named.pop(word, []) or (unnamed.pop(0) if unnamed else made(default)))
     is_numeric = all(value and {t.kind for t in value} <= _ARITHMETIC for value in values)
     if named or unnamed or not is_numeric or tail not in _TRUTHS:
         raise _NotUnderstood
