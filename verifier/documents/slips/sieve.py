@@ -69,6 +69,4 @@ def may_lack_argument(head: Side, formula: Side) -> bool:
     if not arguments or not formula.tokens:
         return False
     names = {token.text for token in formula.tokens if token.kind == "NAME"}
-    return formula.tokens[0].text == "cases" or bool(
-        arguments - names and names & VARIABLES - arguments
-    )
+    return formula.tokens[0].text == "cases" or bool(arguments - names and names & VARIABLES)

@@ -156,7 +156,12 @@ def in_definition(head: Node, formula: Node) -> LoneSlip | None:
     """`h(t) = ` a formula or cases in another letter."""
     if not isinstance(head, Call) or head.name.stem in ("E", "V", "Var", "O", "o"):
         return None
-    name, known = head.name, letters_in(head)
+    # The X of P(X = k) does not stand for an x in the formula.
+    values = (
+        one.sides[-1] if isinstance(one, Relation) and _argument(one) else one
+        for one in head.bracket.items
+    )
+    name, known = head.name, letters_in(head.name, *values, *head.bracket.given)
     arguments = [letter for letter in map(_argument, head.bracket.items) if letter in ARGUMENTS]
     absent = [letter for letter in arguments if letter not in letters_in(formula)]
     if not arguments or (len(arguments) > 1 and len(absent) != 1):
