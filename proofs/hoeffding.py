@@ -34,7 +34,8 @@ def two_point_exponential_bound(proof: Proof) -> None:
     """Hoeffding's lemma for a variable that is 1 with probability p, and 0 otherwise.
 
     The ratio of the two sides is 1 at h = 0, and falls as h moves away. Its slope has the sign of
-    −g, and g ≥ 0 says that the tilted probability p exp(u)/M grows at a rate of at most 1/4.
+    −h g, and h g ≥ 0 says that the tilted probability p exp(x h)/M changes with x h at a rate of
+    at most 1/4. I and J are positive factors that make the derivatives simple.
     """
     u = x * h
     M = define("M", 1 - p + p * exp(u), x)
@@ -137,7 +138,7 @@ def hoeffding_lemma(proof: Proof) -> None:
         proof.expectation(proof.exp_of_sum(w, shift)),
         proof.exp_of_sum(exponent, shift),
     )
-    same = proof.have(equal(exponent + shift, s**2 * B**2 / 8), "p h is s (E[Z] − a).", inverse[0])
+    same = proof.have(equal(exponent + shift, s**2 * B**2 / 8), "p h is s (E[Z] − a).", *inverse)
     proof.have(lemma, "Put that in the exponent.", shifted, proof.exp(same))
 
 
@@ -178,7 +179,7 @@ def hoeffding_upper_tail(proof: Proof) -> None:
         proof.positive(exp(-n * best * t)),
         proof.exp_of_sum(n * each, -n * best * t),
     )
-    exponent = proof.have(equal(n * each - n * best * t, tail.args[0]), "Put in s.", inverse[0])
+    exponent = proof.have(equal(n * each - n * best * t, tail.args[0]), "Put in s.", *inverse)
     unmarked = proof.check(
         indicator(deviation >= t) <= indicator(D >= t),
         proof.sample_mean(same),

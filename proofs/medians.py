@@ -1,8 +1,8 @@
 """Absolute and pinball risk are least at medians and quantiles.
 
 Theorems: median_minimizes_absolute_risk, absolute_risk_difference,
-absolute_risk_minimizer_is_median, quantile_minimizes_pinball_risk,
-conditional_median_minimizes_risk.
+absolute_risk_difference_bounds, absolute_risk_minimizer_is_median,
+quantile_minimizes_pinball_risk, conditional_median_minimizes_risk.
 """
 
 from fractions import Fraction
@@ -19,7 +19,6 @@ from verifier.logic import (
     Proof,
     Term,
     X,
-    argmax,
     argmin,
     constant,
     define,
@@ -104,6 +103,26 @@ def absolute_risk_difference(proof: Proof) -> None:
     )
 
 
+at_least = q(v) - q(u) >= (v - u) * (2 * F_u - 1)
+at_most = q(v) - q(u) <= (v - u) * (2 * P(Y < v) - 1)
+
+
+@theorem(at_least, at_most, assuming=u < v)
+def absolute_risk_difference_bounds(proof: Proof) -> None:
+    """For any law, the risk changes at a rate between 2F(u) − 1 and 2F(v−) − 1."""
+    change = abs(Y - v) - abs(Y - u)
+    low = proof.have(
+        change >= (v - u) * (2 * indicator(Y <= u) - 1),
+        "The loss grows by v − u if Y ≤ u, and never falls by more than v − u.",
+    )
+    proof.have(at_least, "Take expectations.", proof.expectation(low))
+    high = proof.have(
+        change <= (v - u) * (2 * indicator(Y < v) - 1),
+        "The loss falls by v − u if Y ≥ v, and never grows by more than v − u.",
+    )
+    proof.have(at_most, "Take expectations.", proof.expectation(high))
+
+
 k = index("k", "K")
 y = Family(constant("y", k))
 distance_to_atoms = Min(k, abs(Y - y[k]))
@@ -125,51 +144,42 @@ def at_most_half_beyond(proof: Proof, side: str, on_atom: Lemma, taken: Term) ->
     def gap(far: Term, near: Term) -> Term:
         return far - near if side == "above" else near - far
 
-    reach = Max(k, abs(y[k] - m))
-    score = Family(
-        define(
-            "s" if side == "above" else "r",
-            indicator(beyond(y[k], m)) * (1 + reach - gap(y[k], m)),
-            k,
-        )
-    )
-    nearest = proof.let("a" if side == "above" else "b", argmax(k, score[k]))
-    atom, exists = y[nearest], indicator(beyond(y[nearest], m))
-    in_reach = proof.have(
-        gap(y[k], m) <= reach,
-        "No atom is further from m than the furthest.",
-        *proof.definitions(reach),
-    )
-    best = proof.have(
-        score[k] <= score[nearest],
-        f"The score is positive only {side} m, and is greatest at the nearest atom there.",
-        *proof.definitions(Max(k, score[k])),
-    )
+    too_much = proof.suppose(P(beyond(Y, m)) > HALF, f"Suppose that most of the mass is {side} m.")
+    reach, is_there = define("r", Max(k, abs(y[k] - m))), indicator(beyond(y[k], m))
+    distance = is_there * gap(y[k], m) + (1 - is_there) * (reach + 1)
+    distances = Family(define("d" if side == "above" else "c", distance, k))
+    nearest = proof.let("a" if side == "above" else "b", argmin(k, distances[k]))
+    atom = y[nearest]
     covered = proof.have(
-        indicator(beyond(Y, m)) <= exists * (1 - indicator(beyond(atom, Y))),
-        f"So if Y is {side} m, that atom is too, and Y is no nearer to m.",
+        indicator(beyond(Y, m)) <= indicator(beyond(atom, m), gap(Y, atom) >= 0),
+        f"Take the nearest atom {side} m. If Y is {side} m, it is an atom that is no nearer.",
         on_atom,
-        in_reach,
-        best,
+        proof.check(gap(y[k], m) <= reach, *proof.definitions(reach)),
+        proof.check(distances[nearest] <= distances[k], *proof.definitions(Min(k, distances[k]))),
         at=[taken],
     )
+    exists = proof.have(
+        beyond(atom, m),
+        "That happens with positive probability, so there is such an atom.",
+        too_much,
+        proof.expectation(
+            proof.check(indicator(beyond(Y, m)) <= indicator(beyond(atom, m)), covered)
+        ),
+    )
     change = proof.have(
-        exists * (abs(Y - atom) - abs(Y - m))
-        <= exists * gap(atom, m) * (1 - 2 * indicator(beyond(Y, m))),
+        abs(Y - atom) - abs(Y - m) <= gap(atom, m) * (1 - 2 * indicator(beyond(Y, m))),
         "Moving the prediction from m to that atom passes no value of Y.",
         covered,
+        exists,
     )
-    slope = proof.have(
-        exists * (q(atom) - q(m)) <= exists * gap(atom, m) * (1 - 2 * P(beyond(Y, m))),
-        "Take expectations.",
+    better = proof.have(
+        q(atom) < q(m),
+        "Take expectations: the move helps more of the mass than it hurts.",
         proof.expectation(change),
+        exists,
+        too_much,
     )
-    proof.have(
-        P(beyond(Y, m)) <= HALF,
-        f"With no atom {side} m the probability is 0. Otherwise that atom must not beat m.",
-        slope,
-        proof.expectation(proof.have(indicator(beyond(Y, m)) <= exists, "In particular.", covered)),
-    )
+    proof.contradiction(too_much, "But no atom has less risk than m.", better)
 
 
 @theorem(
@@ -178,7 +188,13 @@ def at_most_half_beyond(proof: Proof, side: str, on_atom: Lemma, taken: Term) ->
     instance=take_a_minimizer,
 )
 def absolute_risk_minimizer_is_median(proof: Proof) -> None:
-    """If Y takes finitely many values and none has less absolute risk than m, m is a median."""
+    """If Y takes finitely many values and none has less absolute risk than m, m is a median.
+
+    If more than half of the mass lay on one side of m, a move to the nearest atom on that side
+    would lower the risk. The nearest atom below m is called y_b, and the nearest above y_a. To pick
+    them out, c and d give each atom's distance below and above m. An atom on the wrong side counts
+    as r + 1 away, which is further than any other.
+    """
     taken = proof.let("κ", argmin(k, abs(Y - y[k])))
     on_atom = proof.have(
         equal(Y, y[taken]), "Y is one of the atoms.", *proof.definitions(distance_to_atoms)

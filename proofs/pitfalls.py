@@ -20,6 +20,7 @@ from verifier.logic import (
     constant,
     define,
     equal,
+    exp,
     forall,
     function_of_x,
     index,
@@ -29,6 +30,7 @@ from verifier.logic import (
     size,
 )
 
+from . import selection
 from .spaces import Space, squared_distance
 from .spaces import m as target
 
@@ -72,6 +74,24 @@ oracle_attains_bayes_risk = pitfall(
         E(abs(Y - median)) > 0,
     ],
     title="The best candidate in a dictionary is as good as the conditional median.",
+)
+
+L, winner = selection.L, selection.chosen
+
+
+def let_each_candidate_fit_one_outcome(model: Instance) -> None:
+    outcomes = range(len(model.outcomes))
+    model.assign(L, [[int(at != fitted) for at in outcomes] for fitted in outcomes])
+    model.assign(t, model.choose([HALF, Fraction(2, 3), Fraction(3, 4)]))
+    model.sizes["n"] = 1
+    selection.take_a_sample_winner(model)
+
+
+hoeffding_holds_for_the_winner = pitfall(
+    P(abs(selection.R_hat[winner] - selection.R[winner]) >= t) <= 2 * exp(-2 * size("n") * t**2),
+    assuming=[selection.minimizes_empirical_risk, L[j] >= 0, L[j] <= 1, t > 0],
+    instance=let_each_candidate_fit_one_outcome,
+    title="Hoeffding's inequality holds for the candidate that the data chose, as for a fixed one.",
 )
 
 space = Space("d", basis="φ", gram="G", products="c", coefficients="β", fit="g")

@@ -69,6 +69,17 @@ class Space:
             proof.sum(self.i, scaled),
         )
 
+    def fit_is_nearest(self, proof: Proof, coefficients: Family, member: Term) -> Lemma:
+        """From the normal equations, for the member with these coefficients."""
+        move = coefficients[self.i] - self.coefficients[self.i]
+        orthogonal = self.residual_is_orthogonal(proof)
+        return proof.have(
+            squared_distance(m, self.fit) <= squared_distance(m, member),
+            "So by Pythagoras no member is nearer to m than the projection.",
+            self.orthogonal_to_member(proof, orthogonal, move, member - self.fit),
+            proof.expectation(proof.check((member - self.fit) ** 2 >= 0)),
+        )
+
     def take_the_projection(self, model: Instance) -> None:
         xs = model.values(X)
         tables = [dict(zip(xs, values, strict=True)) for values in model.table(self.basis)]

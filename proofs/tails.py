@@ -52,9 +52,6 @@ def chebyshev_inequality(proof: Proof) -> None:
     )
 
 
-v = constant("v")
-
-
 @theorem(P(Y - E(Y) >= t) <= Var(Y) / (Var(Y) + t**2), assuming=t > 0)
 def cantelli_inequality(proof: Proof) -> None:
     """On one side of the mean, Chebyshev's bound can be improved."""

@@ -163,3 +163,30 @@ def test_the_latex_compiles(tmp_path):
     assert run("--format", "latex", "--output", tmp_path / "all.tex").exit_code == 0
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_a_typed_claim_is_printed_as_it_was_understood():
+    text = run("--claim", r"P(A \cup B) \le E[Y^4 \mid Z]", "--assume", "Y >= 1").stdout
+    for line in ("A, B: any event", "finite moment of order 4", "(H1) Y ≥ 1"):
+        assert line in text
+    assert "P(A or B) ≤ E[Y^4 | Z]" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["--claim", "Var(Y) >= 0"], 0, "proved"),
+        (["--claim", "Var(Y) > 0"], 1, "refuted"),
+        (["--claim", "E[Y] > 5", "--assume", "Var(Y) < 0"], 1, "vacuous"),
+        (["--claim", "median(Y) = 1"], 2, "no term for median(Y)"),
+        (["--claim", "E[x^2] = E[x]^2"], 2, "a random variable is a capital"),
+        (["--claim", "E[Y | X] = E[Y | Z]"], 2, "conditions on one thing"),
+        (["--claim", "P(A) = E[A]"], 2, "as an event and as a number"),
+        (["--claim", "E[Y] = p", "--assume", "Y ~ Bernoulli(p)"], 2, "verifier solve"),
+        (["--assume", "t > 0"], 2, "needs a --claim"),
+    ],
+)
+def test_the_exit_status_of_a_typed_claim(arguments, code, words):
+    result = run(*arguments)
+    assert result.exit_code == code
+    assert words in result.output

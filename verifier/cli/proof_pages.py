@@ -8,7 +8,7 @@ from typing import Any
 
 from verifier.logic import Claim, Settlement
 from verifier.logic.exposition import Exposition
-from verifier.logic.witnesses import Witness, lay_out
+from verifier.logic.witnesses import Witness, counterexample_blocks, lay_out
 from verifier.markup.pages import MARKUPS, TEXT, Markup
 
 Named = tuple[str, Settlement]
@@ -65,6 +65,7 @@ def _entry(name: str, result: Settlement) -> dict[str, Any]:
         "hypotheses": text.declarations + text.hypotheses,
         "cites": sorted(result.cites),
         "counterexample": counterexample,
+        "idea": text.idea or None,
         "steps": [line._asdict() for line in text.steps],
         "remark": text.remark or None,
     }
@@ -82,30 +83,17 @@ def _page(name: str, result: Settlement, markup: Markup) -> Iterator[str]:
         "Hypotheses": [f"(H{n}) {fact}" for n, fact in enumerate(text.hypotheses, 1)],
         "Statement" if is_claim else "Printed values": text.conclusions,
         "In fact": text.mismatches,
+        "Idea": [text.prose(text.idea)] if text.idea else [],
         "In the proof": text.proof_definitions,
     }
     yield from (markup.bullets(title, lines) for title, lines in sections.items() if lines)
     if text.steps:
-        yield markup.numbered("Proof", text.steps)
+        yield markup.numbered(
+            "Contradiction" if result.status == "vacuous" else "Proof", text.steps
+        )
     if witness := _witness(result, markup):
-        yield from _counterexample(witness, text, markup)
+        yield from counterexample_blocks(witness, text, markup)
     if text.remark:
         yield markup.bullets(
             "Why not proved" if result.status == "unproved" else "Note", [text.remark]
         )
-
-
-def _counterexample(witness: Witness, text: Exposition, markup: Markup) -> Iterator[str]:
-    math = markup.math
-    constants = ", ".join(math(" = ".join(pair)) for pair in witness.constants.items())
-    yield markup.bullets("Counterexample", [constants or "The outcomes below."])
-    for label, rows in (("outcome", witness.outcomes), ("sample", witness.samples)):
-        if rows and len(rows[0]) > 1:
-            headings = [name if name == "counts" else math(name) for name in rows[0]]
-            body = [[str(n), *map(math, row.values())] for n, row in enumerate(rows, 1)]
-            yield markup.table([[label, *headings], *body])
-    where = ", ".join(f"{name}: {value}" for name, value in witness.where.items())
-    failure = f"{text.conclusions[witness.conclusion - 1]} fails" + (f" ({where})" if where else "")
-    if witness.left is not None and witness.right is not None:
-        failure += f": the left side is {math(witness.left)} and the right is {math(witness.right)}"
-    yield f"{'Every hypothesis holds, but ' if text.hypotheses else 'Here '}{failure}."

@@ -23,6 +23,7 @@ from verifier.logic.language import (
     integrable,
     inverse_times,
     kronecker,
+    larger,
     linearly_independent,
     log,
     positive_part,
@@ -30,6 +31,7 @@ from verifier.logic.language import (
     random_variable,
     sample_mean,
     size,
+    smaller,
     sqrt,
 )
 from verifier.logic.printing import show
@@ -72,6 +74,7 @@ __all__ = [
     "integrable",
     "inverse_times",
     "kronecker",
+    "larger",
     "linearly_independent",
     "log",
     "pitfall",
@@ -82,6 +85,7 @@ __all__ = [
     "settle",
     "show",
     "size",
+    "smaller",
     "sqrt",
     "theorem",
 ]

@@ -63,6 +63,12 @@ def meets(model: Instance, claim: Claim) -> bool:
     return False
 
 
+def is_defined(model: Instance, claim: Claim) -> bool:
+    with suppress(VerifierError):
+        return all(model.value(conclusion) for conclusion in claim.conclusions)
+    return False
+
+
 def _refutes(model: Instance, claim: Claim) -> bool:
     return all(map(model.holds, claim.hypotheses)) and not all(map(model.holds, claim.conclusions))
 
@@ -100,10 +106,17 @@ class ModelMaker:
         sources = (t for t in leaves if t.level and t.op in ("variable", "covariate"))
         self._sources = list(dict.fromkeys(t.data if t.level == GENERAL else () for t in sources))
 
-    def drawn(self, choose: Chooser, count: int, variety: int, max_size: int) -> Instance:
+    def drawn(
+        self,
+        choose: Chooser,
+        count: int,
+        variety: int,
+        max_size: int,
+        more: Sequence[Fraction] = (),
+    ) -> Instance:
         """On about `count` outcomes, with so many of the plain numbers, and sizes to `max_size`."""
         is_varied = variety >= len(PLAIN_NUMBERS)
-        numbers = PLAIN_NUMBERS[:variety] + self._nearby * is_varied
+        numbers = [*PLAIN_NUMBERS[:variety], *self._nearby * is_varied, *more]
         weights = _SKEWED_WEIGHTS if is_varied else (1, 1, 2, 3)
         # Independent variables each depend on one coordinate of a product of spaces.
         axes = min(max(len(self._sources), 2), 3 + (count > 3)) if self._sources else 1

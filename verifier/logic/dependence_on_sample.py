@@ -6,6 +6,8 @@ from typing import Any
 from verifier.exact.errors import VerifierError
 from verifier.logic.kernel.terms import CONSTANT, Term, subterms
 
+_OF_THE_SAMPLE = ("index", "average")
+
 
 def meetings(term: Term) -> Iterator[set[Term]]:
     """The random leaves that are read at one outcome: in the term, and under each expectation."""
@@ -21,6 +23,11 @@ def _exposed(term: Term) -> Iterator[Term]:
         return
     if term.op in ("variable", "index", "average", "covariate"):
         yield term
+        return
+    if term.op == "pick" and any(leaf.op in _OF_THE_SAMPLE for leaf in _exposed(term.args[1])):
+        # The members are what the sample chooses among, and are not changed by it.
+        yield from (leaf for leaf in _exposed(term.args[0]) if not leaf.loose)
+        yield from (leaf for leaf in _exposed(term.args[1]) if leaf.op in _OF_THE_SAMPLE)
         return
     for arg in term.args[:1] if term.op == "named" else term.args:
         yield from _exposed(arg)
@@ -43,4 +50,4 @@ def require_fixed_before_sampling(hypotheses: Sequence[Term], facts: Sequence[Te
 
 def _tie(leaf: Term) -> Any:
     """None stands for the sample."""
-    return None if leaf.op in ("index", "average") else leaf.data
+    return None if leaf.op in _OF_THE_SAMPLE else leaf.data

@@ -19,14 +19,14 @@ from verifier.logic.kernel.terms import (
     subterms,
 )
 from verifier.logic.language import E, index, size
-from verifier.logic.printing import Naming, number, typeset
+from verifier.logic.printing import Naming, has_several_ranges, number, typeset
 from verifier.logic.propositions import Claim, definitions_in, general_form
 from verifier.logic.results import Settlement
 from verifier.logic.search.deduction import Lemma, arbitrary_indices
 from verifier.markup.pages import TEXT, Markup
 from verifier.notation import tree as t
 
-_LONGEST_EXPANSION = 6
+_LONGEST_EXPANSION, _LONGEST_CASES = 6, 50
 _KINDS = {CONSTANT: "any real number", OF_X: "any function of", GENERAL: "any random variable"}
 _MOMENTS = {1: "a finite mean", 2: "a finite variance"}
 
@@ -60,7 +60,8 @@ class Exposition:
         taken = frozenset([*names.values(), *labels])
         if not self._claim:
             return Naming(names, taken)
-        return Naming(names, taken, self._claim.covariates, self._claim.events)
+        covariates, events = self._claim.covariates, self._claim.events
+        return Naming(names, taken, covariates, events, has_several_ranges(self._facts))
 
     def _math(self, formula: Term | t.Node) -> str:
         tree = self._naming.tree(formula) if isinstance(formula, Term) else formula
@@ -130,6 +131,10 @@ class Exposition:
         return self._definitions(self._facts)
 
     @property
+    def idea(self) -> str:
+        return self._claim.idea if self._claim and self.result.status == "proved" else ""
+
+    @property
     def proof_definitions(self) -> list[str]:
         """The names that the proof adds to those of the statement."""
         names = self._naming.names
@@ -171,22 +176,33 @@ class Exposition:
     def steps(self) -> list[ProofLine]:
         hypotheses = self.result.proof.hypotheses if self.result.proof else []
         labels = {step: f"H{count}" for count, step in enumerate(hypotheses, 1)}
-        labels |= {step: str(count) for count, step in enumerate(self._shown_steps, 1)}
+        # A law that two steps rest on is shown once.
+        firsts: dict[object, tuple[int, Lemma]] = {}
+        for step in self._shown_steps:
+            key = step.fact, step.theorem.hypotheses
+            labels[step] = str(firsts.setdefault(key, (len(firsts) + 1, step))[0])
 
         lines = []
-        for count, step in enumerate(self._shown_steps, 1):
+        for count, step in firsts.values():
             cited = _sources(step, labels)
-            sources = ", ".join(f"({label})" for source, label in labels.items() if source in cited)
+            found = {labels[source] for source in cited}
+            numbers = sorted(found, key=lambda label: (label[0] != "H", len(label), label))
+            sources = ", ".join(f"({label})" for label in numbers)
             fact = self._math(step.fact)
             if indices := arbitrary_indices(step.theorem):
                 fact += f" for every {', '.join(map(self._math, indices))}"
             reason = self.prose(step.reason) if step.reason else self._algebra(step)
             parts = [reason, f"From {sources}." if sources else ""]
             if step.cases:
-                parts.append(f"Check each sign of {', '.join(map(self._math, step.cases))}.")
+                parts.append(self._cases(step.cases))
             parts += self._suppositions(step, labels)
             lines.append(ProofLine(count, fact, " ".join(filter(None, parts))))
         return lines
+
+    def _cases(self, terms: Sequence[Term]) -> str:
+        if sum(len(typeset(self._naming.tree(term))) for term in terms) > _LONGEST_CASES:
+            return "Go through the cases."
+        return f"Check each sign of {', '.join(map(self._math, terms))}."
 
     def _suppositions(self, step: Lemma, labels: Mapping[Lemma, str]) -> Iterator[str]:
         """Which suppositions a step still rests on, and which it ends."""
@@ -196,7 +212,7 @@ class Exposition:
             if supposed.theorem.hypotheses != {fact} or supposed.sources or fact in stated:
                 continue
             if supposed is step:
-                yield "This is a supposition."
+                yield from ["This is a supposition."] * ("uppos" not in (step.reason or ""))
             elif fact in step.theorem.hypotheses:
                 yield f"Still supposing ({label})."
             elif any(fact in source.theorem.hypotheses for source in _sources(step, labels)):

@@ -17,21 +17,12 @@ from verifier.logic.propositions import Claim, Example, on_claim
 
 Claims = dict[str, Claim | Example]
 _PACKAGE = "verifier.proofs"
-_TOPICS = (
-    "medians",
-    "means",
-    "projection",
-    "nested",
-    "tails",
-    "hoeffding",
-    "selection",
-    "pitfalls",
-    "examples",
-)
+_TOPICS = """medians means projection nested least_squares tails sampling hoeffding selection
+    finite_classes pitfalls examples"""
 
 
 def bundled_claims() -> Claims:
-    modules = map(bundled_topic, _TOPICS)
+    modules = map(bundled_topic, _TOPICS.split())
     return {name: claim for module in modules for name, claim in _claims(vars(module)).items()}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import sympy
@@ -143,6 +144,16 @@ class Instance(FiniteModel):
     def joint_law(self, term: Term) -> Joint:
         """The law of X and the term."""
         return Joint.from_weights(self.values(X), self.values(term), self.masses([]))
+
+    def toss_coins(self, count: int) -> list[list[int]]:
+        """Start again on the outcomes of fair coins, and give each coin as ±1 by outcome."""
+        tosses = list(product((1, -1), repeat=count))
+        self.outcomes = [SamplePoint(Fraction(0), Fraction(1, len(tosses))) for _ in tosses]
+        self.coordinates = lambda *_: None
+        self._meanings.clear()
+        self.forget()
+        vars(self).pop("samples", None)
+        return [list(coin) for coin in zip(*tosses, strict=True)]
 
     def assign(self, name: Term | Family, value: Any) -> None:
         """Give a variable a meaning: a number, a term, a mapping from x, or a list by outcome.

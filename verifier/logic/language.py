@@ -159,12 +159,12 @@ def positive_part(term: Any) -> Term:
     return (real(term) + abs(real(term))) / 2
 
 
-def larger(first: Term, second: Term) -> Term:
-    return (first + second + abs(first - second)) / 2
+def larger(first: Any, second: Any) -> Term:
+    return (real(first) + second + abs(real(first) - second)) / 2
 
 
-def smaller(first: Term, second: Term) -> Term:
-    return (first + second - abs(first - second)) / 2
+def smaller(first: Any, second: Any) -> Term:
+    return (real(first) + second - abs(real(first) - second)) / 2
 
 
 def either(first: Term, second: Term) -> Term:

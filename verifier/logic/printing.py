@@ -67,6 +67,7 @@ class Naming:
     taken: frozenset[str] = frozenset()  # letters that a bound index must not take
     covariates: tuple[str, ...] = (COVARIATE,)
     events: frozenset[str] = frozenset()  # the variables A for which A > 0 is the event A
+    shows_ranges: bool = False
 
     def tree(self, term: Term) -> t.Node:
         op, args = term.op, term.args
@@ -81,6 +82,11 @@ class Naming:
             and args[1] == ZERO
         ):
             return self.tree(args[0])
+        if op == ">" and args[0].op == "abs" and args[1] == ZERO:
+            return t.Relation(("≠",), self._trees(_sides(args[0].args[0])))
+        if op == "=" and args[1] == ZERO and (roots := _roots(args[0])):
+            values = t.Bracket("{}", self._trees([value for _, value in roots]))
+            return t.Relation(("∈",), (self.tree(roots[0][0]), values))
         if op in COMPARISONS:
             return t.Relation((_SIGNS.get(op, op),), self._trees(args))
         if extreme := _extreme(term):
@@ -126,9 +132,14 @@ class Naming:
                 return self._pick(*args)
             case "solve":
                 return Idiom(op, (*map(self._whole, args[:2]), _grouped(self.tree(args[2]))))
-            case "forall" | "independent":
-                at, member = self.opened(args[0])
-                return Idiom(op, self._trees((member, at) if op == "forall" else (member,)))
+            case "forall":
+                indices = []
+                while term.op == "forall":
+                    at, term = self.opened(term.args[0])
+                    indices.append(self._ranging(at))
+                return Idiom(op, (self.tree(term), t.Bracket("", tuple(indices))))
+            case "independent":
+                return Idiom(op, (self.tree(self.opened(args[0])[1]),))
             case "invertible":
                 return Idiom(op, (self._whole(args[0]),))
         return t.Operation(op, self._trees(args))
@@ -243,7 +254,11 @@ class Naming:
         if negated or (op == "argmax" and _is_negation(member)):
             op, member = op.replace("max", "min"), _negated(member)
         inside = replace(self, taken=self.taken | {at.data[1]})
-        return t.Indexed(op, self.tree(at), None, inside.tree(member))
+        return t.Indexed(op, self._ranging(at), None, inside.tree(member))
+
+    def _ranging(self, at: Term) -> t.Node:
+        letter = self.tree(at)
+        return t.Relation(("≤",), (letter, t.Name(at.range))) if self.shows_ranges else letter
 
     def _pick(self, members: Term, chosen: Term) -> t.Node:
         at, member = self.opened(members)
@@ -266,13 +281,32 @@ class Naming:
         return self._subscripted(t.Bracket("()", (self.tree(member),)), indices)
 
 
+def _sides(difference: Term) -> tuple[Term, Term]:
+    match difference.op, difference.args:
+        case "add", (left, right) if _is_negation(right):
+            return left, _negated(right)
+    return difference, ZERO
+
+
+def _roots(product: Term) -> list[tuple[Term, Term]]:
+    """(Y, a) and (Y, b), if the product is (Y − a) (Y − b) with Y random and a and b not."""
+    pairs = list(map(_sides, _factors(product)))
+    is_one_variable = len({variable for variable, _ in pairs}) == 1 and pairs[0][0].level
+    return pairs if pairs[1:] and is_one_variable and not any(v.level for _, v in pairs) else []
+
+
 def typeset(tree: t.Node, latex: bool = False) -> str:
     return BookPrinter(latex).piece(tree)[0]
 
 
 def show(term: Term) -> str:
     """A term or a fact in plain text."""
-    return typeset(Naming().tree(term))
+    return typeset(Naming(shows_ranges=has_several_ranges([term])).tree(term))
+
+
+def has_several_ranges(terms: Sequence[Term]) -> bool:
+    """Then a letter under Σ does not say how far it runs."""
+    return len({part.range for term in terms for part in subterms(term) if part.op == "family"}) > 1
 
 
 def number(value: Real | int) -> t.Node:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from verifier.exact.errors import VerifierError
@@ -31,6 +32,8 @@ class Proof:
         self.steps: list[Lemma] = []
         self.shown: list[Lemma] = []
         self.names: dict[Term, str] = {}
+        # That the terms of the applied theorems are defined, should the statement hold them too.
+        self.domains: list[Callable[[], Lemma]] = []
 
     def have(
         self,
@@ -48,9 +51,9 @@ class Proof:
         """
         return self._record(self._deduce(fact, using, reason, cases=cases, squares=squares, at=at))
 
-    def check(self, fact: Term, *using: Lemma) -> Lemma:
+    def check(self, fact: Term, *using: Lemma, **hints: Any) -> Lemma:
         """As `have`, for a step too small to be shown."""
-        return self._deduce(fact, using)
+        return self._deduce(fact, using, **hints)
 
     def routine(self, fact: Term, reason: str, *using: Lemma) -> Lemma:
         """Prove `fact` as a claim with no proof of its own is proved."""
@@ -152,7 +155,10 @@ class Proof:
         if isinstance(source, Lemma):
             step = applied(source.theorem, values, known)
             return [replace(step, sources=(source, *step.sources))]
-        return [applied(theorem, values, known) for theorem in library.theorems_of(source)]
+        proved = library.proof_of_claim(source)
+        for step in proved.domains:
+            self.domains.append(partial(applied, step.theorem, values, known))
+        return [applied(step.theorem, values, known) for step in proved.final_steps]
 
     def increasing(self, term: Term, x: Term, *using: Lemma) -> Lemma:
         """f(0) ≤ f(x) under the supposition x ≥ 0, if the steps show that f′(x) ≥ 0."""

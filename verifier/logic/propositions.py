@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import sympy
@@ -61,11 +62,21 @@ class Claim:
                 raise VerifierError(f"{given} is not a fact; use < or <=, or {EQUALITY_HINT}")
         for label in {label for label in self.labels if self.labels.count(label) > 1}:
             raise VerifierError(f"two different things are named {label}; rename one")
+        uses = dict.fromkeys(named for fact in self.facts for named in definitions_in(fact))
+        for first, second in combinations(uses, 2):
+            if first.data == second.data and not _are_one_function(first, second):
+                raise VerifierError(f"two different things are named {first.data[0]}; rename one")
         require_fixed_before_sampling(self.hypotheses, self.facts)
         on_claim.get()(self)
 
     def __call__(self, argument: Callable[[Proof], None]) -> "Claim":
         return replace(self, argument=argument, title=self.title or _summary(argument))
+
+    @property
+    def idea(self) -> str:
+        """What the proof's docstring says after its first paragraph."""
+        text = inspect.getdoc(self.argument) if self.argument else None
+        return " ".join((text or "").partition("\n\n")[2].split())
 
     @property
     def statement(self) -> tuple[object, ...]:
@@ -118,6 +129,19 @@ def general_form(named: Term) -> Term:
         slot = Term("index", data=(subscript.range, f"#{position}", CONSTANT))
         named = entry(family(subscript, named), slot)
     return named
+
+
+def _are_one_function(first: Term, second: Term) -> bool:
+    """Whether two uses of a name differ only where their arguments do."""
+    arguments = list(zip(first.args[1:], second.args[1:], strict=False))
+
+    def agree(left: Term, right: Term) -> bool:
+        if left == right or (left, right) in arguments:
+            return True
+        is_alike = (left.op, left.data, len(left.args)) == (right.op, right.data, len(right.args))
+        return is_alike and all(map(agree, left.args, right.args))
+
+    return len(first.args) == len(second.args) and agree(first.args[0], second.args[0])
 
 
 def _summary(function: Callable[..., Any]) -> str:

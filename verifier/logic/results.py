@@ -1,5 +1,6 @@
 """Settling a claim: proved by the kernel, refuted by a counterexample, or neither."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,6 +8,7 @@ from functools import lru_cache
 from verifier.exact.errors import VerifierError
 from verifier.logic.counterexamples import Counterexample, find_counterexample, has_model
 from verifier.logic.kernel import rules
+from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall
 from verifier.logic.proof import Proof
@@ -33,6 +35,7 @@ class Settlement:
     numbers: tuple[Printed, ...] = ()
     remark: str = ""
     stuck_at: Term | None = None
+    domains: tuple[Lemma, ...] = ()  # that each term of the statement is defined
 
     @property
     def as_expected(self) -> bool:
@@ -96,7 +99,9 @@ def _derivation(claim: Claim, budget: Effort) -> Settlement:
         return Settlement(claim, "unproved", remark=str(error), stuck_at=error.fact)
     except VerifierError as error:
         return Settlement(claim, "unproved", remark=str(error))
-    return Settlement(claim, "proved", proof=proof, final_steps=tuple(steps))
+    return Settlement(
+        claim, "proved", proof=proof, final_steps=tuple(steps), domains=tuple(defined)
+    )
 
 
 def _contradiction(
@@ -134,14 +139,24 @@ def _finish(proof: Proof, goal: Term, budget: Effort, *, defines: bool = False) 
         for index in arbitrary_indices(step.theorem):
             if forall(index, step.fact) == goal:
                 return Lemma(rules.generalise(index, step.theorem), (step,))
-    tries = [proof.hypotheses] if defines and settled else []
-    for known in tries + [[step] for step in (settled[::-1] if defines else settled[-1:])]:
+    for known in _shortcuts(proof, goal) if defines else ([step] for step in settled[-1:]):
         if closing := deduce(goal, known, "", budget=Effort(_GLANCE)):
             return closing
     if closing := automatic.prove(goal, [*settled, *proof.hypotheses], "", budget):
         repeated = (step for step in closing.sources if step.fact == goal and step.reason)
         return next(repeated, closing)
     raise NotFound(goal, _UNDEFINED) if defines else NotFound(goal)
+
+
+def _shortcuts(proof: Proof, condition: Term) -> Iterator[list[Lemma]]:
+    """Steps that may show at a glance that a term is defined."""
+    settled = _settled(proof)
+    yield from [proof.hypotheses] * bool(settled)
+    stated = {step.fact for step in proof.hypotheses}
+    for step in (instance() for instance in proof.domains):
+        if normal(step.fact) == normal(condition) and step.theorem.hypotheses <= stated:
+            yield [step]
+    yield from ([step] for step in reversed(settled))
 
 
 def _refute(claim: Claim, *, is_brief: bool = False) -> Settlement | None:

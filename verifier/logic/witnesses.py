@@ -1,15 +1,18 @@
 """A counterexample laid out so that a reader can check it by hand."""
 
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
 from verifier.exact.real import Real
 from verifier.logic.counterexamples import Counterexample
+from verifier.logic.exposition import Exposition
 from verifier.logic.finite_models import Reals
 from verifier.logic.kernel.terms import COMPARISONS, CONSTANT, OF_X, Term, subterms
 from verifier.logic.printing import Idiom, number, typeset
 from verifier.logic.propositions import Claim, label_of
+from verifier.markup.pages import Markup
 from verifier.notation.tree import Name
 
 
@@ -71,3 +74,19 @@ def lay_out(claim: Claim, found: Counterexample, latex: bool) -> Witness:
 
 def _rows(columns: dict[str, list[str]]) -> list[dict[str, str]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def counterexample_blocks(witness: Witness, text: Exposition, markup: Markup) -> Iterator[str]:
+    math = markup.math
+    constants = ", ".join(math(" = ".join(pair)) for pair in witness.constants.items())
+    yield markup.bullets("Counterexample", [constants or "The outcomes below."])
+    for label, rows in (("outcome", witness.outcomes), ("sample", witness.samples)):
+        if rows and len(rows[0]) > 1:
+            headings = [name if name == "counts" else math(name) for name in rows[0]]
+            body = [[str(n), *map(math, row.values())] for n, row in enumerate(rows, 1)]
+            yield markup.table([[label, *headings], *body])
+    where = ", ".join(f"{name}: {value}" for name, value in witness.where.items())
+    failure = f"{text.conclusions[witness.conclusion - 1]} fails" + (f" ({where})" if where else "")
+    if witness.left is not None and witness.right is not None:
+        failure += f": the left side is {math(witness.left)} and the right is {math(witness.right)}"
+    yield f"{'Every hypothesis holds, but ' if text.hypotheses else 'Here '}{failure}."

@@ -69,7 +69,7 @@ def polynomials(terms: Sequence[Term]) -> tuple[list[Term], list[PolyElement]]:
         parts = [convert(arg) for arg in term.args]
         if term.op == "add":
             return sum(parts, ring.zero)
-        return reduce(_times, parts * term.data[0] if term.op == "power" else parts, ring.one)
+        return reduce(_times, parts * term.data[0] if term.op == "power" else parts or [ring.one])
 
     return atoms, [convert(term) for term in terms]
 

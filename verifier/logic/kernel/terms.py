@@ -56,6 +56,10 @@ _SIGNATURES: dict[str, tuple[str, str, tuple[type, ...]]] = {
     **dict.fromkeys(COMPARISONS, ("f", "rr", ())),
 }
 
+# Terms that have passed their checks, by key. Most of those that a proof builds, it built before.
+_MADE: dict[str, Term] = {}
+_MOST_KEPT, _LONGEST_KEPT = 100_000, 4000
+
 
 class Refused(VerifierError):
     """The kernel does not accept a term or a step. That does not make the claim false."""
@@ -99,9 +103,11 @@ class Term(Sealed):
     key: str
 
     def __new__(cls, op: str, *args: Term, data: tuple[Any, ...] = ()) -> Term:
+        key = f"{op}{data!r}({','.join([arg.key for arg in args if type(arg) is Term])})"
+        if (made := _MADE.get(key)) is not None and len(made.args) == len(args):
+            return made
         sort = _check(op, args, data)
         term = object.__new__(cls)
-        key = f"{op}{data!r}({','.join(arg.key for arg in args)})"
         depth = 1 + max((arg.depth for arg in args), default=0)
         if len(key) > MAX_LENGTH or depth > MAX_DEPTH:
             raise LimitExceeded("a term is too large or too deep; use Sum, or take smaller steps")
@@ -121,6 +127,10 @@ class Term(Sealed):
             object.__setattr__(term, name, value)
         free = frozenset([term] if op == "index" else ()).union(*(arg.free for arg in args))
         object.__setattr__(term, "free", free)
+        if len(_MADE) >= _MOST_KEPT:
+            _MADE.clear()
+        if len(key) <= _LONGEST_KEPT:
+            _MADE[key] = term
         return term
 
     def __eq__(self, other: object) -> bool:

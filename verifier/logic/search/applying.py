@@ -1,7 +1,6 @@
 """A theorem at other terms."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 
 from verifier.exact.errors import VerifierError
 from verifier.logic.kernel import rules
@@ -36,16 +35,22 @@ def applied(
             ranges = key.data[0], value.data[0]
             theorem = rules.exchange_ranges(theorem, *ranges)
             pairs = [(exchanged(one, *ranges), other) for one, other in pairs]
-    replacements = [
-        (key, reduce(lambda body, at: family(at, body), reversed(key.args), value))
-        for key, value in pairs
-        if key.op != "size"
-    ]
+    replacements = [(key, _by_subscripts(key, value)) for key, value in pairs if key.op != "size"]
     theorem = rules.instantiate(theorem, replacements)
     premises = [
         needed(fact, known, budget) for fact in sorted(theorem.hypotheses, key=lambda h: h.key)
     ]
     return Lemma(rules.instantiate(theorem, (), [p.theorem for p in premises]), tuple(premises))
+
+
+def _by_subscripts(key: Term, value: Term) -> Term:
+    """The value as a family. Where a range was exchanged, its index may have another letter."""
+    for at in reversed(key.args):
+        others = [
+            index for index in value.free if index.range == at.range and index not in key.args
+        ]
+        value = family(others[0] if at not in value.free and len(others) == 1 else at, value)
+    return value
 
 
 def needed(fact: Term, known: Sequence[Lemma], budget: Effort | None = None) -> Lemma:

@@ -6,7 +6,6 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from verifier.exact.errors import VerifierError
-from verifier.logic.kernel.rules import Theorem
 from verifier.logic.kernel.terms import Term
 from verifier.logic.language import size
 from verifier.logic.search.applying import applied
@@ -15,6 +14,7 @@ from verifier.logic.search.refutation import Effort
 
 if TYPE_CHECKING:
     from verifier.logic.propositions import Claim
+    from verifier.logic.results import Settlement
 
 # The file of each theorem that the search applies, and what a reader calls it.
 _APPLIED = {
@@ -25,14 +25,13 @@ _APPLIED = {
 }
 
 
-def theorems_of(claim: "Claim") -> list[Theorem]:
-    """One for each conclusion."""
+def proof_of_claim(claim: "Claim") -> "Settlement":
     from verifier.logic.results import derivation  # which itself applies theorems
 
     result = derivation(claim)
     if result.status != "proved":
         raise VerifierError(f"a claim that is not proved cannot be applied: {result.remark}")
-    return [step.theorem for step in result.final_steps]
+    return result
 
 
 @cache
@@ -49,5 +48,5 @@ def applied_by_name(
     claim, title = _bundled(name), _APPLIED[name][1]
     letters = {term.data[0]: term for term in (*claim.names, *map(size, claim.ranges))}
     pairs = {letters[letter]: value for letter, value in values.items()}
-    step = applied(theorems_of(claim)[0], pairs, known, budget)
+    step = applied(proof_of_claim(claim).final_steps[0].theorem, pairs, known, budget)
     return replace(step, reason=f"By {name}.", name=title)

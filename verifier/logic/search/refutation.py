@@ -16,7 +16,7 @@ from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
 from verifier.logic.search.elimination import Elimination
 
 MAX_WORK, MAX_COLUMNS = 40_000, 700
-_SETUP_WORK = 5  # reading one known fact costs about as much as this many columns
+_SETUP_WORK = 5  # reading one short fact costs about as much as this many columns
 _MOST_FOR_FOURTH_DEGREE = 4
 _STRICT = "strict"
 
@@ -89,7 +89,7 @@ class Search:
     ) -> tuple[Summand, ...] | None:
         if self.budget.left < 0:
             return None
-        self.budget.spend(_SETUP_WORK * len(known))
+        self.budget.spend(sum(max(_SETUP_WORK, len(fact.args[0].args) // 2) for fact in known))
         atoms, parts = polynomials([*(fact.args[0] for fact in known), *map(normal, self.squares)])
         named = list(zip(atoms, parts[0].ring.gens, strict=True))
         letters = [gen for atom, gen in named if atom.op == "variable"]

@@ -96,7 +96,8 @@ def definitions(term: Term, known: Sequence[Lemma], budget: Effort | None = None
     steps = [Lemma(law, (defined,), _LAWS[term.op]) for law in laws]
     if positive and term.op != "log":
         cases = [term] * (term.op == "sqrt")
-        steps += filter(None, [deduce(term > 0, [positive, *steps], _LAWS[term.op], cases=cases)])
+        if sign := deduce(term > 0, [positive, *steps], _LAWS[term.op], cases=cases):
+            steps.append(replace(sign, sources=(positive,), cases=()))
     return steps
 
 
