@@ -10,6 +10,7 @@ from verifier.testing.frozen import freeze
 from verifier.testing.reports import Finding, Report
 
 if TYPE_CHECKING:
+    from verifier.testing.holding import assert_holds
     from verifier.testing.strategies import (
         bases,
         dictionaries,
@@ -26,6 +27,7 @@ __all__ = [
     "Scale",
     "Statistic",
     "assert_conforms",
+    "assert_holds",
     "audit",
     "bases",
     "dictionaries",
@@ -39,7 +41,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The strategies load on first use, because an audit does not need Hypothesis."""
+    """The rest loads on first use, because an audit does not need Hypothesis."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("verifier.testing.strategies"), name)
+    module = "holding" if name == "assert_holds" else "strategies"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)
