@@ -46,6 +46,13 @@ class Equation:
         """Those that it brings into a step."""
         return Outline(self.body).letters.keys() - self.variables
 
+    def relates(self, names: set[str]) -> bool:
+        """Whether it ties some of these names to each other, or makes one 0 or 1."""
+        own = {one.text for side in (self.head, self.body) for one in spelled_in(side)}
+        own -= self.variables
+        is_special = isinstance(self.body, t.Number) and self.body.value in (0, 1)
+        return bool(self.variables) or (own <= names and (len(own) > 1 or is_special))
+
 
 def equations_of(head: Node, body: Node, origin: Any) -> Iterator[Equation]:
     head, body = t.unwrapped(head), t.unwrapped(body)

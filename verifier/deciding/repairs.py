@@ -27,7 +27,7 @@ from verifier.notation.tree import Node
 # Resolving an edited side counts as this many steps for each of its nodes.
 _STEPS_PER_NODE = 4
 _WORK = 120_000
-_TWO = t.whole(2)
+_ONE, _TWO = t.whole(1), t.whole(2)
 _RAISABLE = (t.Spelled, t.Bracket, t.Call, t.Operation, t.Component)
 _SHORT = 35
 _SIZING = re.compile(r"\\(?:left|right)(?![a-z])")
@@ -97,6 +97,7 @@ class _Search:
             _signs,
             _exponents,
             self._numbers,
+            _halves,
             self._letters,
             self._factors,
         )
@@ -168,7 +169,7 @@ class _Search:
             yield replace(node, name=t.Name("Var" if operator == "E" else "E"))
 
     def _factors(self, place: Site) -> Iterator[Node]:
-        node, parent = place.node, place.around[-1] if place.around else None
+        node = place.node
         if isinstance(node, t.Product):
             parts = node.factors
             for at in range(len(parts)):
@@ -187,15 +188,25 @@ class _Search:
             if isinstance(last, t.Product):
                 inner = t.Sum((*others, product_of(list(last.factors[:-1]))))
                 yield t.Product((t.Bracket("()", (inner,)), last.factors[-1]))
-        is_term = parent is None or isinstance(parent, t.Sum | t.Signed | t.Quotient)
-        if is_term and not isinstance(node, t.Signed | t.Number):
-            for factor in (_TWO, *self.names[:6]):
-                yield t.Product((factor, _grouped(node)))
-                yield t.Quotient(node, factor, barred=True)
+        for factor in self.names[:6]:
+            yield from _scaled(place, factor)
+
+
+def _halves(place: Site) -> Iterator[Node]:
+    return _scaled(place, _TWO)
+
+
+def _scaled(place: Site, factor: Node) -> Iterator[Node]:
+    is_term = not place.around or isinstance(place.around[-1], t.Sum | t.Signed | t.Quotient)
+    if is_term and not isinstance(place.node, t.Signed | t.Number):
+        yield t.Product((factor, _grouped(place.node)))
+        yield t.Quotient(place.node, factor, barred=True)
 
 
 def _signs(place: Site) -> Iterator[Node]:
     node, parent = place.node, place.around[-1] if place.around else None
+    if isinstance(node, t.Sum) and node.terms[-1] in (_ONE, t.Signed("-", _ONE)):
+        yield t.summed(node.terms[:-1])  # off by one
     if isinstance(node, t.Signed):
         yield node.operand
     elif (

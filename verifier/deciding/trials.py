@@ -1,5 +1,6 @@
 """The two sides of a step on one instance after another. A step always gets the same ones."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,6 +19,7 @@ _WORK_PER_INSTANCE = 15_000
 _ORDINARY = (Style.PLAIN, Style.UNIT, Style.LARGE, Style.MIXED, Style.UNIT, Style.MIXED)
 _LARGEST = arb(2) ** 1000
 _MOST_DRAWN = 30
+_COSTLY = 2000
 # Sides agree only if they do so to this relative precision, and differ only by more than that.
 _SHARP = 1e-7
 _ORDERS = {"=": (0,), "≈": (0,), "≡": (0,), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
@@ -102,6 +104,8 @@ class Trials:
         self.setting, self.sign, self.budget, self.is_formal = setting, sign, budget, is_formal
         self.obstacle: VerifierError = Undecided("no values were found at which both sides exist")
         self.is_strained = False
+        # Where a series has diverged, it is likely to do so again.
+        self._costly_misses: Counter[Style] = Counter()
         self.branches: dict[int, set[int]] = {}
 
     def on(self, seed: int, style: Style, rows: int | None = None) -> Comparison | None:
@@ -128,13 +132,14 @@ class Trials:
     def ordinary(self) -> Iterator[Comparison]:
         """With positive letters. A series is likeliest to converge at small ones."""
         first = int(self.setting.findings.has_endless and not self.is_formal)
-        misses = 0
         for seed in range(first, _MOST_DRAWN):
-            before = self.budget.work
-            if comparison := self.on(seed, _ORDINARY[seed % len(_ORDINARY)]):
+            before, style = self.budget.work, _ORDINARY[seed % len(_ORDINARY)]
+            if self._costly_misses[style] > (style in (Style.UNIT, Style.MIXED)):
+                continue
+            if comparison := self.on(seed, style):
                 yield comparison
-            elif (misses := misses + (self.budget.work - before > 2000)) > 3:
-                return
+            else:
+                self._costly_misses[style] += self.budget.work - before > _COSTLY
 
     def far_flung(self, count: int) -> Iterator[Comparison]:
         """With letters of either sign, small and large."""

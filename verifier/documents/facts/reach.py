@@ -12,7 +12,8 @@ _OPENING = re.compile(
     rf"|(?:\\begin\{{|\\|(?::::|```)+ *\{{[.#]?(?:prf:)?)?n?(?i:{_UNITS})(?![a-z])))"
 )
 _PARAGRAPH_END = re.compile(
-    r"\n[ \t]*\n\s*+(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z])|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
+    r"\n[ \t]*\n\s*+(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z]|Then\b|Thus|Hence|Therefore)"
+    r"|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
 )
 # Words after which a letter may have another value than it had.
 _TURN = re.compile(

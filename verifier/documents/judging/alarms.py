@@ -84,6 +84,7 @@ def alarm_for(
         return None
     if prose.poses_equation and not (prose.generalises or is_long):
         return Ruling("given", "an equation to solve, or a condition")
+    first.trials.budget = Budget(limit=_WORK)
     with ctx.workprec(PRECISION):
         if first.holds_somewhere():
             return None

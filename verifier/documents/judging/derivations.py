@@ -73,7 +73,7 @@ class SymbolicLink:
         self.failure: FailedStep | None = None
         # Whether something on the page may explain a failure, though it does not confirm the step.
         self.is_excused = self.is_nearly_true = False
-        # Whether the page has stated equations that bear on it.
+        # Whether the page has stated equations among its letters.
         self.has_facts = False
 
     def read(self, reading: Reading) -> Sides:
@@ -218,10 +218,11 @@ class SymbolicLink:
         self, states: Iterable[Rewritten]
     ) -> Iterator[tuple[Rewritten, list[Suppositions], tuple[Fact, ...], Prospect]]:
         """Each way to hold the step against the page that leaves it a chance to be true."""
+        held = {one.text for side in self.sides for one in spelled_in(side)}
         for state in states:
             uses = tuple(equation.origin for equation in state.used)
             outlook = prospect(state.outlines)
-            self.has_facts |= bool(uses)
+            self.has_facts |= any(one.relates(held) for one in state.used)
             if state.used and outlook:
                 yield state, [self.premises], uses, outlook
             may_be_told = any(not one.landmarks.isdisjoint(_TOLD_OF) for one in state.outlines)

@@ -1,10 +1,11 @@
-"""A value that the quantity cannot have, and a term that is taken from itself."""
+"""A value that the quantity cannot have, a term that is taken from itself, a lost caret."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from verifier.documents.slips.findings import LoneSlip
 from verifier.notation.printer import write
+from verifier.notation.scanner import Token
 from verifier.notation.tree import (
     Bracket,
     Call,
@@ -66,6 +67,14 @@ def _is_event(node: Node) -> bool:
     if isinstance(node, Spelled):
         return node.stem in tuple("ABCDEFGH") or " " in node.text
     return isinstance(node, Relation | Logic)
+
+
+def in_spelling(tokens: Sequence[Token], text: str) -> Iterator[LoneSlip]:
+    """Braces show nothing, so those of `e{-x}` were meant for an exponent."""
+    for token in tokens:
+        if token.text == "e" and token.kind == "NAME" and text.startswith("e{-", token.start):
+            mark = Name("e", span=(token.start, token.end))
+            yield LoneSlip("the exponent of e has lost its caret", mark)
 
 
 def in_differences(side: Node) -> Iterator[LoneSlip]:

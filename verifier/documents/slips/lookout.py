@@ -10,7 +10,7 @@ from verifier.documents.judging.chain import Link
 from verifier.documents.prose import Prose
 from verifier.documents.slips import sieve
 from verifier.documents.slips.findings import LoneSlip
-from verifier.documents.slips.impossible import in_differences, in_value
+from verifier.documents.slips.impossible import in_differences, in_spelling, in_value
 from verifier.documents.slips.letters import letters_of
 from verifier.documents.slips.variables import in_binders, in_definition, letters_beside
 from verifier.documents.splitting.chains import Chain
@@ -70,6 +70,7 @@ class _Lookout:
 
     def slips(self) -> Iterator[tuple[int, LoneSlip]]:
         for place, side in enumerate(self.sides):
+            yield from ((place, slip) for slip in in_spelling(side.tokens, self.chain.prose.text))
             if sieve.may_misuse_a_variable(side.tokens) and (tree := self.tree(place)):
                 elsewhere = cache(partial(self._letters_elsewhere, place))
                 yield from ((place, slip) for slip in in_binders(tree, elsewhere))

@@ -25,7 +25,9 @@ from verifier.notation.tree import (
     Product,
     Relation,
     Spelled,
+    Subscript,
     children,
+    map_children,
     walk,
 )
 
@@ -85,7 +87,7 @@ def _idle(
     if len(variables) != 1 or (isinstance(node, Indexed) and not _is_plain(node)):
         return None
     variable = variables[0]
-    if not isinstance(variable, Name) or letters_in(variable) & letters_in(node.body):
+    if not isinstance(variable, Name) or letters_in(variable) & letters_in(_unlabelled(node.body)):
         return None
     if isinstance(node, Indexed) and node.above and variable in walk(node.above):  # a first term
         return None
@@ -106,6 +108,14 @@ def _idle(
     stray = strays.pop()
     reason = f"the {noun} is over {variable.text}, but its formula has {stray} in its place"
     return LoneSlip(reason, node) if is_sum else LoneSlip(reason, variable, stray)
+
+
+def _unlabelled(tree: Node) -> Node:
+    """The X of `f_X(z)` only names the law."""
+    match tree:
+        case Call(Subscript(_, Name() as name, Name(label)), bracket) if label.isupper():
+            return Call(name, bracket)
+    return map_children(tree, _unlabelled)
 
 
 def _may_count(letter: str, part: str, index: str, node: Indexed | Integral) -> bool:

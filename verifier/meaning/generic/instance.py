@@ -210,7 +210,7 @@ class StepInstance:
 
     def _fast(self, value: Fraction) -> Any:
         """Balls are quicker than fractions, but cannot be seen to be equal."""
-        return value if self._is_exact else as_ball(value)
+        return value if self._is_exact else as_ball(value).mid()
 
     def _real(self, letter: str, is_positive: bool, is_repeated: bool) -> Fraction:
         pick, style = self.pick, self.style
@@ -236,7 +236,7 @@ class StepInstance:
         while len(terms) < 2 * len(point) + 4:
             drawn = Fraction(self.pick(1, 4 if is_plain else 12))
             # The shifts put a trough and a peak among the values that letters take.
-            terms.append(drawn if is_plain else as_ball(drawn / (11 if terms[1:] else -4)))
+            terms.append(drawn if is_plain else as_ball(drawn / (11 if terms[1:] else -4)).mid())
         if not is_plain:
             point = list(map(as_ball, point))
 
