@@ -179,7 +179,7 @@ def test_a_plot_needs_numbers(tmp_path):
 
 def test_a_plot_of_a_law_shows_its_masses():
     shown = figure(Y, "law(Y + 1)")
-    assert (shown.values, shown.masses) == ([1, 5, 11], [0.2, 0.5, 0.3])
+    assert (shown.values, shown.heights) == ([1, 5, 11], [0.2, 0.5, 0.3])
     assert figure("Y ~ {red: 0.2, blue: 0.8}", "law(Y)").values == ["red", "blue"]
 
 

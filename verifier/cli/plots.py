@@ -1,18 +1,22 @@
 """Drawing the figures of `verifier solve`."""
 
 import io
+import textwrap
 import warnings
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from verifier.exact.errors import VerifierError, import_extra
-from verifier.solving.figures import Figure, MassFunction, NestedFits, RiskCurves, SelectionChances
+from verifier.solving.figures import Figure, NestedFits, RiskCurves, SelectionChances
+from verifier.solving.law_figures import LawPicture
 
 _FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _BLUE, _ORANGE, _GREEN, _RED = _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00")
 _DASHES = ("-", "--", "-.", ":")
 _MOST_LABELLED = 10
+_TITLE_WIDTH = 56
 _STYLE = {
     "text.parse_math": False,
     "axes.spines.top": False,
@@ -36,15 +40,15 @@ def draw(figure: Figure, file_format: str) -> bytes:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         panels = len(figure.curves) if isinstance(figure, RiskCurves) else 2
-        panels -= isinstance(figure, MassFunction)
+        panels -= isinstance(figure, LawPicture)
         canvas = Canvas(figsize=(1.2 + 4.8 * panels, 4.2), dpi=140, layout="constrained")
         (axes,) = canvas.subplots(1, panels, squeeze=False)
         match figure:
             case RiskCurves():
                 for panel, loss in zip(axes, figure.curves, strict=True):
                     _draw_risk(panel, figure, loss)
-            case MassFunction():
-                _draw_masses(axes[0], figure)
+            case LawPicture():
+                _draw_law(axes[0], figure)
             case NestedFits():
                 _draw_fits(axes[0], figure)
                 _draw_errors(axes[1], figure)
@@ -75,18 +79,31 @@ def _draw_risk(panel: Any, figure: RiskCurves, loss: str) -> None:
     panel.legend(frameon=True, edgecolor="none", framealpha=0.9)
 
 
-def _draw_masses(panel: Any, figure: MassFunction) -> None:
-    values = figure.values
+def _draw_law(panel: Any, figure: LawPicture) -> None:
+    values, heights = figure.values, figure.heights
+    colours = [_ORANGE if is_asked else _BLUE for is_asked in figure.shaded]
     if isinstance(values[0], str):
-        bars = panel.bar(range(len(values)), figure.masses, color=_BLUE)
+        bars = panel.bar(range(len(values)), heights, color=colours)
         _label_bars(panel, bars, [_short(str(value)) for value in values])
+    elif figure.is_density:
+        panel.plot(values, heights, color=_BLUE, linewidth=2)
+        for is_asked, run in groupby(range(len(values)), figure.shaded.__getitem__):
+            if is_asked:
+                places = list(run)
+                part = slice(places[0], places[-1] + 2)
+                panel.fill_between(values[part], heights[part], color=_ORANGE, alpha=0.6, lw=0)
     else:
-        panel.vlines(values, 0, figure.masses, color=_BLUE)
-        panel.scatter(values, figure.masses, min(36, 1500 / len(values)), color=_BLUE)
-        panel.set_ylim(bottom=0)
+        panel.vlines(values, 0, heights, color=colours, linewidth=min(3, 150 / len(values)))
+        panel.scatter(values, heights, min(36, 1500 / len(values)), color=colours)
         if len(values) <= _MOST_LABELLED:
             panel.set_xticks(values, [f"{value:.4g}" for value in values])
-    panel.set(title=f"The law of {figure.name}", xlabel=figure.name, ylabel="probability")
+        elif all(float(value).is_integer() for value in values):
+            panel.locator_params("x", integer=True)
+    for mark in figure.marks:
+        panel.axvline(mark, color=_RED, linestyle=":")
+    title = textwrap.fill(figure.caption or f"The law of {figure.name}", _TITLE_WIDTH)
+    panel.set(title=title, xlabel=figure.name, ylim=(0, None))
+    panel.set(ylabel="density" if figure.is_density else "probability")
 
 
 def _draw_fits(panel: Any, figure: NestedFits) -> None:

@@ -233,7 +233,7 @@ class Printer:
                 if bracket.fences == "{}" and not self.latex:
                     bracket = t.Bracket("()", bracket.items, bracket.given)
                 return head + self.at(ATOM, bracket), ATOM
-        return self._statement(node), STATEMENT
+        return self._statement(node), OPEN if isinstance(node, t.Integral) else STATEMENT
 
     def term(self, node: t.Node) -> str:
         """A term after the first, with its sign."""
@@ -287,7 +287,7 @@ class Printer:
         match node:
             case t.Relation(signs, (first, *rest)):
                 links = (
-                    f"{self.sign(s)} {self.at(SUM, r)}" for s, r in zip(signs, rest, strict=True)
+                    f"{self.sign(s)} {self._side(r)}" for s, r in zip(signs, rest, strict=True)
                 )
                 return " ".join([self.at(SUM, first), *links])
             case t.Logic("not", (operand,)):
@@ -310,6 +310,11 @@ class Printer:
                 approach = rf"{self.at(ATOM, variable)} \to {self.at(SUM, point)}"
                 return rf"\lim_{{{approach}}} {self.at(PRODUCT, body)}"
         raise AssertionError(f"{type(node).__name__} has no written form")
+
+    def _side(self, node: t.Node) -> str:
+        """The next sign of a chain ends the reach of a sum."""
+        is_sum = isinstance(node, t.Indexed) and node.operator == "sum"
+        return self.at(STATEMENT if is_sum else SUM, node)
 
     def _clause(self, node: t.Node) -> str:
         return self.at(SUM if isinstance(node, t.Logic) else STATEMENT, node)

@@ -33,6 +33,8 @@ class QueryRecord(Signature):
     # Its worked steps, given the `Working` and the resolved query before the arguments.
     explain: Callable[..., Any] | None = None
     figure: Callable[..., Any] | None = None
+    # A figure that is made from the resolved query and the environment.
+    picture: Callable[[Query, Environment], Any] | None = None
     # What a reader needs beside the answer, given the value and the digits before the arguments.
     remarks: Callable[..., Iterable[str]] | None = None
     # What a reader is told wherever it is a part of a query, if books define it in two ways.

@@ -1,15 +1,29 @@
 """Worked steps for expectations, probabilities, variances and quantiles."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
 from verifier.exact.errors import VerifierError
-from verifier.meaning.resolved import Query, Sort, Use, asked, free_in, sort_of, unfolded, variable
-from verifier.meaning.showing import Known
+from verifier.meaning.arguments import conjuncts
+from verifier.meaning.resolved import (
+    Index,
+    Parameter,
+    Query,
+    Sort,
+    Use,
+    asked,
+    free_in,
+    sort_of,
+    unfolded,
+    variable,
+)
+from verifier.meaning.scope import ConditionalLaw
 from verifier.meaning.symbolic import from_library, symbols_in
-from verifier.meaning.values import Lookup, Numeric, Span
+from verifier.meaning.values import Lookup, Numeric, Parametric, Span
 from verifier.notation.printer import write
 from verifier.notation.tree import (
     Logic,
@@ -23,6 +37,7 @@ from verifier.notation.tree import (
     equation,
     map_children,
     minus,
+    rewrite,
     squared,
     summed,
     walk,
@@ -30,6 +45,15 @@ from verifier.notation.tree import (
 )
 from verifier.solving import moments
 from verifier.solving.dependence import UnknownDependence
+from verifier.solving.explain_families import (
+    as_tree,
+    by_formula_of_family,
+    by_mass_function,
+    by_regression,
+    by_standardising,
+)
+from verifier.solving.explain_integrals import mean_sides
+from verifier.solving.explain_shapes import infinite_quantile
 from verifier.solving.observing import Given, Observed, Quantity
 from verifier.solving.steps import ROW_WIDTH
 from verifier.solving.working import MAX_SHOWN_TERMS, NoWorking, Working
@@ -76,7 +100,10 @@ def expectation_chain(work: Working, query: Query) -> Node:
     try:
         observed, law = _outcomes(work, tree, _given(query))
     except (NoWorking, UnknownDependence):
-        return work.chain(query, *_by_moments(work, tree, _given(query)))
+        if not (sides := _by_moments(work, tree, _given(query))):
+            with suppress(VerifierError):
+                sides = mean_sides(work, _at_a_point(work, query), tree)[1]
+        return work.chain(query, *sides)
     space = observed.space
 
     def at(row: Sequence[Any]) -> Node:
@@ -149,20 +176,96 @@ def _given(query: Query) -> tuple[Node, ...]:
     return query.keys + query.events
 
 
+def _at_a_point(work: Working, query: Query) -> Query:
+    """E[Y | X] as E[Y | X = x], which is how its answer reads if X has infinitely many values."""
+    if not query.keys:
+        return query
+    if query.keys[1:] or isinstance(work.value(query), Lookup):
+        raise NoWorking
+    there = equation(query.keys[0], Parameter("x"))
+    return replace(query, keys=(), events=(there, *query.events))
+
+
+def _is_infinite(work: Working, query: Query) -> bool:
+    """Whether a variable that it needs has infinitely many values."""
+    return bool(Given(work.env).observe(*_variables(query)).space.continuous)
+
+
+def _variables(query: Query) -> Nodes:
+    names = free_in(Logic("and", (*query.arguments, *_given(query)))).variables
+    return list(map(variable, sorted(names)))
+
+
+def _at_each_value(work: Working, query: Query) -> bool:
+    """For a query with a variable after its bar, if that has few values."""
+    if not (query.keys and isinstance(table := work.value(query), Lookup)):
+        return False
+    if len(table.pairs) > MAX_SHOWN_TERMS // 2:
+        return False
+    for point, _ in table.pairs:
+        pairs = zip(query.keys, point if query.keys[1:] else (point,), strict=True)
+        there = (equation(key, work.number(value)) for key, value in pairs)
+        work.explain(replace(query, keys=(), events=(*there, *query.events)))
+    return True
+
+
+def _by_integrals(work: Working, query: Query, tree: Node) -> None:
+    sides: Nodes = []
+    laws = Given(work.env).observe(*_variables(query)).space.continuous.values()
+    is_discrete = all(law.is_discrete for law in laws)
+    sentence = f"{'Add the masses' if is_discrete else 'Integrate the density'}, piece by piece:"
+    with suppress(VerifierError):
+        sentence, sides = mean_sides(work, _at_a_point(work, query), work.expanded(tree))
+    work.say(sentence, show=[work.chain(query, *sides)])
+
+
+def _by_conditioning(work: Working, query: Query) -> bool:
+    """E[Y] is the mean of E[Y | X], where Y has one law given X, in which X stands."""
+    name = getattr(own := unfolded(query.arguments[0]), "name", "")
+    law = work.env.scope.laws.get(name)
+    if _given(query) or not isinstance(law, ConditionalLaw) or law.parents[1:] or law.branches[1:]:
+        return False
+    parent = variable(law.parents[0])
+    inner = replace(query, arguments=(own,), keys=(parent,))
+    if not isinstance(formula := work.value(inner), Parametric):
+        return False
+    general = as_tree(work, formula, "x")
+    mean = expected(
+        rewrite(general, lambda node: parent if node == Index("x") else node),
+    )
+    sentence = "Given {}, the mean is {}. Take the mean of that:"
+    work.explain(mean)
+    work.say(sentence, parent, mean.arguments[0], show=[work.chain(query, mean)])
+    return True
+
+
 def expectation(work: Working, query: Query, y: Quantity) -> None:
-    chain = expectation_chain(work, query)
+    if _at_each_value(work, query):
+        return None
     try:
-        is_continuous = bool(y.observed.space.continuous)
+        is_infinite = _is_infinite(work, query)
     except UnknownDependence:
         tree = unfolded(work.expanded(y.tree))
         means = map_children(
             tree, lambda part: expected(part, _given(query)) if free_in(part).variables else part
         )
         return _by_formula(work, query, "A mean is linear, whatever the joint law:", means)
-    if is_continuous or not isinstance(chain, Relation) or len(chain.sides) <= 2:
-        return work.say(
-            "Integrating," if is_continuous else "Summing over the outcomes,", show=[chain]
-        )
+    with suppress(VerifierError):
+        if is_infinite or len(y.observed.space) > MAX_SHOWN_TERMS:
+            return by_formula_of_family(work, query)
+    if is_infinite:
+        with suppress(VerifierError):
+            return by_regression(work, _at_a_point(work, query))
+        with suppress(VerifierError):
+            if _by_conditioning(work, query):
+                return None
+        if sides := _by_moments(work, work.expanded(y.tree), _given(query)):
+            work.explain(sides[0])
+            return work.say("Take the mean term by term:", show=[work.chain(query, *sides)])
+        return _by_integrals(work, query, y.tree)
+    chain = expectation_chain(work, query)
+    if not isinstance(chain, Relation) or len(chain.sides) <= 2:
+        return work.say("Summing over the outcomes,", show=[chain])
     return work.say(
         *_under(work, query.events, "Weight each value by its probability:"), show=[chain]
     )
@@ -170,18 +273,44 @@ def expectation(work: Working, query: Query, y: Quantity) -> None:
 
 def probability(work: Working, query: Query, *_: Quantity) -> None:
     items, given = query.arguments, _given(query)
-    if given:
-        both, condition = asked("P", *items, *given), asked("P", *given)
-        ratio = Quotient(both, condition)
+    event = Logic("and", items)
+    if _at_each_value(work, query):
+        return None
+    if is_infinite := _is_infinite(work, query):
+        with suppress(VerifierError):
+            if all(map(_is_equation, conjuncts(given))) and not query.keys:
+                return by_standardising(work, query, event)
+    if given and not query.keys and work.value(condition := asked("P", *given)) != 0:
+        ratio = Quotient(asked("P", *items, *given), condition)
         chain = work.chain(query, ratio, work.explain(ratio))
-        work.say("Divide by the probability of the condition:", show=[chain])
-        return
-    law = _outcomes(work, Logic("and", items), ())[1]
-    masses = [work.number(mass) for (_, holds), mass in law.pairs if holds]
-    work.say(
-        "Add the probabilities of the outcomes in the event:",
-        show=[work.chain(query, summed(masses))],
-    )
+        return work.say("Divide by the probability of the condition:", show=[chain])
+    with suppress(VerifierError):
+        if not given:
+            return by_mass_function(work, query, event)
+    return (_by_integrals if is_infinite else _by_outcomes)(work, query, event)
+
+
+def _is_equation(event: Node) -> bool:
+    return isinstance(event, Relation) and event.signs == ("=",)
+
+
+def _by_outcomes(work: Working, query: Query, event: Node) -> None:
+    sentence = "Add the probabilities of the outcomes in the event:"
+    if query.keys:
+        sentence = "At each value of the condition, add the probabilities in the event:"
+        return work.say(sentence, show=[work.chain(query)])
+    with suppress(NoWorking):
+        masses = [
+            work.number(mass) for (_, holds), mass in _outcomes(work, event, ())[1].pairs if holds
+        ]
+        return work.say(sentence, show=[work.chain(query, summed(masses))])
+    observed = Given(work.env).observe(event)
+    count, weights = sum(observed.columns[0]), observed.space.weights
+    if len(set(map(repr, weights))) > 1:
+        sentence = f"Add the probabilities of the {count:,} outcomes in the event:"
+        return work.say(sentence, show=[work.chain(query)])
+    sentence = f"Of the {len(weights):,} equally likely outcomes, {count:,} are in the event:"
+    return work.say(sentence, show=[work.chain(query, Quotient(whole(count), whole(len(weights))))])
 
 
 def _by_formula(work: Working, query: Query, sentence: str, formula: Node) -> None:
@@ -192,6 +321,16 @@ def _by_formula(work: Working, query: Query, sentence: str, formula: Node) -> No
 
 def variance(work: Working, query: Query, *_: Quantity) -> None:
     (tree,), given = query.arguments, _given(query)
+    with suppress(VerifierError):
+        if _is_infinite(work, query) or len(Given(work.env).observe(tree).space) > MAX_SHOWN_TERMS:
+            by_formula_of_family(work, query)
+            return
+    if _at_each_value(work, query):
+        return
+    given = _given(query := _at_a_point(work, query))
+    with suppress(VerifierError):
+        by_regression(work, query)
+        return
     formula = minus(expected(squared(tree), given), squared(expected(tree, given)))
     work.explain(expected(tree, given))
     _by_formula(
@@ -221,15 +360,19 @@ def correlation(work: Working, query: Query, *_: Quantity) -> None:
 
 
 def median(work: Working, query: Query, y: Quantity) -> None:
-    explain_quantile(work, y.tree, Known(Fraction(1, 2)), _given(query))
+    quantile(work, query, y, Fraction(1, 2))
 
 
 def quantile(work: Working, query: Query, y: Quantity, level: Numeric) -> None:
-    explain_quantile(work, y.tree, work.number(level), _given(query))
+    if not _at_each_value(work, query):
+        explain_quantile(work, y.tree, work.number(level), _at_a_point(work, query).events)
 
 
 def explain_quantile(work: Working, tree: Node, level: Node, given: Sequence[Node]) -> None:
     answer = work.value(asked("quantile", tree, level, given=given))
+    if Given(work.env, tuple(given)).observe(tree).integrals:
+        infinite_quantile(work, tree, level, given)
+        return
     law, wanted = work.law(tree, given=given), work.value(level)
     if not isinstance(answer, Fraction | Span) or not 0 < wanted < 1:
         raise NoWorking

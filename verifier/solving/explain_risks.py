@@ -1,14 +1,16 @@
 """Worked steps for risk, selection and the oracle bound."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
+from verifier.exact.errors import VerifierError
 from verifier.meaning.comparison import ends_of
-from verifier.meaning.resolved import OfCovariates, Query, Use, unfolded, variable
+from verifier.meaning.resolved import OfCovariates, Parameter, Query, Use, unfolded, variable
 from verifier.meaning.resolver import resolve
 from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import from_library
@@ -109,9 +111,27 @@ def minimizers(work: Working, query: Query, regression: Regression, loss: Chosen
     work.say("The best predictions are {}.", work.shown(query))
 
 
+def _of_infinite_law(work: Working, query: Query, regression: Regression, loss: ChosenLoss) -> None:
+    if loss.function is losses.squared:
+        work.say("Squared risk is least at the mean, where it is the variance.")
+        work.explain(risks.unexplained(regression))
+        return
+    there = [equation(one, Parameter("x")) for one in regression.variables]
+    if not there[1:]:
+        with suppress(VerifierError):
+            _explain_best(work, regression.response.body, loss.function, (*there, *query.events))
+    if there:
+        sentence = "Take the least risk at each value of the covariate, and then its mean:"
+        work.say(sentence, show=[work.chain(query)])
+        return
+    best = work.number(ends_of(work.value(replace(query, target="minimizers")))[0])
+    tree = _risk_tree(work, regression, loss, best)
+    work.say("The risk of predicting {} is", best, show=[expectation_chain(work, tree)])
+
+
 def bayes_risk(work: Working, query: Query, regression: Regression, loss: ChosenLoss) -> None:
     if regression.pairs().space.continuous:
-        work.explain(risks.unexplained(regression))
+        _of_infinite_law(work, query, regression, loss)
         return
     variables = regression.variables
     law = work.law(*variables, given=query.events) if variables else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import prod
 from typing import Any
@@ -31,6 +31,7 @@ from verifier.probability.integrable import Derived, Integrable
 from verifier.probability.integration.closing_forms import plain
 from verifier.probability.integration.iterated import Measure, Pin, Place, iterated
 from verifier.probability.integration.stretches import Coordinate, is_or_must_be, noting
+from verifier.probability.integration.unfolding import Nested, unfolded_total
 from verifier.solving.spaces import Space, Varying
 
 # A function of the values of the formulas at one outcome.
@@ -153,7 +154,26 @@ class Integrals:
         is_plain = not self.events and not row.weight.has(Varying)
         return row.weight if is_plain else self._total(row, None)
 
-    def _total(self, row: _Row, function: OfValues | None) -> Expr:
+    def unconditioned(self, function: OfValues | None) -> Expr:
+        """A mean's numerator, or its denominator."""
+        rows = [row for row in self._rows if len(row.pins) == self.weights[0]]
+        with self.noted():
+            total = sympy.Add(*(self._total(row, function) for row in rows))
+        return express(total / sympy.Add(*(row.weight for row in self._rows)))
+
+    def written_out(self, function: OfValues | None, depth: int) -> list[tuple[Expr, Nested]]:
+        """The terms of a mean's numerator, or of its denominator, each with its row's share."""
+        order, whole = self.weights[0], sympy.Add(*(row.weight for row in self._rows))
+        by = partial(unfolded_total, depth=depth)
+        terms = []
+        with self.noted():
+            for row in (row for row in self._rows if len(row.pins) == order):
+                share, rest = express(row.weight / whole).as_independent(Varying, as_Add=False)
+                found = self._total(replace(row, weight=rest), function, by)
+                terms += [(share, term) for term in found]
+        return terms
+
+    def _total(self, row: _Row, function: OfValues | None, by: Any = iterated) -> Any:
         own = {symbol for symbol, _ in row.measures}
         needs = [c for c in self.space.conditions if c.has(Varying) and c.atoms(Varying) <= own]
 
@@ -173,7 +193,7 @@ class Integrals:
             return weight * function(*(self._value(tree, outcome) for tree in self.trees))
 
         pins = {symbol: partial(_pin_at, pin) for symbol, pin in row.pins.items()}
-        return iterated(row.measures, integrand, pins)
+        return by(row.measures, integrand, pins)
 
     def _value(self, tree: Node, outcome: Mapping[str, Datum]) -> Datum:
         apart = self.env.at(outcome).apart()

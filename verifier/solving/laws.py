@@ -21,7 +21,7 @@ from verifier.meaning.values import NUMBER
 from verifier.meaning.vocabulary import Signature, Slot
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, Power, squared, whole
-from verifier.probability.family_laws import family_law, replacement
+from verifier.probability.family_laws import FamilyLaw, family_law, replacement
 from verifier.probability.integration.stretches import Coordinate
 from verifier.probability.weights import read_weights
 from verifier.solving import vector_laws
@@ -147,26 +147,45 @@ def _named_space(law: NamedLaw, env: Environment) -> Space:
     record = law.family
     assert isinstance(record, LawRecord)
     family = record.family
-    replacing = law.keywords.intersection(" ".join(family.keywords if family else ()).split())
     if record.vector and (law.vector or family is None):
-        if replacing or not law.vector:
+        if _replacing(law) or not law.vector:
             raise VerifierError(
                 "a law of several variables is declared as in (X, Y) ~ Normal([0, 1], "
                 "[[2, 1], [1, 2]]) or (A, B) ~ Multinomial(10, [1/4, 3/4])"
             )
         return record.vector(law.vector, *(evaluate(tree, env) for tree in law.arguments))
-    assert family is not None
     values = [in_sympy(number(tree, env)) for tree in law.arguments]
     is_random = any(value.has(Varying, Coordinate) for value in values)
     if record.listed and not is_random and all(one.is_number for one in values[: record.counts]):
         with suppress(LimitExceeded):  # too many values to list
             built = record.listed(*values)
             return Space({law.name: built.rows.atoms}, built.rows.weights, built.conditions)
-    keywords = {word: values[replacement(family, word)[0]] for word in replacing}
-    named, symbol = family_law(family, values, keywords), Varying(law.name, real=True)
+    named, symbol = _at_values(law, values), Varying(law.name, real=True)
     # What it asks of other variables is checked at each of their values.
     conditions = tuple(one for one in named.conditions if not one.has(Varying))
     return Space({law.name: [symbol]}, (1,), conditions, {symbol: named})
+
+
+def law_of_family(law: NamedLaw, env: Environment) -> FamilyLaw:
+    """By its formulas, even if its values could be listed."""
+    return _at_values(law, [in_sympy(number(tree, env)) for tree in law.arguments])
+
+
+def _family(law: NamedLaw) -> LawFamily | None:
+    return law.family.family if isinstance(law.family, LawRecord) else None
+
+
+def _replacing(law: NamedLaw) -> frozenset[str]:
+    """The keywords, such as `sd`, that stand in for a parameter."""
+    family = _family(law)
+    return law.keywords.intersection(" ".join(family.keywords if family else ()).split())
+
+
+def _at_values(law: NamedLaw, values: Sequence[Any]) -> FamilyLaw:
+    family = _family(law)
+    assert family is not None
+    keywords = {word: values[replacement(family, word)[0]] for word in _replacing(law)}
+    return family_law(family, values, keywords)
 
 
 def _cells(trees: Sequence[Node], env: Environment) -> list[Any]:

@@ -20,12 +20,14 @@ from verifier.solving import (
     explain_moments,
     explain_projections,
     explain_risks,
+    explain_shapes,
     figures,
     moments,
     projections,
     risks,
 )
 from verifier.solving.asking import QueryRecord
+from verifier.solving.law_figures import law_picture
 from verifier.solving.laws import FAMILIES
 from verifier.solving.structure import lists
 
@@ -78,29 +80,33 @@ _LIST: dict[str, Any] = {"sort": Sort.LIST}
 _pointwise = partial(_query, is_pointwise=True)
 _SELECTION = explain_risks.from_selection_law, figures.selection
 _BY_N: dict[str, Any] = {"convention": moments.divides_by_n}
+_DRAWN: dict[str, Any] = {"picture": law_picture}
 _REDUNDANT: dict[str, Any] = {"remarks": projections.name_redundant}
 
 # fmt: off
 QUERIES = (
-    _query("E mean expectation expect", _ONE, moments.expectation, explain_moments.expectation),
-    _query("Var V variance", _ONE, moments.variance, explain_moments.variance, **_BY_N),
+    _query("E mean expectation expect", _ONE, moments.expectation, explain_moments.expectation,
+           **_DRAWN),
+    _query("Var V variance", _ONE, moments.variance, explain_moments.variance, **_BY_N, **_DRAWN),
     _query("SD std stdev standard_deviation", _ONE, moments.standard_deviation,
-           explain_moments.standard_deviation, **_BY_N),
+           explain_moments.standard_deviation, **_BY_N, **_DRAWN),
     _query("Cov covariance", _TWO, moments.covariance, explain_moments.covariance,
            **_BY_N),
     _query("Corr cor correlation", _TWO, moments.correlation, explain_moments.correlation),
     _query("P prob probability", (Slot("event", Role.EVENT),), moments.probability,
-           explain_moments.probability, repeats=True),
-    _query("cdf", (*_ONE, Slot("at")), moments.cdf),
-    _query("pdf density", (*_ONE, Slot("at")), moments.density),
-    _query("normalising_constant normalizing_constant", _ONE, densities.normalising_constant),
-    _query("median med medians", _ONE, moments.median, explain_moments.median),
-    _query("quantile", (*_ONE, Slot("level tau p q")), moments.quantile, explain_moments.quantile),
-    _query("min", _ONE, lambda y: moments.quantile(y, Fraction(0))),
-    _query("max", _ONE, lambda y: moments.quantile(y, Fraction(1))),
-    _query("mode", _ONE, moments.mode),
-    _query("law distribution pmf", _ONE, moments.law, figure=figures.masses, repeats=True,
-           sort=Sort.TABLE),
+           explain_moments.probability, repeats=True, **_DRAWN),
+    _query("cdf", (*_ONE, Slot("at")), moments.cdf, explain_shapes.cdf, **_DRAWN),
+    _query("pdf density", (*_ONE, Slot("at")), moments.density, explain_shapes.density, **_DRAWN),
+    _query("normalising_constant normalizing_constant", _ONE, densities.normalising_constant,
+           explain_shapes.normalising_constant),
+    _query("median med medians", _ONE, moments.median, explain_moments.median, **_DRAWN),
+    _query("quantile", (*_ONE, Slot("level tau p q")), moments.quantile, explain_moments.quantile,
+           **_DRAWN),
+    _query("min", _ONE, lambda y: moments.quantile(y, Fraction(0)), explain_shapes.extreme_value),
+    _query("max", _ONE, lambda y: moments.quantile(y, Fraction(1)), explain_shapes.extreme_value),
+    _query("mode", _ONE, moments.mode, explain_shapes.mode, **_DRAWN),
+    _query("law distribution pmf", _ONE, moments.law, explain_shapes.law, **_DRAWN,
+           repeats=True, sort=Sort.TABLE),
 
     _pointwise("indicator I", (Slot("event", Role.VALUE),), _indicator, repeats=True),
     _pointwise("low", _VALUES, _end(min)),

@@ -95,11 +95,18 @@ def iterated(
     if not pins or symbol not in pins:
         return _over(symbol.name, measure, inner, low, high)
     pin = pins[symbol](known)
-    sides = ((end, side) for end, side in ((low, 1), (high, -1)) if not end.is_infinite)
-    if any(side * sign_of(pin.value - end) < 0 for end, side in sides):
+    if (weight := pinned_weight(measure, pin)) is None:
         return S.Zero
     value = inner(pin.value)
-    return value and value * measure.weight(pin.value) / (sign_of(pin.slope) * pin.slope)
+    return value and value * weight()
+
+
+def pinned_weight(measure: Measure, pin: Pin) -> Callable[[], Expr] | None:
+    """None outside the range. The weight is put off, as it may ask for signs."""
+    sides = (pair for pair in zip(measure.ends(), (1, -1), strict=True) if not pair[0].is_infinite)
+    if any(side * sign_of(pin.value - end) < 0 for end, side in sides):
+        return None
+    return lambda: measure.weight(pin.value) / (sign_of(pin.slope) * pin.slope)
 
 
 def _over(

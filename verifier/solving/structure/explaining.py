@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from verifier.exact.errors import VerifierError
+from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.givens import STATED_QUERIES
 from verifier.meaning.resolved import Query
-from verifier.solving.dependence import UnknownDependence
+from verifier.solving.dependence import UnknownDependence, continuous_law
 from verifier.solving.structure import explain_facts, explain_samples
 from verifier.solving.structure.averaging import directly
 from verifier.solving.structure.determining import Undetermined
@@ -40,6 +41,12 @@ def explain_by_structure(work: Working, query: Query) -> bool:
     if not query.keys and (has_structure(query, scope) or _has_no_joint_law(work, query)):
         explain_facts.from_facts(work, closed_query(query, env))
         return True
+    if query.target in ("E", "Var", "Cov") and not (query.keys or query.events):
+        with suppress(VerifierError):
+            if _are_apart(work, query) and explain_facts.by_linearity(
+                work, closed_query(query, env)
+            ):
+                return True
     if query.keys or (fewer := in_fewer_variables(query, env)) is None:
         return False
     query = closed_query(query, env)
@@ -49,6 +56,12 @@ def explain_by_structure(work: Working, query: Query) -> bool:
                 return True
     explain_samples.by_law(work, query, *fewer)
     return True
+
+
+def _are_apart(work: Working, query: Query) -> bool:
+    """Whether it is about several variables with infinite laws of their own."""
+    scope, names = work.env.scope, random_in(query, work.env.scope)
+    return len(names) > 1 and all(continuous_law(Environment(scope), name) for name in names)
 
 
 def _has_no_joint_law(work: Working, query: Query) -> bool:
