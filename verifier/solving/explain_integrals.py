@@ -33,7 +33,7 @@ _DEEPEST = 3
 _LONGEST_PRIMITIVE = 20
 _SPARE_LETTERS = "xyzuvwstkj"
 
-Terms = list[tuple[Expr, Nested]]
+SharedTerms = list[tuple[Expr, Nested]]
 
 
 @dataclass
@@ -146,7 +146,10 @@ def _sides(
 
 
 def _added(
-    work: Working, terms: Terms, letters: Letters, one: Callable[[Working, Nested, Letters], Node]
+    work: Working,
+    terms: SharedTerms,
+    letters: Letters,
+    one: Callable[[Working, Nested, Letters], Node],
 ) -> Node:
     parts = ((share, one(work, term, letters)) for share, term in terms)
     return t.summed([p if w == 1 else t.Product((letters.shown(work, w), p)) for w, p in parts])
