@@ -16,6 +16,8 @@ SLIPS = [
     (r"$p(x) = \begin{cases} q & q = 1 \\ 1-q & q = 0 \end{cases}$", "cases test q", "q = 1"),
     (r"$f(y) = \begin{cases} 2y & 0 < x < 1 \\ 0 & \text{else} \end{cases}$", "test x", "x <"),
     (r"$P(X = k) = e^{-a} a^x / x!$", "function of k", "x /"),
+    (r"$F(x) = \int_0^x f_X(z) dx$", "has z in its place", "dx"),
+    (r"$f(x) = a e{-a x}$", "lost its caret", "e{"),
     (r"$g(x, y) = x + z^2$", "function of y", "z^"),
     (r"$\int_0^1 \int_0^1 f(x, y)\,dx\,dx = 1$", "over x a second time", "dx = "),
     (r"$z = (\hat p - \hat p)/s$", "taken from itself", r"\hat p)"),

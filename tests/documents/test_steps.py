@@ -94,6 +94,7 @@ p(x, y) = p(x)p(y)
 \max_{h \in H} (f(h) + g(h)) = \max_{h \in H} f(h) + \max_{h \in H} g(h)
 n^2 \text{RSS} + x = n^2 + x
 x^2 \le x + 1000
+\lim_{x \to 0^-} F(x) = F(0)
 """
 
 
@@ -200,3 +201,28 @@ def test_steps_need_no_sympy():
         "2",
         "False",
     ]
+
+
+# None is an identity, and one edit would make it one, but each is sound where it stands.
+SOUND = r"""
+$P(W) = P(W^c) = 1/2$
+$P(B = 1) = P(B = 2) = P(B = 3) = 1/3$
+$P(A) = P(A \cap A) = P(A)P(A)$
+$W = z^T A^T A z = z^T A A z = z^T A z$
+$A$ is a projection, so $W = z^T A^T (A z + A y) = z^T A (z + y)$
+$0 = p_i h_{i+1} - h_i + q_i h_{i-1} = p_i (h_{i+1} - h_i) - q_i (h_i - h_{i-1})$
+$v = (a + b)(x + y)^2 - ab = x^2 + 2xy + y^2 - ab$
+$v = (1 - \rho)\mu + \rho\lambda = (1 - \lambda/\mu)\mu + \rho\lambda$
+$v = r^2 (n - 1) g(n - 1) = r^3 (n - 1)(n - 2) g(n - 2)$
+Losses are $L(t, a) = (t - a)^2$ and $L(t, a) = |t - a|$.
+$D = M - (X \wedge M) = \max(M - X, 0)$
+$P(A \mid B) = P(A \cap B)/P(B) = P(A)/P(B)$
+$v = n_1 a/n + n_2 a/n + n = (a + n) (n_1 + n_2)/n + n_1 + n_2 - n$
+$Z(w) = (a + bX)(w) = a + bX(w)$
+$v = (Ax + b, u) = (Ax, u) + (b, u)$
+"""
+
+
+@pytest.mark.parametrize("text", SOUND.strip().splitlines())
+def test_a_step_that_its_story_explains_raises_no_alarm(text):
+    assert not {claim.verdict for claim in check_text(text, "a.md").claims} & FLAGGED

@@ -80,8 +80,9 @@ def decide_step(
     for answers in islice(pending, most):
         reading = Reading(answers)
         try:
-            sides = source(reading)
-            setting = Setting(sides, premises, reading)
+            with bounded_depth():
+                sides = source(reading)
+                setting = Setting(sides, premises, reading)
         except VerifierError as error:
             obstacle = obstacle or str(error)
         else:

@@ -1,13 +1,14 @@
 """The one edit that mends a failing step: a sign, exponent, number, letter or factor."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from flint import ctx
 
+from verifier.deciding.differences import differing_parts
 from verifier.deciding.equalities import Refutation, Sides, decide_setting
 from verifier.deciding.trials import Comparison, meets
 from verifier.exact.errors import LimitExceeded, VerifierError
@@ -67,12 +68,11 @@ class Repair:
         return f"{new} in place of {old}, on the {('left', 'right')[place.side]}"
 
 
-def smallest_repair(
-    refutation: Refutation, sides_to_edit: Collection[int] = (1, 0)
-) -> Repair | None:
+def smallest_repair(refutation: Refutation, written: Sides) -> Repair | None:
+    """It edits what is `written`, and not what the page's facts have put in."""
     try:
         with ctx.workprec(PRECISION):
-            return next(_Search(refutation).repairs(sides_to_edit), None)
+            return next(_Search(refutation).repairs(written), None)
     except LimitExceeded:
         return None
 
@@ -89,8 +89,13 @@ class _Search:
         self.sizes = [len(list(t.walk(side))) for side in self.sides]
         self.names = list(dict.fromkeys(_letters(self.sides)))
 
-    def repairs(self, sides_to_edit: Collection[int]) -> Iterator[Repair]:
-        places = [place for side in sides_to_edit for place in _places(self.sides, side)]
+    def repairs(self, written: Sides) -> Iterator[Repair]:
+        pairs = (
+            pair for one in zip(written, self.sides, strict=True) for pair in differing_parts(*one)
+        )
+        foreign = {id(node) for _, new in pairs for node in t.walk(new)}
+        places = [place for side in (1, 0) for place in _places(self.sides, side)]
+        places = [place for place in places if id(t.unwrapped(place.node)) not in foreign]
         # A side with an integral is slow to work out again, so it is edited last.
         slow = [any(isinstance(n, t.Integral | t.Limit) for n in t.walk(one)) for one in self.sides]
         kinds: tuple[Callable[[Site], Iterator[Node]], ...] = (
@@ -226,7 +231,7 @@ def _exponents(place: Site) -> Iterator[Node]:
                 yield t.Power(node.base, t.Sum((node.exponent, step)))
     elif isinstance(node, t.Operation) and node.function == "sqrt":
         yield _grouped(node.operands[0])
-    elif isinstance(node, _RAISABLE) and node is not getattr(parent, "base", None):
+    elif isinstance(node, _RAISABLE) and parent and node is not getattr(parent, "base", None):
         yield t.Power(node, _TWO)
         yield t.Operation("sqrt", (node,))
         yield t.Power(node, TRANSPOSES[0])

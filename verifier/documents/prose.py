@@ -39,6 +39,9 @@ _OTHER_ARITHMETIC = re.compile(
     re.IGNORECASE,
 )
 _MATRICES = re.compile(r"\b(?:matri(?:x|ces)|vectors?|tensors?|operators?)\b", re.IGNORECASE)
+_SPECIAL_MATRICES = re.compile(
+    r"symmetric|idempotent|projection|orthogonal|orthonormal|diagonal|unitary|Hermitian|commute"
+)
 _OTHER_ALGEBRA = re.compile(
     r"\b(?:quaternions?|permutations?|monoids?|(?:non-?)?abelian|non-?commut\w+|not commut\w+"
     r"|(?:group|ring) elements?|(?:in|of) (?:an?|any|every) (?:\w+ )?(?:group|ring|algebra))\b",
@@ -138,6 +141,10 @@ class Prose(NamedTuple):
     @property
     def names_matrices(self) -> bool:
         return bool(_MATRICES.search(self._nearby(4)))
+
+    @property
+    def names_special_matrices(self) -> bool:
+        return bool(_SPECIAL_MATRICES.search(self._before(10 * _NEAR)))
 
     @property
     def opens_with_matrices(self) -> bool:

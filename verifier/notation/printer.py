@@ -65,6 +65,8 @@ _SYMBOLS = {
 }
 _DECORATIONS = sorted({*ACCENTS.values(), "mathbf", "underline", *(font[1:] for font in ALPHABETS)})
 _DECORATED = re.compile(rf"\\({'|'.join(reversed(_DECORATIONS))})\{{?(\w+)\}}?")
+# As in n_{i+1} and y_{i\cdot}.
+_MARKED_INDICES = re.compile(r"(?:[A-Za-z0-9]{0,2}(?:[-+,()]|\\cdot|\\bullet))+[A-Za-z0-9]{0,2}")
 _ACCENTED = re.compile("(.+?)([\u0302\u0304]?)([0-9]*)([*']*)")
 _ACCENT_NAMES = {"\u0302": "hat", "\u0304": "bar"}
 _LETTER_COMMANDS = {ord(letter): f"{command} " for letter, command in LATEX_LETTERS.items()}
@@ -95,6 +97,8 @@ def _latex_word(word: str) -> str:
         return _SYMBOLS[word]
     if word[:1] == "∇":
         return rf"\nabla {_latex_word(word[1:])}"
+    if _MARKED_INDICES.fullmatch(word):
+        return re.sub(r"\\(?:cdot|bullet)", r"\g<0> ", word).rstrip()
     return (
         word
         if re.fullmatch(r"[^\W_]+(?:,[^\W_]+|\^\*)*", word)
@@ -275,6 +279,8 @@ class Printer:
                 return rf"\sqrt{{{inside}}}"
             case "root", 2:
                 return rf"\sqrt[{last}]{{{first}}}"
+            case "factorial", 1:
+                return self.at(ATOM, node.operands[0]) + "!"
             case "binom", 2:
                 return rf"\binom{{{first}}}{{{last}}}"
             case "log", 2:

@@ -11,13 +11,14 @@ _OPENING = re.compile(
     r"\n(?:#{1,6}[ \t]|[ \t*_>]*+(?:\\(?:chapter|(?:sub)*section)\b"
     rf"|(?:\\begin\{{|\\|(?::::|```)+ *\{{[.#]?(?:prf:)?)?n?(?i:{_UNITS})(?![a-z])))"
 )
+# A display is set off by empty lines, though its paragraph goes on.
 _PARAGRAPH_END = re.compile(
-    r"\n[ \t]*\n\s*+(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z]|Then\b|Thus|Hence|Therefore)"
-    r"|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
+    r"(?:(?<!\$\$)(?<!\\\])\n[ \t]*\n\s*+|\n[ \t]*\n\s*+(?!Then\b|Thus|Hence|Therefore))"
+    r"(?!\$\$|\\\[|\\begin\{(?:eq|al|ga|mu)|[a-z])|\\item\b|\n\s*(?:[-*]|\(?\w[.)]) "
 )
 # Words after which a letter may have another value than it had.
 _TURN = re.compile(
-    r"\b(?:[Nn]ow|instead|another|second|new|[Ii]f|[Ww]hen|or|[Ff]or|but|[Ww]hile)\b"
+    r"\b(?:[Nn]ow|instead|another|second|new|[Ii]f|[Ww]hen|or(?! [a-z]{3})|[Ff]or|but|[Ww]hile)\b"
 )
 _NEAR = 600
 _FURTHEST = 12_000

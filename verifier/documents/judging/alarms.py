@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from flint import ctx
 
 from verifier.deciding.by_hand import counterexample
+from verifier.deciding.differences import as_definition, differing_parts, is_one_edit
 from verifier.deciding.equalities import Refutation, Sides
-from verifier.deciding.repairs import Repair, smallest_repair
+from verifier.deciding.repairs import Repair, in_latex, smallest_repair
 from verifier.documents.claims import Ruling, Verdict, withheld
 from verifier.documents.doubts import Doubt
-from verifier.documents.judging.customs import custom_for
+from verifier.documents.judging.customs import custom_for, total_in
 from verifier.documents.judging.orders import reversal
 from verifier.documents.judging.page_numbers import rounded_ruling
 from verifier.meaning.environment import Budget
@@ -84,6 +85,13 @@ def alarm_for(
         return None
     if prose.poses_equation and not (prose.generalises or is_long):
         return Ruling("given", "an equation to solve, or a condition")
+    if not failure.uses and len(parts := set(differing_parts(*first.sides))) == 1:
+        # Nobody writes a step to change nothing, so the one change is what it is about.
+        ((old, new),) = parts
+        if is_one_edit(old, new):
+            return None
+        if (pair := as_definition(old, new)) and old is not t.unwrapped(first.sides[0]):
+            return withheld(Doubt.CUSTOM, " = ".join(map(in_latex, pair)))
     first.trials.budget = Budget(limit=_WORK)
     with ctx.workprec(PRECISION):
         if first.holds_somewhere():
@@ -101,7 +109,13 @@ def alarm_for(
             return None
         if words := custom_for(first, prose, Budget(limit=_WORK)):
             return withheld(Doubt.CUSTOM, words)
-        repair = next(filter(None, map(smallest_repair, failure.refutations[:2])), None)
+        repairs = (
+            smallest_repair(one, link.sides if failure.uses else one.sides)
+            for one in failure.refutations[:2]
+        )
+        repair = next(filter(None, repairs), None)
+        if repair and (words := total_in(repair)):
+            return withheld(Doubt.CUSTOM, words)
         verdict = _verdict(link, first, repair, is_in_chain, is_computed)
         if verdict is None:
             return None
@@ -121,19 +135,39 @@ def _verdict(
     assert link.failure is not None
     setting, findings = first.setting, first.setting.findings
     is_open = findings.has_functions or findings.has_open_ranges
-    is_random = bool(setting.random - {name.rstrip("_") for name in setting.laws})
+    is_random = bool(setting.random - _lawful(setting))
+    is_pointwise = not (findings.has_calculus or findings.sweeps)
+    if is_pointwise and _function_values(setting.sides[0]) != _function_values(setting.sides[1]):
+        return None  # the story relates the values of its functions
     if repair is None:
         is_firm = is_in_chain or is_computed or link.prose.generalises or bool(setting.laws)
         is_plain = not (is_open or is_random or setting.shapes.has_arrays or link.has_facts)
+        if setting.census.ranges and _ranges(first.sides[0]) != _ranges(first.sides[1]):
+            return None  # some members of a family may be known
         return "suspect" if is_firm and is_plain else None
     is_letter = isinstance(repair.new, t.Spelled) and isinstance(repair.place.node, t.Spelled)
     is_special = repair.place.is_argument or is_letter or link.prose.names_two_values
     if findings.has_functions and is_special:
         return None  # the function may be even, or periodic, or vanish at a point
+    if setting.census.events and isinstance(repair.place.node, t.Logic | t.Product):
+        return None  # one event may hold another, or be certain
     if is_letter and link.has_facts and not link.failure.uses:
         return None  # the page may make the two letters equal
+    is_open |= setting.shapes.has_arrays and link.prose.names_special_matrices
     is_certain = (is_in_chain or is_computed) and not (is_open or link.failure.uses)
     return "wrong" if is_certain else "suspect"
+
+
+def _lawful(setting: Setting) -> set[str]:
+    return {name.partition("_")[0] for name in setting.laws}
+
+
+def _ranges(side: Node) -> set[Node | None]:
+    return {node.above for node in t.walk(side) if isinstance(node, t.Indexed)}
+
+
+def _function_values(side: Node) -> set[Node]:
+    return {node for node in t.walk(side) if isinstance(node, OpenLetter) and node.arguments}
 
 
 def _of_numbers(link: SymbolicLink, is_head: bool) -> Ruling | None:

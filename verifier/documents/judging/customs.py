@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from verifier.deciding.differences import differing_parts
 from verifier.deciding.equalities import Refutation, Sides, decide_step
+from verifier.deciding.repairs import Repair, in_latex
 from verifier.deciding.substitution import substituted
 from verifier.documents.prose import Prose
 from verifier.meaning.environment import Budget
-from verifier.meaning.generic.census import is_capital, plain_letter
+from verifier.meaning.generic.census import is_capital, plain_letter, spelled_in
 from verifier.meaning.generic.setting import Copies, Suppositions
 from verifier.notation import tree as t
-
-_Q = {"q": t.minus(t.whole(1), t.Name("p"))}
 
 
 def custom_for(refutation: Refutation, prose: Prose, budget: Budget) -> str | None:
@@ -37,13 +37,21 @@ def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides,
     premises, unknowns = setting.premises, setting.unknowns()
     stems = {one.stem for one in unknowns if not one.arguments}
     if {"p", "q"} <= stems:
-        yield "q = 1 - p", (substituted(sides[0], _Q), substituted(sides[1], _Q)), premises
+        yield "q = 1 - p", (_without_q(sides[0]), _without_q(sides[1])), premises
+    names = {one.text: one for side in sides for one in spelled_in(side)}
+    for name in sorted(names):
+        parts = [one for one in names.values() if one.stem == name and one.subscript]
+        if len(parts) > 1:
+            total = {name: t.summed(parts)}
+            words = f"{in_latex(names[name])} = {in_latex(total[name])}"
+            yield words, (substituted(sides[0], total), substituted(sides[1], total)), premises
     if prose.generalises:
         return
     yield from ((words, sides, other) for words, other in _independences(refutation))
     capitals = sorted(stem for stem in stems if is_capital(stem) and plain_letter(stem) != "N")
+    general = "" if prose.names_special_matrices else "ABXZ"
     if square := [
-        one for one in capitals if setting.shapes.has_arrays and plain_letter(one) not in "ABXZ"
+        one for one in capitals if setting.shapes.has_arrays and plain_letter(one) not in general
     ]:
         yield "its matrices are symmetric", sides, replace(premises, symmetric=frozenset(square))
         yield "its vectors and matrices commute", sides, replace(premises, has_matrices=False)
@@ -56,6 +64,32 @@ def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides,
         counts = dict.fromkeys(setting.random, range(-1, 8))
         yield "its variables take whole values", sides, replace(premises, values=counts)
         yield "no single value has a chance above 0", sides, replace(premises, is_continuous=True)
+
+
+def _without_q(tree: t.Node) -> t.Node:
+    match tree:
+        case t.Name("q"):
+            p: t.Node = t.Name("p")
+        case t.Subscript(text, t.Name("q"), index):
+            p = t.Subscript("p" + text[1:], t.Name("p"), index)
+        case t.Call(t.Spelled(stem="q") as name, t.Bracket(_, (t.Sum(),), ()) as bracket):
+            return t.Product((_without_q(name), _without_q(bracket)))
+        case t.Call(name, bracket):
+            return t.Call(name, t.map_children(bracket, _without_q))
+        case _:
+            return tree if isinstance(tree, t.Spelled) else t.map_children(tree, _without_q)
+    return t.Bracket("()", (t.minus(t.whole(1), p),), is_factor=True)
+
+
+def total_in(repair: Repair) -> str | None:
+    """Weights may add up to 1, so it is no slip to lose their sum as a factor."""
+    for old, new in differing_parts(repair.place.node, repair.new):
+        total = t.unwrapped(old)
+        terms = [total.body] if isinstance(total, t.Indexed | t.Integral) else t.children(total)
+        is_total = isinstance(total, t.Sum | t.Indexed | t.Integral)
+        if new == t.whole(1) and is_total and all(isinstance(x, t.Spelled | t.Call) for x in terms):
+            return f"{in_latex(total)} = 1"
+    return None
 
 
 def _independences(refutation: Refutation) -> Iterator[tuple[str, Suppositions]]:

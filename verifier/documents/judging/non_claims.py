@@ -45,6 +45,11 @@ def as_given(
     return Ruling("given", "a condition") if is_supposed and len(chain.signs) <= 2 else None
 
 
+def opens_with_label(tokens: Sequence[Token]) -> bool:
+    """As `(4.3) p = ...` does, where the number of an equation is set inside it."""
+    return shape_of(tokens[:3]) == "(1)" and len(tokens) > 3 and tokens[3].start > tokens[2].end
+
+
 def has_word(tokens: Sequence[Token]) -> bool:
     """The letters of a word such as SSE are no product."""
     return any(word_length(tokens[start : start + 12]) > 2 for start in range(len(tokens)))
@@ -91,6 +96,12 @@ def is_application(tokens: Sequence[Token]) -> bool:
     opening = len(_NAME.match(shape)[0]) if shape[:1] == "n" else 0  # type: ignore[index]
     opening = word_length(tokens) or opening
     return bool(opening and _PLAIN_ARGUMENTS.fullmatch(shape, opening))
+
+
+def is_head(tokens: Sequence[Token]) -> bool:
+    """A function with letters for its arguments, as a definition opens."""
+    is_plain = all(token.kind in ("NAME", "OPEN", "CLOSE", "COMMA") for token in tokens)
+    return is_plain and is_application(tokens) and not is_query(tokens)
 
 
 def is_query(tokens: Sequence[Token]) -> bool:

@@ -80,7 +80,7 @@ class ChainSteps:
         ruling = link.ruling()
         if ruling.holds and first.units and second.units and first.units != second.units:
             return withheld(Doubt.DIFFERENT_UNITS)
-        is_plain = not any(
+        is_plain = not non_claims.opens_with_label(first.tokens) and not any(
             one.doubt or one.units or non_claims.has_word(one.tokens) for one in sides
         )
         if link.failure and is_plain and ruling.verdict == "unchecked":
@@ -108,8 +108,10 @@ class ChainSteps:
             note = "; the sides before and after agree, so the slip is in this one"
             rulings[left - 1] = replace(rulings[left - 1], reason=rulings[left - 1].reason + note)
             return withheld(Doubt.SAME_SLIP)
-        if non_claims.is_name(link.left):
-            return None
+        assert link.failure is not None
+        is_by_equation = bool(link.failure.uses) and not link.failure.refutations[0].setting.laws
+        if non_claims.is_name(link.left) or (is_by_equation and non_claims.is_head(link.left)):
+            return None  # it may be defined anew
         # In `0 = a = b`, or `a = b = 0`, something is set to zero.
         is_in_chain = len(self.signs) > 1 and not any(one.text == "0" for one in self.chain.sides)
         is_head = non_claims.is_application(link.left) or non_claims.is_application(link.right)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from verifier.documents.slips.findings import LoneSlip
+from verifier.documents.slips.letters import letters_in
 from verifier.notation.printer import write
 from verifier.notation.scanner import Token
 from verifier.notation.tree import (
@@ -36,7 +37,9 @@ def in_value(quantity: Node, result: Node) -> LoneSlip | None:
         case Call(Name("P"), Bracket(_, (event,))) if _is_event(event):
             return LoneSlip("a probability lies between 0 and 1", result)
         case Call(Name(name), Bracket(_, (variable,))) if name in _SPREADS and value < 0:
-            if name != "V" or _is_capital(variable):  # V(s) is a value or a potential
+            if name != "V" or (
+                letters_in(variable) & set("wxyz") and _is_capital(variable)
+            ):  # V(s) is a value or a potential
                 return LoneSlip(f"a {_SPREADS[name]} is never negative", result)
         case Power(Spelled(stem="sigma" | "\\hat{sigma}" | "s"), Number(2)) if value < 0:
             return LoneSlip("a variance is never negative", result)

@@ -53,11 +53,15 @@ class Interpreter(BinderReader):
                 return self._name(tree)
             case t.Call() | t.Power() | t.Operation():
                 return product_of(self._factors(tree))
+            case t.Logic(_, operands) if not any(map(is_statement, operands)):
+                raise Undecided(f"{write(tree)} may be a set, or the smaller or larger number")
             case t.Relation() | t.Logic() | t.Bracket("{}", (t.Relation() | t.Logic(), *_), ()):
                 return self.event(tree)
             case t.Bracket("()" | "[]" | "{}", (item,), ()):
                 return self.resolve(item)
             case t.Bracket("()", (_, _, *_) as items, ()):
+                if len(items) == 2:
+                    self.findings.excuse("a pair may be an inner product or an interval")
                 return t.Grid(len(items), self.resolve_all(items))
             case t.Signed("±" | "∓") | t.Bracket() | t.Pair() | t.Label():
                 raise Undecided(f"{write(tree)} is not one number or matrix")
@@ -82,6 +86,9 @@ class Interpreter(BinderReader):
             factor = pending.pop(0)
             if pending and factor in _DIFFERENTIALS:
                 self.findings.excuse(f"{write(factor)} may be a differential")
+            match factor, pending[:1]:
+                case t.Bracket(), [t.Bracket("()", (t.Spelled(),), ())]:
+                    self.findings.excuse("a bracket round one letter may hold an argument")
             if pending and (call := self._power_of_function(factor, pending[0])):
                 factor, pending = call, pending[1:]
             factors += self._factors(factor)

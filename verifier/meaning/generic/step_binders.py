@@ -221,6 +221,8 @@ class BinderReader(EventReader):
             self.findings.sweeps += 1
             match tree.point:
                 case t.Power(point, t.Name("+" | "-" as side)):
+                    if any(isinstance(one, OpenLetter) and one.arguments for one in t.walk(body)):
+                        raise Undecided("a function in a one-sided limit may have a jump there")
                     return Ranging("limit", variable, (self._end(point),), body, side)
             return Ranging("limit", variable, (self._end(tree.point),), body)
 
