@@ -182,7 +182,7 @@ def test_a_typed_claim_is_printed_as_it_was_understood():
         (["--claim", "E[x^2] = E[x]^2"], 2, "a random variable is a capital"),
         (["--claim", "E[Y | X] = E[Y | Z]"], 2, "conditions on one thing"),
         (["--claim", "P(A) = E[A]"], 2, "as an event and as a number"),
-        (["--claim", "E[Y] = p", "--assume", "Y ~ Bernoulli(p)"], 2, "verifier solve"),
+        (["--claim", "E[Y] = p", "--assume", "Y ~ Poisson(p)"], 2, "verifier solve"),
         (["--assume", "t > 0"], 2, "needs a --claim"),
     ],
 )

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from verifier import VerifierError, statement, typed_claim
+from verifier import Undecided, VerifierError, statement, typed_claim
 from verifier.logic import E, Sum, constant, index, random_variable, settle, size, theorem
 
 
@@ -31,7 +31,17 @@ LINES = Path(__file__).with_name("claims.txt").read_text(encoding="utf-8").split
 @pytest.mark.parametrize("line", LINES)
 def test_a_claim_of_a_first_course_is_settled_from_its_statement(line):
     expected, claim, *assumed = line.split(" ; ")
-    assert settle(typed_claim(claim, assumed)).status == expected
+    if expected == "refused":
+        with pytest.raises(Undecided):
+            typed_claim(claim, assumed)
+    else:
+        assert settle(typed_claim(claim, assumed)).status == expected
+
+
+def test_a_refutation_says_that_a_customary_letter_is_free():
+    claim = r"Var(X) = E[(X - \mu)^2]"
+    assert "μ is any number here" in settle(typed_claim(claim)).remark
+    assert settle(typed_claim(claim, r"\mu = 1")).remark == ""
 
 
 def test_a_statement_is_the_term_that_python_would_build():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import chain, product
 from math import prod
 from typing import Any
 
@@ -20,6 +20,7 @@ _ROUNDS = [(1, 2, 1, 10), (2, 2, 2, 60), (2, 4, 2, 100), (3, 5, 3, 300), (2, 13,
 _ROUNDS += [(4, 7, 3, 400), (3, 13, 3, 400), (5, 13, 4, 200)]
 _SHORT_ROUNDS = [(2, 4, 1, 10), (3, 7, 2, 30), (3, 13, 2, 30)]
 _MENDINGS, _WORK_PER_MODEL = 6, 250
+_TABLES, _TABLE_WEIGHTS = 300, (1, 2, 4, 8)
 _SKEWED_WEIGHTS = (1, 1, 2, 3, 9, 99)
 
 Chooser = Callable[[Sequence[Any]], Any]
@@ -38,7 +39,9 @@ class Counterexample:
 
 def find_counterexample(claim: Claim, *, is_brief: bool = False) -> Counterexample | None:
     """The search is seeded, and the brief one is the start of the full one."""
-    models = _models(claim, _ROUNDS[:3] if is_brief else _ROUNDS)
+    models = _models(claim, _ROUNDS[:3])
+    if not is_brief:
+        models = chain(_tables(claim), _models(claim, _ROUNDS))
     return next(filter(None, (refutation(model, claim) for model in models)), None)
 
 
@@ -93,6 +96,21 @@ def _models(claim: Claim, rounds: Sequence[tuple[int, int, int, int]]) -> Iterat
             work += model.work
 
 
+def _tables(claim: Claim) -> Iterator[Instance]:
+    """For a claim about three or four events alone: a probability for each way they can fall."""
+    events = [name for name in claim.names if name.level]
+    if not 3 <= len(events) <= 4 or any(e.args or e.data[0] not in claim.events for e in events):
+        return
+    cells, choose = list(product((0, 1), repeat=len(events))), random.Random(0).choice
+    for _ in range(_TABLES):
+        counts = [choose(_TABLE_WEIGHTS) for _ in cells]
+        outcomes = [SamplePoint(Fraction(0), Fraction(count, sum(counts))) for count in counts]
+        model = Instance(outcomes, choose, means=plain_means, events=claim.events)
+        for event, column in zip(events, zip(*cells, strict=True), strict=True):
+            model.assign(event, list(column))
+        yield model
+
+
 class ModelMaker:
     """Random finite models of the names in a claim."""
 
@@ -105,6 +123,8 @@ class ModelMaker:
         leaves = (t for fact in claim.hypotheses if fact.op == "⊥" for t in subterms(fact))
         sources = (t for t in leaves if t.level and t.op in ("variable", "covariate"))
         self._sources = list(dict.fromkeys(t.data if t.level == GENERAL else () for t in sources))
+        is_conditioned = any(t.op == "E|X" for fact in claim.facts for t in subterms(fact))
+        self._is_covariate_free = is_conditioned and () not in self._sources
 
     def drawn(
         self,
@@ -122,11 +142,13 @@ class ModelMaker:
         axes = min(max(len(self._sources), 2), 3 + (count > 3)) if self._sources else 1
         shape = [count if axes == 1 else min(count, 2 + (axes == 2)) for _ in range(axes)]
         counts = [[choose(weights) for _ in range(length)] for length in shape]
-        xs = sorted(choose(numbers) for _ in counts[0])
         points = list(product(*map(range, shape)))
+        reach = axes if self._is_covariate_free else 1  # the axes on which the covariate depends
+        places = sorted({point[:reach] for point in points})
+        xs = dict(zip(places, sorted(choose(numbers) for _ in places), strict=True))
         outcomes = [
             SamplePoint(
-                xs[point[0]],
+                xs[point[:reach]],
                 prod(
                     (Fraction(row[at], sum(row)) for row, at in zip(counts, point, strict=True)),
                     start=Fraction(1),

@@ -14,15 +14,15 @@ from verifier.logic.kernel.terms import (
     OF_X,
     Term,
     equal,
-    real,
     rebuilt,
     subterms,
 )
-from verifier.logic.language import E, index, size
+from verifier.logic.language import index, size
 from verifier.logic.printing import Naming, has_several_ranges, number, typeset
 from verifier.logic.propositions import Claim, definitions_in, general_form
 from verifier.logic.results import Settlement
 from verifier.logic.search.deduction import Lemma, arbitrary_indices
+from verifier.logic.search.standard import without_towers
 from verifier.markup.pages import TEXT, Markup
 from verifier.notation import tree as t
 
@@ -221,12 +221,12 @@ class Exposition:
     def _algebra(self, step: Lemma) -> str:
         fact = step.fact
         if step.squares:
-            squares = (self._math(_without_towers(root) ** 2 >= 0) for root in step.squares)
+            squares = (self._math(without_towers(root) ** 2 >= 0) for root in step.squares)
             return f"By algebra, since {' and '.join(squares)}."
         expands = fact.op == "=" and not (step.sources or step.cases)
         if not expands or len(monomials(fact.args[0])) > _LONGEST_EXPANSION:
             return "By algebra."
-        common = self._math(_without_towers(normal(fact.args[0])))
+        common = self._math(without_towers(normal(fact.args[0])))
         return f"By the laws of algebra and expectation, both sides expand to {common}."
 
     @property
@@ -247,13 +247,3 @@ class Exposition:
 def _sources(step: Lemma, shown: Container[Lemma]) -> set[Lemma]:
     """The nearest steps behind this one that are shown."""
     return {s for one in step.sources for s in ({one} if one in shown else _sources(one, shown))}
-
-
-def _without_towers(term: Term) -> Term:
-    """E[E[Z | X]], as the normal form has it, back to E[Z]."""
-    term = rebuilt(term, map(_without_towers, term.args))
-    if term.op == "E" and not term.loose:
-        match term.args[0].args:
-            case [Term(op="mul", args=(one, Term(op="E|X", args=(inner,))))] if one == real(1):
-                return E(inner)
-    return term

@@ -134,8 +134,11 @@ class FiniteModel(ABC):
 
     def masses(self, value: Reals) -> list[Fraction]:
         """The probability of each entry of a value that is at least as long as the outcomes."""
-        chances = self.samples.values() if len(value) > len(self.outcomes) else [Fraction(1)]
-        return [chance * outcome.mass for chance in chances for outcome in self.outcomes]
+        if len(value) <= len(self.outcomes):
+            return [outcome.mass for outcome in self.outcomes]
+        return [
+            chance * outcome.mass for chance in self.samples.values() for outcome in self.outcomes
+        ]
 
     def spread(self, value: Reals) -> Reals:
         return value * len(self.outcomes) if len(value) == 1 else value
@@ -189,6 +192,7 @@ class FiniteModel(ABC):
         return sign
 
     def _expectation(self, value: Reals, *, given_x: bool) -> Reals:
+        self.work += len(value)
         groups = [outcome.x if given_x else 0 for outcome in self.outcomes]
         means = self._means(list(islice(cycle(groups), len(value))), value, self.masses(value))
         return [means[group] for group in groups] if given_x else [means[0]]

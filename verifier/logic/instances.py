@@ -19,6 +19,7 @@ from verifier.logic.finite_models import (
     Reals,
     SamplePoint,
     library_means,
+    plain_means,
 )
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, family, subterms
 from verifier.logic.language import COVARIATE, Family, X
@@ -95,14 +96,13 @@ class Instance(FiniteModel):
             return
         name = names[(key := self.choose(keys))[1]]
         is_free = name.level == GENERAL and not self.coordinates(name, key[-1])
+        is_solved = comparison.op == "=" and name.data[0] not in self._events
         twins = [other for other in keys if other[1] == key[1] and other != key]
         if twins and is_free and self.choose((False, True)):  # to give members the same law
             self._meanings[key] = self._meanings[self.choose(twins)]
-        elif (
-            comparison.op == "="
-            and (is_free or not name.level)
-            and name.data[0] not in self._events
-        ):
+        elif is_solved and name.level and not comparison.level and self.choose((False, True)):
+            self._move(comparison, place, self._meanings[key], key)
+        elif is_solved and (is_free or not name.level):
             self._solve(comparison, place, self._meanings[key], key)
         else:
             self._meanings[key] = self._draw(name, key[-1])
@@ -126,6 +126,27 @@ class Instance(FiniteModel):
                 gap(1 + first / (first - second))
             elif (square := 1 + 3 * first / (first - second)) >= 0:  # as for the σ of σ²
                 gap(FUNCTIONS["sqrt"].compute(square))
+
+    def _move(self, equation: Term, place: Indices, values: Reals, key: tuple[Any, ...]) -> None:
+        """Shift a variable to meet a mean, or stretch it about its mean to meet a variance."""
+        centre = plain_means([0] * len(values), values, self.masses(values))[0]
+
+        def gap(shift: Any, stretch: Any) -> Any:
+            self._meanings[key] = [centre + shift + stretch * (one - centre) for one in values]
+            self.forget()
+            (left,), (right,) = (self.value(side, place) for side in equation.args)
+            return left - right
+
+        if len(values) < len(self.outcomes):
+            return
+        shifted, flat, now = gap(1, 1), gap(0, 0), gap(0, 1)
+        if not all(isinstance(one, Fraction) for one in (shifted, flat, now)):
+            return
+        if shifted != now:
+            gap(now / (now - shifted), 1)
+        elif flat != now and (square := flat / (flat - now)) >= 0:
+            stretch = FUNCTIONS["sqrt"].compute(square)
+            gap(0, stretch if isinstance(stretch, Fraction) else 1)
 
     def _by_sample(self, rule: Callable[[tuple[int, ...]], int]) -> Reals:
         return [chosen for chosen in map(rule, self.samples) for _ in self.outcomes]

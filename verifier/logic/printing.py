@@ -89,6 +89,8 @@ class Naming:
             return t.Relation(("∈",), (self.tree(roots[0][0]), values))
         if op in COMPARISONS:
             return t.Relation((_SIGNS.get(op, op),), self._trees(args))
+        if op in ("add", "mul") and self._is_of_events(term) and (event := self._event(term)):
+            return Idiom("indicator", (event,))
         if extreme := _extreme(term):
             return t.Operation(extreme, self._trees(args[0].args[0].args))
         match op:
@@ -187,6 +189,10 @@ class Naming:
             if is_inside
             else Idiom(form, tuple(events))
         )
+
+    def _is_of_events(self, term: Term) -> bool:
+        names = (part.data[0] for part in subterms(term) if part.op == "variable")
+        return bool(self.events) and all(name in self.events for name in names)
 
     def _summand(self, term: Term) -> t.Node:
         """A difference is printed as it was written, though its signs might cancel."""

@@ -10,7 +10,7 @@ from verifier.logic.counterexamples import Counterexample, find_counterexample, 
 from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import denials
-from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall
+from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall, subterms
 from verifier.logic.proof import Proof
 from verifier.logic.propositions import Claim, Example, Printed
 from verifier.logic.search import automatic
@@ -21,6 +21,7 @@ from verifier.logic.search.refutation import Effort
 _UNDEFINED = "the statement may be undefined; assume or prove that"
 _ABSURD = "This is absurd."
 _DOUBTING_WORK, _GLANCE = 12_000, 600
+_CUSTOMS = {"μ": "a mean", "σ": "a standard deviation", "ρ": "a correlation"}
 _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
 
 
@@ -161,7 +162,18 @@ def _shortcuts(proof: Proof, condition: Term) -> Iterator[list[Lemma]]:
 
 def _refute(claim: Claim, *, is_brief: bool = False) -> Settlement | None:
     found = find_counterexample(claim, is_brief=is_brief)
-    return Settlement(claim, "refuted", counterexample=found) if found else None
+    if found is None:
+        return None
+    return Settlement(claim, "refuted", counterexample=found, remark=_unstated(claim))
+
+
+def _unstated(claim: Claim) -> str:
+    """A letter that a reader takes for a moment, but about which nothing is assumed."""
+    assumed = {part for fact in claim.hypotheses for part in subterms(fact)}
+    for name in claim.names if any(name.level for name in claim.names) else ():
+        if not name.level and name not in assumed and (moment := _CUSTOMS.get(name.data[0])):
+            return f"{name.data[0]} is any number here; if it is {moment}, assume so"
+    return ""
 
 
 def _reproduce(example: Example) -> Settlement:

@@ -10,14 +10,26 @@ from verifier.meaning.vocabulary import Vocabulary
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 
-WORDS = ("independent", "iid", "average", "sum")
+WORDS = ("independent", "iid", "disjoint", "exclusive", "partition", "average", "sum")
+MEMBERS = "independent members"
 _BARRED = re.compile(r"\\(?:bar|overline)\{(\w+)\}")
 _USUAL_VARIABLES = "NSTUVWXYZ"
+_NOISES = {"epsilon", "varepsilon"}
 _COUNTERS = frozenset("ijkl")
 
 
+class BeyondSample(Undecided):
+    def __init__(self) -> None:
+        super().__init__(
+            "of iid variables, the kernel knows means and covariances, one observation alone, "
+            "and sums over all; assume only that they are independent, or state less"
+        )
+
+
 def is_capital(text: str) -> bool:
-    return re.sub(r"\\[a-z]+|[{}]", "", text.partition("_")[0])[:1].isupper()
+    """Whether the name is of something random. An estimator is, whatever its letter."""
+    letter = re.sub(r"\\[a-z]+|[{}]", "", text.partition("_")[0])[:1]
+    return letter.isupper() or text.startswith(r"\hat")
 
 
 def unbarred(text: str) -> str | None:
@@ -33,6 +45,7 @@ class Cast:
     vocabulary: Vocabulary
     events: set[str] = field(default_factory=set)
     numeric: set[str] = field(default_factory=set)
+    noises: set[str] = field(default_factory=set)  # ε is random if its mean is asked for
     functions: set[str] = field(default_factory=set)  # of the covariates
     conditions: set[tuple[str, ...]] = field(default_factory=set)  # each set of covariates
     counters: set[str] = field(default_factory=lambda: set(_COUNTERS))
@@ -75,10 +88,17 @@ class Cast:
                 return (
                     t.Bracket("()", (t.Product((self.sample[2], mean)),)) if word == "sum" else mean
                 )
+            case t.Call(t.Name("independent"), t.Bracket(_, (t.Indexed("list") as members,), ())):
+                # The sum only carries the range of the family.
+                self.marked(replace(members, body=t.whole(0)))
+                family = replace(members, operator="sum", body=self._either(members.body))
+                return t.Call(t.Name(MEMBERS), t.Bracket("()", (family,)))
             case t.Call(t.Name("independent"), bracket):
                 return replace(node, bracket=t.map_children(bracket, self._either))
             case t.Call(name, bracket) if query := self.vocabulary.query(name.text):
                 each = self._event if query.name in ("P", "indicator") else self.marked
+                stems = {item.stem for item in bracket.items if isinstance(item, t.Spelled)}
+                self.noises |= stems & _NOISES
                 given = tuple(map(self._either, bracket.given))
                 if keys := [key for key in given if not isinstance(key, t.Logic | t.Relation)]:
                     self._condition_on(keys)
@@ -93,6 +113,8 @@ class Cast:
                 self.functions.add(name)
                 self._condition_on([self.marked(item) for item in items])
                 return node.name
+            case t.Subscript(_, t.Name("I"), t.Name(name) as event) if is_capital(name):
+                return self.marked(t.Call(t.Name("indicator"), t.Bracket("()", (event,))))
             case t.Logic():
                 return self._event(node)
             case t.Indexed(_, t.Relation(_, (t.Name(letter), _) | (_, t.Name(letter), _))):
@@ -124,20 +146,33 @@ class Cast:
         if not isinstance(name, t.Spelled):
             return self.marked(core)
         part = self._part(name)
-        is_usual = name.stem[0] in _USUAL_VARIABLES or not is_capital(name.text)
+        is_usual = name.stem[0] in _USUAL_VARIABLES or not name.stem[0].isupper()
         if part in self.events or not (is_usual or part in self.numeric):
             return self._event(core, is_certain=False)
         return core
 
     def _event(self, node: t.Node, *, is_certain: bool = True) -> t.Node:
         node = t.unwrapped(node)
+        match node:
+            case t.Name("Omega" | "∅" as name):
+                return t.Relation(("<" if name == "Omega" else ">",), (t.whole(0), t.whole(1)))
+            case t.Operation("without", (first, second)) | t.Sum((first, t.Signed("-", second))):
+                node = t.Logic("and", (first, t.Logic("not", (second,))))
+            case t.Product(factors):
+                node = t.Logic("and", factors)
+            case t.Indexed("or" | "and" as connective, below, above, body):
+                marked = t.Call(t.Name("indicator"), t.Bracket("()", (body,)))
+                extreme = t.Indexed("max" if connective == "or" else "min", below, above, marked)
+                return self.marked(t.Relation((">",), (extreme, t.whole(0))))
         if isinstance(node, t.Logic):
             return t.map_children(node, self._event)
         if inside := _complemented(node):
             return t.Logic("not", (self._event(inside, is_certain=is_certain),))
         if isinstance(node, t.Spelled) and is_capital(node.text):
-            if is_certain:
+            if is_certain or self.indices_in(node):
                 self.events.add(self._part(node))
+            if self.indices_in(node):
+                return t.Relation((">",), (node, t.whole(0)))
             return t.Logic("and", (node,))
         return self.marked(node)
 

@@ -29,7 +29,7 @@ from verifier.logic.kernel.terms import (
     subterms,
 )
 from verifier.markup.greek import LETTERS
-from verifier.meaning.casting import Cast, is_capital, unbarred
+from verifier.meaning.casting import BeyondSample, Cast, is_capital, unbarred
 from verifier.meaning.resolved import Binder, Constant, Entry, Index, Parameter, Query, Variable
 from verifier.notation import tree as t
 from verifier.notation.printer import write
@@ -87,12 +87,32 @@ class Formaliser:
             self.event(item) if isinstance(item, t.Logic | t.Relation) else self.term(item)
             for item in map(t.unwrapped, items)
         ]
+        if len(sources) == 1 and _is_observation(sources[0]):
+            raise Undecided("the observations of a sample are independent already")
         if len(sources) == 1 and len(free := sources[0].free) == 1:
             return Term("⊥", family(next(iter(free)), sources[0]))
         if len(sources) < 2 or any(source.free for source in sources):
             raise Undecided("write independent(Y, Z), or independent(Y_i) for a whole family")
         whole = [self._named(name) for name in self.covariates if len(self.covariates) == 1]
         return Term("⊥", *(Term("covariate") if one in whole else one for one in sources))
+
+    def independent_members(self, total: t.Node) -> Term:
+        """That the terms of the sum are independent."""
+        if not (isinstance(total, Binder) and (over := range_of(total))):
+            raise _no_term(total)
+        index = language.index(total.letter, over)
+        inside = replace(self, bound={**self.bound, total.letter: index})
+        return inside.independence([total.body])
+
+    def in_law(self, fact: Term) -> Term:
+        """An observation that meets nothing else random may be taken for the sampled variable."""
+        found = {part for part in subterms(fact) if _is_observation(part)}
+        if not (found and self.sample):
+            return fact
+        is_alone = all(len(group) == 1 for group in meetings(fact) if group & found)
+        if not is_alone or any(part.op in ("E|X", "⊥") for part in subterms(fact)):
+            raise BeyondSample
+        return substituted(fact, dict.fromkeys(map(identity, found), self.term(self.sample[1])))
 
     def _comparisons(self, relation: t.Relation) -> list[Term]:
         """The comparisons that together are the relation, if there are any."""
@@ -178,7 +198,7 @@ class Formaliser:
         if text in self.covariates or text in self.cast.functions:
             level = OF_X
         else:
-            level = GENERAL if is_capital(text) else CONSTANT
+            level = GENERAL if is_capital(text) or text in self.cast.noises else CONSTANT
         return Term("variable", *indices, data=(name, level, level and self.moments[name]))
 
     def _named(self, text: str) -> Term:
@@ -195,7 +215,11 @@ class Formaliser:
             return Term("named", mean, data=(shown_name(stem),))
         root = (averaged or stem).rstrip("0123456789")
         if self.sample and root == self.sample[0]:
-            raise Undecided(f"of a sample, the kernel knows average({root}) and sums over {root}_i")
+            if text == root and write(self.sample[1]) == root:  # as after "X_1, ..., X_n are iid"
+                return self._variable(text)
+            if text in (f"{root}_1", f"{root}1"):
+                return _observation(language.index("first", self.sample[2]))
+            raise BeyondSample
         if root in self.ranges and text != root:
             raise Undecided(f"the kernel has no term for {text} beside {root}_i; use a free index")
         if averaged and is_capital(text):
@@ -242,7 +266,7 @@ class Formaliser:
         if not self.sample or _observation(index) not in subterms(body):
             return _BINDERS[node.operator](index, body)
         if node.operator != "sum" or index in body.free:
-            raise _no_term(node)
+            raise BeyondSample
         return language.size(over) * self._sample_mean(body, _observation(index), node)
 
     def _sample_mean(self, body: Term, observed: Term, node: t.Node) -> Term:
@@ -307,6 +331,10 @@ def range_of(binder: Binder) -> str | None:
 def _observation(index: Term) -> Term:
     """Stands for one observation until the sum over them is taken."""
     return Term("variable", data=(f"#{index.data[1]}", GENERAL, BOUNDED))
+
+
+def _is_observation(term: Term) -> bool:
+    return term.op == "variable" and term.data[0].startswith("#")
 
 
 def _no_term(node: t.Node) -> Undecided:

@@ -34,16 +34,23 @@ def with_facts(scope: Scope, tree: Node) -> Scope | None:
                     return None
                 scope = after
             return scope
-        case Call(t.Name("disjoint" | "exclusive" | "partition" as word), Bracket(_, events, ())):
-            if len(events) < 2:
-                raise VerifierError(f"name two or more events, as in {word}(A, B)")
-            facts = [_chance(Logic("and", pair), 0) for pair in combinations(events, 2)]
-            facts += [_chance(Logic("or", events), 1)] * (word == "partition")
+        case Call() if facts := about_events(tree):
             return with_facts(scope, Logic("and", tuple(facts)))
         case Relation(signs, sides) if set(signs) <= set("=<≤>≥"):
             if signs[0] != "=" or not _is_definition(scope, sides[0], sides[1]):
                 return _with_fact(scope, tree)
     return None
+
+
+def about_events(tree: Node) -> list[Relation]:
+    """What `disjoint(A, B)` or `partition(A, B)` says of probabilities; nothing for other trees."""
+    match tree:
+        case Call(t.Name("disjoint" | "exclusive" | "partition" as word), Bracket(_, events, ())):
+            if len(events) < 2:
+                raise VerifierError(f"name two or more events, as in {word}(A, B)")
+            facts = [_chance(Logic("and", pair), 0) for pair in combinations(events, 2)]
+            return facts + [_chance(Logic("or", events), 1)] * (word == "partition")
+    return []
 
 
 def _is_definition(scope: Scope, head: Node, body: Node) -> bool:

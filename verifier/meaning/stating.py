@@ -3,7 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import ceil
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations
+from math import ceil, inf
+from operator import mul
 
 from verifier.exact.errors import Undecided
 from verifier.logic.kernel.algebra import monomials, normal
@@ -16,20 +20,22 @@ from verifier.logic.kernel.terms import (
     opened,
     subterms,
 )
-from verifier.logic.language import index, size
+from verifier.logic.language import E, index, size
 from verifier.logic.propositions import Claim, for_every_index
-from verifier.meaning.casting import WORDS, Cast
+from verifier.meaning.casting import MEMBERS, WORDS, Cast, is_capital
 from verifier.meaning.context import Dialect
 from verifier.meaning.formalising import FUNCTION_VALUES, Formaliser, range_of, shown_name
 from verifier.meaning.resolved import Binder, Entry, Index, Parameter, Query, free_in
 from verifier.meaning.resolver import resolve
 from verifier.meaning.scope import Definition, Scope, is_letter, names_in
+from verifier.meaning.shorthands import spelled_out
 from verifier.meaning.typed import read
 from verifier.meaning.vocabulary import Vocabulary
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 
 _PLENTY = 1 << 20  # of moments, with which any polynomial has an expectation
+_MOST_EVENTS = 4
 _CONSTANT_LETTERS = "abcdkmnst"
 
 
@@ -40,13 +46,6 @@ def read_all(texts: Sequence[str], vocabulary: Vocabulary) -> list[t.Node]:
     return [read(text, Scope(vocabulary, declarations=known)) for text in texts]
 
 
-def is_statement(tree: t.Node) -> bool:
-    match t.unwrapped(tree):
-        case t.Relation() | t.Logic() | t.Call(t.Name("independent")):
-            return True
-    return False
-
-
 class Statement:
     """Capitals are random variables or events, and small letters are constants."""
 
@@ -54,7 +53,7 @@ class Statement:
         self, claim: t.Node, assumptions: Sequence[t.Node], vocabulary: Vocabulary
     ) -> None:
         self._cast, self._scope = Cast(vocabulary), Scope(vocabulary)
-        listed = (one for tree in assumptions for one in _listed(tree))
+        claim, listed = spelled_out(claim, assumptions)
         assumed = [tree for tree in listed if not self._cast.declares_sample(tree)]
         self._trees = [self._resolved(tree) for tree in self._cast.marked_all([claim, *assumed])]
         self._counted: list[Term] = []
@@ -71,8 +70,8 @@ class Statement:
 
     def _resolved(self, tree: t.Node) -> t.Node:
         match tree:
-            case t.Call(t.Name("independent"), t.Bracket(_, items, ())):
-                return Query("independent", "independent", tuple(map(self._resolved, items)))
+            case t.Call(t.Name(word), t.Bracket(_, items, ())) if word in ("independent", MEMBERS):
+                return Query(word, word, tuple(map(self._resolved, items)))
             case t.Call(t.Name("independent")):
                 raise Undecided("the kernel has no conditional independence")
             case t.Relation(("~",)):
@@ -124,11 +123,13 @@ class Statement:
                 yield from [node] * any(map(self._is_fixed, node.arguments))
 
     def _is_fixed(self, tree: t.Node) -> bool:
-        stems = (node.stem or "" for node in t.walk(tree) if isinstance(node, Entry))
+        stems = [node.stem or "" for node in t.walk(tree) if isinstance(node, Entry)]
         asks = any(isinstance(node, Query) for node in t.walk(tree))
         free = free_in(tree)
-        is_random = free.variables or free.letters & self._cast.functions
-        return not (is_random or asks or any(stem[:1].isupper() for stem in stems))
+        is_random = free.variables or {*stems, *free.letters} & (
+            self._cast.functions | self._cast.noises
+        )
+        return not (is_random or asks or any(map(is_capital, (*stems, *free.letters))))
 
     def claim(self) -> Claim:
         """With the least moments that its expectations need."""
@@ -151,9 +152,8 @@ class Statement:
             for tree, indices in zip(self._trees, self._indices, strict=True)
         )
         stated = [*self._counted, *(fact for facts in assumed for fact in facts), *maker.provisos]
-        for fact in (*conclusions, *stated):
-            if any(part.op == "variable" and part.data[0][0] == "#" for part in subterms(fact)):
-                raise Undecided("of a sample, the kernel knows only sums over all observations")
+        conclusions = [one for fact in conclusions for one in _factorised(fact)]
+        conclusions, stated = ([*map(maker.in_law, facts)] for facts in (conclusions, stated))
         hypotheses = tuple(dict.fromkeys(map(for_every_index, stated)))
         names = tuple(map(shown_name, covariates))
         return Claim(
@@ -161,22 +161,35 @@ class Statement:
             tuple(conclusions),
             hypotheses,
             covariates=names,
-            events=frozenset(maker.events),
+            events=frozenset({*maker.events, *map(shown_name, self._cast.events)}),
         )
 
 
 def _facts(maker: Formaliser, tree: t.Node) -> list[Term]:
     if isinstance(tree, Query) and tree.target == "independent":
         return [maker.independence(tree.arguments)]
+    if isinstance(tree, Query) and tree.target == MEMBERS:
+        return [maker.independent_members(tree.arguments[0])]
     return maker.facts(tree)
 
 
-def _listed(tree: t.Node) -> Sequence[t.Node]:
-    match tree:
-        case t.Bracket("", items, ()) | t.Logic("and", items):
-            if all(map(is_statement, items)):
-                return items
-    return [tree]
+def _factorised(fact: Term) -> list[Term]:
+    """Events are independent if the probability of each intersection is a product."""
+    atoms = (atom for arg in fact.args for _, atoms in monomials(arg) for atom in atoms)
+    if fact.op != "⊥" or any(arg.sort != "r" for arg in fact.args) or fact.args[_MOST_EVENTS:]:
+        return [fact]
+    if not all(atom.op == "indicator" for atom in atoms) or not all(map(_is_event, fact.args)):
+        return [fact]
+    groups = (g for count in range(2, len(fact.args) + 1) for g in combinations(fact.args, count))
+    return [equal(E(reduce(mul, group)), reduce(mul, map(E, group))) for group in groups]
+
+
+def _is_event(term: Term) -> bool:
+    """A polynomial in indicators is one if it is its own square, where each indicator is."""
+    square: dict[frozenset[Term], Fraction] = defaultdict(Fraction)
+    for number, atoms in monomials(term**2 - term):
+        square[frozenset(atoms)] += number
+    return not any(square.values())
 
 
 def _subscripts(node: t.Node) -> list[str]:
@@ -215,6 +228,11 @@ def _needed_moments(facts: Sequence[Term]) -> dict[str, int]:
     for mean in (part for part in parts if part.op in ("E", "E|X")):
         for name in _growing(mean.args[0]):
             needed[name] = max(needed[name], ceil(mean.args[0].growth * _PLENTY), least)
+    # What an equation such as Y = a + b X + Z ties to Y needs the moments of Y.
+    for fact in (fact for fact in facts if fact.op == "=" and 0 < fact.growth < inf):
+        order = max(needed.get(name, 0) for name in _growing(fact))
+        for name in set(_growing(fact)) - {*needed, FUNCTION_VALUES} if order else ():
+            needed[name] = order * ceil(fact.growth * _PLENTY)
     return needed
 
 

@@ -18,7 +18,7 @@ from verifier.logic.kernel.terms import (
 from verifier.logic.search import standard
 from verifier.logic.search.bundles import Suggester
 from verifier.logic.search.deduction import Lemma, deduce
-from verifier.logic.search.elementary_laws import exponentials, logarithms
+from verifier.logic.search.elementary_laws import exponentials, logarithms, roots
 from verifier.logic.search.mean_bounds import MeanBounds
 from verifier.logic.search.refutation import Effort
 from verifier.logic.search.rewriting import rewrites
@@ -49,7 +49,7 @@ def prove(
     totals = [total for step in known for total in standard.totals(step, parts)]
     count, known = len(known), _with_definitions(parts, known, totals, budget)
     totals += [total for step in known[count:] for total in standard.totals(step, parts)]
-    equations = rewrites([goal, *given], known, budget)
+    equations = [*rewrites([goal, *given], known, budget), *roots(parts, known, budget)]
     is_new = len(known) > count or equations
     if is_new and (step := standard.close(goal, [*known, *equations], reason, budget)):
         return step
@@ -64,6 +64,7 @@ def prove(
     if step := (
         through(TailBounds)
         or _under_expectation(goal, known, budget.part(_FIRST_TRY // 4), standard.close)
+        or _without_denominator(goal, known, budget.part(_FIRST_TRY // 2))
         or through(MeanBounds)
     ):
         return step
@@ -101,6 +102,16 @@ def _under_expectation(
     for inner, given_x in _insides(goal):
         if step := by(inner, known, POINTWISE, budget):
             return deduce(goal, [standard.averaged(step, given_x=given_x)], AVERAGED)
+    return None
+
+
+def _without_denominator(goal: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
+    """As for a mean given an event: multiply out, and compare under the expectation."""
+    for reduced, reason, steps in standard.reductions(goal, known, budget):
+        if step := _under_expectation(
+            standard.without_towers(reduced), known, budget, standard.close
+        ):
+            return deduce(goal, [step, *steps], reason, budget=budget)
     return None
 
 

@@ -1,4 +1,4 @@
-"""Laws of exp, log and 1/u, proved once for any u and v, and applied to the parts of a claim."""
+"""Laws of exp, log, √u and 1/u, proved once for any u and v and applied to the parts of a claim."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -7,8 +7,9 @@ from functools import cache
 from itertools import combinations_with_replacement, islice, permutations
 
 from verifier.logic.kernel import rules
+from verifier.logic.kernel.algebra import from_polynomial, normal, polynomials
 from verifier.logic.kernel.rules import Theorem
-from verifier.logic.kernel.terms import ONE, ZERO, Term, equal
+from verifier.logic.kernel.terms import ONE, ZERO, Term, equal, subterms
 from verifier.logic.language import exp, log, random_variable
 from verifier.logic.search.applying import NotFound, applied, needed
 from verifier.logic.search.deduction import Lemma, deduce
@@ -16,6 +17,7 @@ from verifier.logic.search.refutation import Effort
 
 u, v = random_variable("u", moments=0), random_variable("v", moments=0)
 _CONCAVE = "The logarithm lies below its tangent."
+_OUT_OF_ROOT = "Take a square out of the root."
 _MOST_PAIRS, _SIDE_WORK = 10, 300
 
 
@@ -130,6 +132,27 @@ def exponentials(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) 
             if step := deduce(comparison, known, None, budget=budget.part(_SIDE_WORK)):
                 yield Lemma(rules.exp_increases(step.theorem), (step,), "exp is increasing.")
                 break
+
+
+@cache
+def _same_squares() -> Theorem:
+    return needed(equal(u, v), _given(u >= 0, v >= 0, equal(u**2, v**2))).theorem
+
+
+def roots(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
+    """√(c²v) = c √v, for a c that is not negative."""
+    pairs = permutations([part for part in parts if part.op == "sqrt"], 2)
+    for first, second in islice(pairs, _MOST_PAIRS):
+        atoms, (above, below) = polynomials([normal(root.args[0]) for root in (first, second)])
+        ratio, rest = above.div(below) if below else (above, above)
+        if rest or len(ratio) != 1 or ratio.LC != 1 or any(power % 2 for power in ratio.LM):
+            continue
+        factor = from_polynomial(atoms, ratio.ring({tuple(power // 2 for power in ratio.LM): 1}))
+        laws = [step for step in known if {first, second} & set(subterms(step.fact))]
+        signs = [step for step in known if step.reason is None]
+        for scale in (factor, -factor):
+            values = {u: first, v: scale * second}
+            yield from _at(_same_squares(), values, _OUT_OF_ROOT, [*laws, *signs], budget)
 
 
 def logarithms(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:

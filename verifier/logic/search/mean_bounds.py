@@ -1,10 +1,13 @@
 """Inequalities between means: Jensen's, Cauchy and Schwarz's, and those of events and medians."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial, reduce
 from itertools import combinations, islice, product
+from math import prod
 from operator import mul
 
 from verifier.logic.kernel import rules
@@ -15,8 +18,10 @@ from verifier.logic.kernel.terms import (
     Term,
     equal,
     opened,
+    real,
+    subterms,
 )
-from verifier.logic.language import E, indicator
+from verifier.logic.language import E, either, indicator, log, size
 from verifier.logic.search import elementary_laws, standard
 from verifier.logic.search.applying import NotFound, applied, needed
 from verifier.logic.search.bundles import Attempt, Bundle, Suggester, unmarked
@@ -27,7 +32,14 @@ _MOST_EVENTS, _MOST_PAIRS = 4, 6
 
 class MeanBounds(Suggester):
     def attempts(self) -> Iterator[Attempt]:
-        for find in (self._cells, self._jensen, self._kinks, self._cauchy_schwarz):
+        for find in (
+            self._extremes,
+            self._cells,
+            self._jensen,
+            self._gibbs,
+            self._kinks,
+            self._cauchy_schwarz,
+        ):
             yield from find()
 
     def _cells(self) -> Iterator[Attempt]:
@@ -41,6 +53,66 @@ class MeanBounds(Suggester):
 
         if 1 < len(events) <= _MOST_EVENTS and any(mean.op == "E" for mean in self._means):
             yield chances
+
+    def _extremes(self) -> Iterator[Attempt]:
+        """An event about a maximum or a minimum is the intersection or the union of two others."""
+        events = [part for part in self.parts if part.op == "indicator" and part.level]
+        kinked = [one for one in events if any(part.op == "abs" for part in subterms(one))]
+
+        def same(event: Term, compound: Term) -> Bundle:
+            step = self._pointwise(equal(event, compound), "The two events are the same.")
+            return Bundle([standard.take_expectations(step)])
+
+        pairs = combinations([one for one in events if one not in kinked], 2)
+        for event, (first, second) in islice(product(kinked, pairs), _MOST_PAIRS):
+            for joined in (mul, either):
+                yield partial(same, event, joined(first, second))
+                yield partial(same, event, joined(1 - first, 1 - second))
+
+    def _gibbs(self) -> Iterator[Attempt]:
+        """In a sum of weighted logarithms, each lies below a tangent."""
+
+        def by_tangents(index: Term, weight: Term, ratio: Term, point: Term) -> Bundle:
+            known = list(self.known)
+            for part in dict.fromkeys(standard.parts_of(weight * ratio * point / ratio / point)):
+                known += standard.definitions(part, known, self.budget) * (part.op == "reciprocal")
+            steps = []
+            for low, high in ((ratio, point), (point, ratio)):
+                for step in elementary_laws.tangent(log(low), high, known, self.budget):
+                    bound = weight * step.fact.args[0] <= weight * step.fact.args[1]
+                    weighted = replace(self, known=known)._pointwise(bound, None, step)
+                    simple = replace(self, known=known)._cancelled(weighted)
+                    steps.append(standard.add_up(index, simple))
+            laws = elementary_laws.logarithms([log(point)], known, self.budget)
+            equations = [step for step in (*laws, *known[len(self.known) :]) if step.fact.op == "="]
+            return Bundle([*steps, *equations])
+
+        for total in (part for part in self.parts if part.op == "sum"):
+            index, member = opened(total.args[0])
+            match monomials(member):
+                case [(_, atoms)] if len(logs := [a for a in atoms if a.op == "log"]) == 1:
+                    ratio = next(part for part in subterms(member) if part.op == "log").args[0]
+                    weight = Term("mul", *(atom for atom in atoms if atom not in logs))
+                    n = size(index.range)
+                    for point in (ONE, n, 1 / n) if log(n) in self.parts else (ONE,):
+                        yield partial(by_tangents, index, weight, ratio, point)
+
+    def _cancelled(self, step: Lemma) -> Lemma:
+        """The step with its quotients in lowest terms, as far as one-term divisors go."""
+        products = []
+        for number, atoms in monomials(normal(step.fact).args[0]):
+            powers: Counter[Term] = Counter()
+            for atom in atoms:
+                number *= _add_powers(atom, 1, powers)
+            factors = (
+                a**n if n > 0 else Term("reciprocal", a) ** -n for a, n in powers.items() if n
+            )
+            products.append(Term("mul", real(number), *factors))
+        fact = normal(Term("add", *products) >= 0)
+        found = standard.close(fact, [step, *self.known], "Multiply by the weight.", self.budget)
+        if found is None:
+            raise NotFound(fact)
+        return found
 
     def _jensen(self) -> Iterator[Attempt]:
         name = "Jensen's inequality"
@@ -176,6 +248,15 @@ def _discriminant() -> rules.Theorem:
     a, b, c = _A_B_C
     forms = a, c, a + 2 * b + c, a - 2 * b + c, c * (a * c - b**2), a * (a * c - b**2)
     return needed(b**2 <= a * c, [Lemma(rules.assume(form >= 0)) for form in forms]).theorem
+
+
+def _add_powers(atom: Term, power: int, powers: Counter[Term]) -> Fraction:
+    """Counts the atom's factors, a divisor's negatively, and gives the number that is left."""
+    if atom.op != "reciprocal" or len(inner := monomials(atom.args[0])) != 1:
+        powers[atom] += power
+        return Fraction(1)
+    ((number, atoms),) = inner
+    return prod((_add_powers(one, -power, powers) for one in atoms), start=number**-power)
 
 
 def _inside(total: Term) -> tuple[Term | None, Term]:

@@ -29,7 +29,7 @@ POINTWISE, AVERAGED, ADDED = "This holds at every outcome.", "Take expectations.
 _MOST_PAIRS, _SIDE_WORK, _ONE_TRY = 10, 800, 4000
 _ROOTS = "Take square roots."
 _LAWS = {
-    "reciprocal": "The denominator is not zero.",
+    "reciprocal": "By the definition of the quotient.",
     "sqrt": "By the definition of the square root.",
     "log": "By the definition of the logarithm.",
     "exp": "The exponential is positive, and lies above its tangent at 0.",
@@ -42,6 +42,16 @@ def parts_of(term: Term) -> Iterator[Term]:
         yield from parts_of(arg)
     if not term.loose:
         yield term
+
+
+def without_towers(term: Term) -> Term:
+    """E[E[Z | X]], as the normal form has it, back to E[Z]."""
+    term = rebuilt(term, map(without_towers, term.args))
+    if term.op == "E" and not term.loose:
+        match term.args[0].args:
+            case [Term(op="mul", args=(one, Term(op="E|X", args=(inner,))))] if one == real(1):
+                return E(inner)
+    return term
 
 
 def averaged(step: Lemma, *, given_x: bool = False) -> Lemma:
@@ -206,7 +216,7 @@ def close(
     """By algebra, if need be after multiplying out a denominator or squaring both sides."""
     if step := deduce(goal, known, reason, cases=cases, budget=budget.part(_ONE_TRY)):
         return step
-    for reduced, because, steps in _reductions(goal, known, budget):
+    for reduced, because, steps in reductions(goal, known, budget):
         others = [one for step in known for one in _without(steps, step, budget)]
         if inner := close(reduced, others, "", budget, cases):
             return deduce(goal, [inner, *steps], because, cases=_sides(goal, because))
@@ -242,7 +252,7 @@ def _without(laws: Sequence[Lemma], step: Lemma, budget: Effort) -> Iterator[Lem
         yield deduce(fact, [step, *laws], None, budget=budget.part(_SIDE_WORK)) or step
 
 
-def _reductions(
+def reductions(
     goal: Term, known: Sequence[Lemma], budget: Effort
 ) -> Iterator[tuple[Term, str, list[Lemma]]]:
     """Simpler goals, each with the steps by which it gives this one."""
@@ -280,6 +290,11 @@ def _side(fact: Term, known: Sequence[Lemma], budget: Effort) -> Lemma | None:
     for premises in (near, known) if len(near) < len(known) else (known,):
         if step := deduce(fact, premises, None, budget=budget.part(_SIDE_WORK)):
             return step
+    product, least = fact.args
+    if fact.op == ">" and product.op == "mul" and least == ZERO:
+        factors = [_side(factor > 0, known, budget) for factor in product.args]
+        if all(factors):
+            return deduce(fact, [*filter(None, factors)], None, budget=budget.part(_SIDE_WORK))
     return None
 
 

@@ -25,7 +25,13 @@ class TailBounds(Suggester):
     def attempts(self) -> Iterator[Attempt]:
         # Among probabilities alone there is no moment by which to bound one.
         if any(map(_is_moment, self._means)) or any(part.op == "exp" for part in self.parts):
-            for find in (self._hoeffding, self._chernoff, self._markov, self._cantelli):
+            for find in (
+                self._hoeffding,
+                self._chernoff,
+                self._interval,
+                self._markov,
+                self._cantelli,
+            ):
                 yield from find()
 
     @cached_property
@@ -67,6 +73,22 @@ class TailBounds(Suggester):
                     yield partial(bound, event, abs(u), t, 1)
                 if u.growth <= 0.5 and monomials(E(u)):
                     yield partial(bound, event, u - E(u), t - E(u), 2)
+
+    def _interval(self) -> Iterator[Attempt]:
+        """Chebyshev's inequality about the midpoint, for an event such as a < Y < b."""
+
+        def bound(inside: Term, u: Term, a: Term, b: Term) -> Bundle:
+            fact = 4 * (u - a) * (b - u) <= (b - a) ** 2 * inside
+            return self._averaged("Chebyshev's inequality", fact, standard.square(2 * u - a - b))
+
+        for event in (mean.args[0] for mean in self._means if mean.op == "E"):
+            match [
+                part.args[0].args for part in standard.parts_of(event) if part.op == "indicator"
+            ]:
+                case [first, second, *rest] if {*rest} <= {first, second}:
+                    (u, a), (v, b) = (sorted(x, key=lambda s: -s.level) for x in (first, second))
+                    if u == v and u.growth <= 0.5 and not (a.level or b.level):
+                        yield partial(bound, event if event.op == "mul" else 1 - event, u, a, b)
 
     def _has_power(self, power: int) -> bool:
         return any(part.op == "power" and part.data[0] == power for part in self.parts)
