@@ -37,7 +37,10 @@ def closed_integral(
     2/r**3
     """
     formula, low, high = (sympy.sympify(one, strict=True) for one in (formula, low, high))
-    known = Premises(conditions, require)
+    return integral_under(formula, symbol, low, high, Premises(conditions, require))
+
+
+def integral_under(formula: Expr, symbol: Symbol, low: Expr, high: Expr, known: Premises) -> Expr:
     if low == high:
         return S.Zero
     if formula.has(*_HYPERBOLIC):
@@ -52,6 +55,7 @@ def closed_integral(
         try:
             total += _smooth(piece, symbol, Between(start, end, known), 0)
         except NoRule:
+            known.routes = {"an antiderivative that is confirmed by differentiating it": None}
             total += proposed_integral(piece, symbol, start, end, known)
     return merged(sign * total)
 
@@ -215,7 +219,7 @@ def _moved(formula: Expr, x: Symbol, to: Expr, span: Between) -> Expr:
             inner, rest = parts(arguments[0])
             if rest.is_number and not node.exp.is_Integer and span.known.sign(rest) == -1:
                 raise Undefined("the integrand has no real value on a part of the range")
-            return inner**node.exp * span.power(rest, node.exp)
+            return inner**node.exp * span.known.power(rest, node.exp)
         return node.func(*arguments)
 
     positives = {symbol for symbol in to.free_symbols if symbol.is_Dummy and symbol.is_positive}
@@ -272,7 +276,7 @@ def _gamma_or_beta(
         raise _no_rule()
     rising = known.positive(degree)
     far = {S.Zero: S.Zero, oo: oo} if rising else {S.Zero: oo, oo: S.Zero}
-    raised = span.mapped(lambda end: far[end] if end in far else span.power(end, degree))
+    raised = span.mapped(lambda end: far[end] if end in far else span.known.power(end, degree))
     shape = shape / degree
     if not powers:
         return raised.gamma(shape, -scale) / degree
@@ -288,13 +292,14 @@ def _gamma_or_beta(
         value = scaled.beta(shape, count + 1)
     else:
         raise _no_rule()
-    return span.power(start, count) * span.power(unit, shape) * value / degree
+    return span.known.power(start, count) * span.known.power(unit, shape) * value / degree
 
 
 def _by_logarithm(formula: Expr, x: Symbol, span: Between, depth: int) -> Expr:
     if not formula.has(sympy.log(x)):
         raise _no_rule()
     u = sympy.Dummy("u", real=True)
+    span.known.note("substitution of the logarithm")
     logarithms = span.mapped(lambda end: -oo if end == 0 else sympy.log(end))
     return _smooth((formula * x).xreplace({x: sympy.exp(u)}), u, logarithms, depth + 1)
 
@@ -312,6 +317,7 @@ def _by_exponential(formula: Expr, _: _Kernel, x: Symbol, span: Between, depth: 
     if not sign:
         raise _no_rule()
     ends = span.mapped(lambda end: sympy.exp(sign * end if end.is_infinite else rate * end))
+    span.known.note("substitution of the exponential")
     changed = formula.xreplace(powers).xreplace({x: sympy.log(u) / rate})
     return _smooth(changed / (rate * u), u, ends, depth + 2)
 
@@ -329,6 +335,7 @@ def _by_parts(formula: Expr, kernel: _Kernel, x: Symbol, span: Between, depth: i
     ends = span.change(lambda end: (raised * function).xreplace({x: end}))
     if ends.has(sympy.nan, sympy.zoo, oo, -oo, sympy.I):
         raise _no_rule()
+    span.known.note("integration by parts")
     try:
         return ends - _smooth(raised * function.diff(x), x, span, depth + 1)
     except Divergent:

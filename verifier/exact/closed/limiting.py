@@ -37,6 +37,10 @@ def closed_limit(
     exp(-2)
     """
     known, point = Premises(conditions, require), sympy.sympify(point, strict=True)
+    return limit_under(formula, symbol, point, side, known)
+
+
+def limit_under(formula: Expr, symbol: Symbol, point: Expr, side: int, known: Premises) -> Expr:
     sides = [-int(sympy.sign(point))] if point.is_infinite else [side] if side else [-1, 1]
     first, *rest = (one_sided_limit(formula, symbol, point, one, known) for one in sides)
     for second in rest:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import sympy
 
-from verifier.exact.assumed import is_implied, sign_under
+from verifier.exact.assumed import are_contradictory, is_implied, sign_under
 from verifier.exact.cases import nonzero
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.scalar import read_value, sign_of
@@ -24,6 +24,31 @@ class Premises:
     def __init__(self, conditions: Iterable[sympy.Basic] = (), require: Require | None = None):
         self.conditions = tuple(conditions)
         self._require = require
+        # The rules that were used, in the words of a textbook.
+        self.routes: dict[str, None] = {}
+
+    def note(self, route: str) -> None:
+        self.routes[route] = None
+
+    def given(self, conditions: Iterable[sympy.Basic]) -> "Premises":
+        """With more that is known, and nothing that may be required."""
+        return Premises((*self.conditions, *(c for c in conditions if c.free_symbols)))
+
+    def about(
+        self, conditions: Iterable[sympy.Basic], letters: Iterable[sympy.Symbol]
+    ) -> "Premises":
+        """With conditions on some letters, of which nothing more may be required."""
+        letters = tuple(letters)
+
+        def require(condition: sympy.Basic) -> None:
+            if condition.has(*letters) or not self.meet(condition):
+                raise Undecided(f"{condition} may not hold on the whole range")
+
+        return Premises(self.given(conditions).conditions, require)
+
+    def exclude(self, conditions: Iterable[sympy.Basic]) -> bool:
+        """Whether the conditions are seen never to hold."""
+        return are_contradictory(self.given(conditions).conditions)
 
     def sign(self, formula: sympy.Expr) -> int | None:
         """None if the parameters leave it open."""
@@ -76,6 +101,37 @@ class Premises:
             if not is_implied(self.conditions, condition) and not self.sign(condition.lhs):
                 self._assume(condition, condition.lhs)
         return True
+
+    def truth(self, condition: sympy.Basic) -> bool | None:
+        """None if the parameters leave it open."""
+        if isinstance(condition, sympy.And | sympy.Or):
+            deciding, truths = isinstance(condition, sympy.Or), set(map(self.truth, condition.args))
+            return deciding if deciding in truths else None if None in truths else not deciding
+        if not isinstance(condition, sympy.Rel):
+            return bool(condition)
+        if (sign := self.sign(condition.lhs - condition.rhs)) is not None:
+            return bool(condition.func(sign, 0))
+        return is_implied(self.conditions, condition) or None
+
+    def meet(self, condition: sympy.Basic) -> bool:
+        """Whether it holds. If that is open, it is required."""
+        if (truth := self.truth(condition)) is not None:
+            return truth
+        is_relation = isinstance(condition, sympy.Rel)
+        return self._assume(condition, condition.lhs - condition.rhs if is_relation else condition)
+
+    def power(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+        """Of a positive base, factor by factor where their signs are known."""
+        if base.is_Rational or base.is_infinite or exponent.is_Integer:
+            return base**exponent
+        parts = [one.as_base_exp() for one in sympy.Mul.make_args(base)]
+        if all(self.sign(part) == 1 for part, _ in parts):
+            return sympy.Mul(*(part ** (count * exponent) for part, count in parts))
+        return base**exponent
+
+    def without_bars(self, formula: sympy.Expr) -> sympy.Expr:
+        signs = ((bars, self.sign(bars.args[0])) for bars in formula.atoms(sympy.Abs))
+        return formula.xreplace({bars: sign * bars.args[0] for bars, sign in signs if sign})
 
     def _assume(self, condition: sympy.Basic, formula: sympy.Expr) -> bool:
         if condition in (sympy.true, sympy.false):

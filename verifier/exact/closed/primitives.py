@@ -35,6 +35,8 @@ class Between(NamedTuple):
             if any(self.known.sign(factor) != 0 for factor in factors):
                 raise diverges()
             return S.Zero
+        if any(factors):
+            self.known.note("the power rule")
         raised = [S.Zero, *(factor / (degree + 1) for degree, factor in enumerate(factors))]
         return self.change(lambda end: polynomial_at(raised, end))
 
@@ -51,6 +53,9 @@ class Between(NamedTuple):
             return self.polynomial(
                 [c * sympy.cos(angle[0]) + s * sympy.sin(angle[0]) for c, s in pairs]
             )
+        is_plain = not cosine[1:] and 0 in (rate, speed)
+        standard = "the integral of an exponential" if speed == 0 else "the integral of a sine"
+        self.known.note(standard if is_plain else "integration by parts")
         first, second = [S.Zero], [S.Zero]
         for degree in reversed(range(len(cosine))):
             c = cosine[degree] - (degree + 1) * first[0]
@@ -82,6 +87,7 @@ class Between(NamedTuple):
             if degree > 1:
                 rest[degree - 2] -= (degree - 1) * outside[degree - 1]
         root = self.root(rate)
+        self.known.note("the Gaussian integral" if rest[0] != 0 else "substitution of the exponent")
 
         def primitive(end: Expr) -> Expr:
             area = rest[0] * sympy.sqrt(sympy.pi) / (2 * root)
@@ -93,19 +99,11 @@ class Between(NamedTuple):
         return self.change(primitive)
 
     def root(self, formula: Expr) -> Expr:
-        return self.power(formula, S.Half)
-
-    def power(self, base: Expr, exponent: Expr) -> Expr:
-        """Of a positive base, factor by factor where their signs are known."""
-        if base.is_Rational or base.is_infinite or exponent.is_Integer:
-            return base**exponent
-        parts = [one.as_base_exp() for one in sympy.Mul.make_args(base)]
-        if all(self.known.sign(part) == 1 for part, _ in parts):
-            return sympy.Mul(*(part ** (count * exponent) for part, count in parts))
-        return base**exponent
+        return self.known.power(formula, S.Half)
 
     def logarithmic(self, shape: Expr, count: int) -> Expr:
         """Of x^(shape - 1) log(x)^count, where x is positive."""
+        self.known.note("integration by parts" if count else "the power rule")
         for end in self[:2]:
             if end in (0, oo) and not self.known.positive(shape if end == 0 else -shape):
                 raise diverges()
@@ -121,7 +119,7 @@ class Between(NamedTuple):
                 (-1) ** j * sympy.ff(count, j) * sympy.log(end) ** (count - j) / shape ** (j + 1)
                 for j in range(count + 1)
             )
-            return self.power(end, shape) * sympy.Add(*terms)
+            return self.known.power(end, shape) * sympy.Add(*terms)
 
         return self.change(primitive)
 
@@ -137,12 +135,14 @@ class Between(NamedTuple):
         if self.known.sign(rate) == 0:
             return self.logarithmic(shape, 0)
         self._require_shapes((shape, S.Zero), (rate, oo))
+        self.known.note("the gamma integral")
         share = self.change(lambda end: S.One if end == oo else _at(gamma_cdf, shape, rate * end))
-        return sympy.gamma(shape) * self.power(rate, -shape) * share
+        return sympy.gamma(shape) * self.known.power(rate, -shape) * share
 
     def beta(self, a: Expr, b: Expr) -> Expr:
         """Of x^(a - 1) (1 - x)^(b - 1), within [0, 1]."""
         self._require_shapes((a, S.Zero), (b, S.One))
+        self.known.note("the beta integral")
         share = self.change(lambda end: S.One if end == 1 else _at(beta_cdf, a, b, end))
         return FUNCTIONS["beta"].in_sympy(sympy, a, b) * share
 
@@ -164,6 +164,7 @@ class Between(NamedTuple):
             parts = sympy.Add.make_args(sympy.apart(top / bottom, x))
         except (NotImplementedError, sympy.PolynomialError):
             raise NoRule("no rule covers the integral") from None
+        self.known.note("partial fractions" if parts[1:] else "a standard antiderivative")
         return sympy.Add(*(self._fraction(part, x) for part in parts))
 
     def _fraction(self, part: Expr, x: sympy.Symbol) -> Expr:

@@ -37,7 +37,39 @@ def closed_sum(
     (6, n*(n + 1)/2)
     """
     formula, low, high = (sympy.sympify(one, strict=True) for one in (formula, low, high))
-    return merged(_sum(formula, symbol, low, high, Premises(conditions, require)))
+    return sum_under(formula, symbol, low, high, Premises(conditions, require))
+
+
+def sum_under(formula: Expr, k: Symbol, low: Expr, high: Expr, known: Premises) -> Expr:
+    return merged(_sum(formula, k, low, high, known))
+
+
+def product_under(formula: Expr, k: Symbol, low: Expr, high: Expr, known: Premises) -> Expr:
+    """Of powers of constants and of linear factors, from `low` to a finite `high`."""
+    result = S.One
+    for factor in sympy.Mul.make_args(sympy.factor(formula)):
+        base, exponent = factor.as_base_exp()
+        line = line_of(base, k)
+        if high == oo or (base.has(k) and (exponent.has(k) or not line)):
+            raise Undecided(f"no closed form was found for the product of {formula}")
+        if not line:
+            known.note("the sum of the exponents")
+            result *= base ** _sum(exponent, k, low, high, known)
+            continue
+        known.note("factorials")
+        shift = line[0] / line[1]
+        # Each factor over the slope is counted upwards from the least one.
+        first, last = low + shift, high + shift
+        falls = known.sign(first) == -1 or line[1].could_extract_minus_sign()
+        first, last, slope = (-last, -first, -line[1]) if falls else (first, last, line[1])
+        if not (known.positive(first) and known.nonzero(slope)):
+            raise Undecided(f"no closed form was found for the product of {formula}")
+        is_whole = shift.is_Integer
+        top, bottom = (
+            sympy.factorial(n) if is_whole else sympy.gamma(n + 1) for n in (last, first - 1)
+        )
+        result *= (slope ** (high - low + 1) * top / bottom) ** exponent
+    return merged(result)
 
 
 def _sum(formula: Expr, k: Symbol, low: Expr, high: Expr, known: Premises) -> Expr:
@@ -149,6 +181,8 @@ def _geometric(factors: list[Expr], ratio: Expr, low: Expr, high: Expr, known: P
     if high == oo and not _is_within_one(ratio, known):
         raise _diverges()
     is_flat = high != oo and not known.nonzero(ratio - 1)
+    kind = "the geometric series" + " and its derivatives" * (len(factors) > 1)
+    known.note("the sums of powers" if is_flat else kind)
     # The polynomial q with ratio q(k + 1) - q(k) equal to the given one, from the top degree down.
     q = [S.Zero] * (len(factors) + 1)
     for j in reversed(range(len(factors))):
@@ -200,6 +234,8 @@ def _rational(
         if not start.is_number and not known.positive(start):
             raise _no_rule()
     total = _geometric(coefficients(whole, k) or [], ratio, low, high, known)
+    is_single = len(poles) == 1
+    known.note("a standard series" if is_single else "partial fractions, whose terms cancel")
     total += _tail_of_poles(poles, ratio, low)
     if high != oo:
         total -= ratio ** (high + 1 - low) * _tail_of_poles(poles, ratio, high + 1)
@@ -342,6 +378,7 @@ def _telescoped(term: Expr, k: Symbol, low: Expr, high: Expr, known: Premises) -
         if part.has(k) and not (line and known.sign(low + line[0] / line[1]) == 1):
             raise _no_rule()
     known.ordered(low, high)
+    known.note("differences that telescope")
     return _term_at(above * term, k, high) - _term_at(below * term, k, low)
 
 
@@ -397,6 +434,8 @@ def _derivative(
     ends: bool,
 ) -> Expr:
     """z^order times that derivative of the standard series whose first term is 1."""
+    name = "the exponential series" if not tops else "the binomial series"
+    known.note("Vandermonde's identity" if tops[1:] else "the binomial theorem" if ends else name)
     rising = sympy.Mul(*(sympy.rf(a, order) for a in tops))
     match tops, bottoms:
         case [], [S.One]:

@@ -1,0 +1,69 @@
+"""Derivatives at a point, with care where the formula switches."""
+
+import sympy
+from sympy import Expr, Symbol
+
+from verifier.exact.closed.premises import Premises
+from verifier.exact.closed.switches import first_switch, switched
+from verifier.exact.conversion import safe_for_sympy
+from verifier.exact.errors import Undecided, Undefined
+
+_HIGHEST_CONTACT = 8
+
+
+def slope_at(formula: Expr, x: Symbol, point: Expr, known: Premises) -> Expr:
+    """
+    >>> x = sympy.Symbol("x", real=True)
+    >>> slope_at(x * abs(x), x, sympy.S.Zero, Premises())
+    0
+    """
+    left, middle, right = (beside(formula, x, point, side, known) for side in (-1, 0, 1))
+    slope = _smooth_slope(right, x, point, known)
+    if left == middle == right:
+        return slope
+    height = taken_at(middle, x, point)
+    if any(known.known_sign(taken_at(one, x, point) - height) for one in (left, right)):
+        raise Undefined(f"there is no derivative at {point}: the function jumps there")
+    if known.known_sign(slope - (other := _smooth_slope(left, x, point, known))):
+        raise Undefined(
+            f"there is no derivative at {point}: the slope is {other} below and {slope} above"
+        )
+    return slope
+
+
+def beside(formula: Expr, x: Symbol, point: Expr, side: int, known: Premises) -> Expr:
+    """The formula without switches, as it is just above (1), just below (-1) or at the point."""
+    while found := first_switch(formula, x):
+        part, decider = found
+        for order in range(_HIGHEST_CONTACT):
+            sign = known.known_sign(taken_at(decider, x, point)) * side**order
+            if sign or not side or not decider.has(x):
+                break
+            decider = decider.diff(x)
+        else:
+            raise Undecided(f"the sign of {found[1]} near {point} is not found")
+        formula = switched(formula, part, sign)
+    return formula
+
+
+def differentiated(formula: Expr, x: Symbol) -> Expr:
+    slope = formula.diff(x)
+    if slope.has(sympy.Derivative, sympy.Subs) or formula.has(sympy.floor, sympy.ceiling):
+        raise Undecided(f"the derivative of {formula} is not worked out")
+    return slope
+
+
+def _smooth_slope(formula: Expr, x: Symbol, point: Expr, known: Premises) -> Expr:
+    slope = differentiated(formula, x)
+    for power in slope.atoms(sympy.Pow):
+        is_divisor = power.exp.is_negative and power.base.has(x)
+        if is_divisor and not known.nonzero(taken_at(power.base, x, point)):
+            raise Undecided(f"the derivative {slope} has no value at {point}")
+    return taken_at(slope, x, point)
+
+
+def taken_at(formula: Expr, x: Symbol, point: Expr) -> Expr:
+    value = formula.xreplace({x: safe_for_sympy(point)})
+    if value.has(sympy.nan, sympy.zoo, sympy.I):
+        raise Undefined(f"{formula} has no real value at {point}")
+    return value
