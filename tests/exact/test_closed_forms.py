@@ -138,7 +138,7 @@ def test_conditions_of_convergence_are_required():
     needed = []
     assert closed_integral(exp(-m * x), x, 0, oo, (), needed.append) == 1 / m
     assert closed_sum(a**k, k, 0, oo, [a > 0], needed.append).equals(1 / (1 - a))
-    assert needed == [m > 0, 1 - a > 0]
+    assert needed == [m > 0, a < 1]
 
 
 SUMS = [

@@ -176,10 +176,7 @@ def test_two_meanings_are_refused_with_both_spellings(declarations, query, first
         ("b = [1, 2]", "b_i", "must be an integer"),
         ("f_1(x) = x", r"\sum_{j=1}^2 f_j(1)", "f_2 is not declared"),
         ("", "g(1/2)", "g is not declared"),
-        ("", r"\frac{d}{dx} x^2", "derivative is not worked out"),
-        ("f(x) = x^2", "f'(2)", "derivative"),
-        ("", r"\lim_{n \to \infty} 1/n", "limit is not worked out"),
-        ("Y ~ Bernoulli(p)", r"\int_0^2 E[Y] dp", "only integrals"),
+        ("Y ~ Bernoulli(p)", r"\int_0^2 E[Y] dp", "needs p <= 1"),
         ("", r"\min_t (t^2 + t/t)", "not reached"),
     ],
 )

@@ -55,7 +55,7 @@ def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tupl
 
     def explore(cell: Cell) -> Iterator[tuple[Cell, Any]]:
         point = cell.low if cell.is_point else _inner_point(cell)
-        result, compared = _run_at(parameter, as_expression(point), compute)
+        result, compared = _run_at(parameter, as_expression(point), compute, cell.is_point)
         roots = (root for polynomial in compared for root in real_roots(polynomial))
         cuts = (
             [] if cell.is_point else [r for r, _ in groupby(sorted(filter(cell.surrounds, roots)))]
@@ -86,7 +86,7 @@ def real_roots(polynomial: sympy.Poly) -> list[Value]:
 
 
 def _run_at(
-    parameter: sympy.Symbol, point: sympy.Expr, compute: Callable[[], Any]
+    parameter: sympy.Symbol, point: sympy.Expr, compute: Callable[[], Any], is_alone: bool
 ) -> tuple[Any, set[sympy.Poly]]:
     compared: set[sympy.Poly] = set()
 
@@ -95,6 +95,13 @@ def _run_at(
             resolved = as_expression(compile_formula(expression, {})(()))
             if resolved != expression:
                 return sign_of(resolved)
+        is_own = is_alone and expression.free_symbols == {parameter}
+        if is_own and not expression.is_rational_function(parameter):
+            if (there := expression.xreplace({parameter: point})).has(
+                sympy.nan, sympy.zoo, sympy.I
+            ):
+                raise Undecided(f"{expression} has no real value at {point}")
+            return sign_of(there)
         top, bottom = _as_polynomials(expression, parameter)
         compared.update((top, bottom))
         if (side := _polynomial_sign(bottom, point)) == 0:

@@ -18,7 +18,7 @@ MAX_FIT_WORK = 3_000_000
 _ZERO = fmpq(0)
 
 
-class BestFit(NamedTuple):
+class VertexFit(NamedTuple):
     coefficients: list[fmpq]
     # The rows through which it passes, one for each coefficient.
     through: list[int]
@@ -28,7 +28,7 @@ class BestFit(NamedTuple):
 
 def least_deviations(
     rows: Sequence[Sequence[fmpq]], targets: Sequence[fmpq], weights: Sequence[fmpq], level: fmpq
-) -> BestFit:
+) -> VertexFit:
     """The columns are independent, the weights positive, and the level strictly within (0, 1).
 
     >>> line = [[fmpq(1), fmpq(x)] for x in (0, 1, 2, 3)]
@@ -63,7 +63,7 @@ def least_deviations(
             steps = _flat_steps(flat, moves.tolist(), residuals, through)
             start = fmpq_mat(size, 1, coefficients)
             rivals = [(start + inverse * fmpq_mat(size, 1, step)).entries() for step in steps]
-            return BestFit(coefficients, through, rivals)
+            return VertexFit(coefficients, through, rivals)
         rates = [sign * moves[i, place] for i in range(len(rows))]
         crossings = sorted(
             (residual[0] / rate, residual[1] / rate, i)

@@ -31,8 +31,8 @@ from verifier.notation.tree import (
     Spelled,
 )
 
-# Letters that are queries only until they are declared.
-WEAK_WORDS = ("V", "I")
+# Names that are queries only until they are declared.
+WEAK_WORDS = ("V", "I", "fit", "identity", "stationary", "eigenvalues")
 _RESERVED = ("true", "false", "∞")
 _FORMS = (
     "write one such as Y ~ {0: 1/4, 3: 3/4}, Y given X = 0 ~ Bernoulli(1/2), c = 3 or f(x) = x^2"
@@ -64,7 +64,7 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
             return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
     if stated := with_facts(scope, tree):
         return stated, ()
-    if inequalities := _inequalities(tree):
+    if inequalities := inequalities_in(tree):
         return replace(scope, assumptions=(*scope.assumptions, *inequalities)), ()
     head, body = _split_definition(tree)
     name, definition = _definition(head, body)
@@ -82,7 +82,7 @@ def _without(scope: Scope, names: tuple[str, ...]) -> Scope:
     return replace(cleared, declarations=kept)
 
 
-def _inequalities(tree: Node) -> tuple[Relation, ...]:
+def inequalities_in(tree: Node) -> tuple[Relation, ...]:
     """Those of `0 < p < 1`, `a > 0 and b > 0`, `a, b > 0` or `p in (0, 1]`."""
     match tree:
         case Relation(signs) if set(signs) <= set("<≤>≥≠"):
@@ -98,9 +98,9 @@ def _inequalities(tree: Node) -> tuple[Relation, ...]:
             isinstance(item, Spelled) for item in first
         ):
             others = (replace(last, sides=(item, bound)) for item in first)
-            return _inequalities(Logic("and", (*others, last)))
-        case Logic("and", parts) | Bracket("", parts, ()) if all(map(_inequalities, parts)):
-            return tuple(one for part in parts for one in _inequalities(part))
+            return inequalities_in(Logic("and", (*others, last)))
+        case Logic("and", parts) | Bracket("", parts, ()) if all(map(inequalities_in, parts)):
+            return tuple(one for part in parts for one in inequalities_in(part))
     return ()
 
 

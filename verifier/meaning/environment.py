@@ -16,7 +16,7 @@ from verifier.exact.real import Irrational, Real
 from verifier.meaning.matrices import operate_on_lists
 from verifier.meaning.scope import Scope
 from verifier.meaning.showing import write_value
-from verifier.meaning.values import NUMBER, Datum, Members, Numeric, Random, Span
+from verifier.meaning.values import NUMBER, Datum, Members, Numeric, Parametric, Random, Span
 
 # Arithmetic on numbers of this many bits costs about as much as one step of the evaluator.
 _BITS_PER_STEP = 1500
@@ -32,6 +32,8 @@ class Budget:
     terms: int = 0
     memory: dict[Any, Any] = field(default_factory=dict)
     limit: int = MAX_WORK
+    # Each derivative, integral, optimum and so on that was worked out, if steps are wanted.
+    log: list[Any] | None = None
 
     def spend(self, steps: int) -> None:
         self.work += steps
@@ -66,6 +68,10 @@ class Ledger:
         if kinds <= _REALS:
             return self._calculate(function, operands)
         if tuple in kinds:
+            if function == "power" and isinstance(operands[1], Parametric):
+                from verifier.meaning.symbolic import matrix_power
+
+                return matrix_power(operands[0], operands[1], self.require)
             return operate_on_lists(self.operate, function, operands)
         if Random in kinds:
             from verifier.meaning.rows import operate_on_rows

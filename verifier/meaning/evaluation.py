@@ -40,6 +40,7 @@ from verifier.meaning.values import (
     Lookup,
     Members,
     Numeric,
+    Parametric,
     Random,
     Span,
     cells_of,
@@ -47,6 +48,7 @@ from verifier.meaning.values import (
     joined,
     once_for_each,
     one_of,
+    with_entries,
 )
 from verifier.notation import tree as t
 from verifier.notation.printer import write
@@ -164,11 +166,13 @@ def _named(node: Node, env: Environment) -> Datum:
         case Use():
             env.ledger.budget.spend(1)
             values = dict(zip(node.letters, _each(node.arguments, env), strict=True))
-            return evaluate(node.body.tree, env.binding(values))
+            return evaluate(node.body.tree, env.binding(with_entries(values)))
         case Entry():
             return evaluate(chosen(node, env), env)
         case Element():
             whole = evaluate(node.whole, env)
+            if node.size and not (isinstance(whole, tuple) and len(whole) == node.size):
+                raise VerifierError(f"{write(node.whole)} is not a list of {node.size} arguments")
             is_matrix = isinstance(whole, tuple) and tuple in map(type, whole)
             positions = node.in_matrix if is_matrix and node.in_matrix else node.positions
             return item_of(whole, _each(positions, env), write(node.whole))
@@ -181,7 +185,20 @@ def _named(node: Node, env: Environment) -> Datum:
             return evaluate(node.body, env.binding(dict(zip(node.letters, points, strict=True))))
         case Response():
             return evaluate(node.body, env)
+        case t.Piecewise():
+            return _by_conditions(node, env)
     raise Undecided(f"{write(node)} has no value; ask for one such as E[Y] or P(Y <= 4)")
+
+
+def _by_conditions(node: t.Piecewise, env: Environment) -> Datum:
+    for value, condition in zip(node.values, (*node.conditions, None), strict=False):
+        if type(truth := True if condition is None else evaluate(condition, env)) is not bool:
+            raise Undecided(
+                f"the cases of {write(node)} are random; write them with indicator(...)"
+            )
+        if truth:
+            return evaluate(value, env)
+    raise Undefined(f"none of the cases of {write(node)} applies")
 
 
 def _unobserved(name: str, env: Environment) -> Datum:
@@ -209,6 +226,11 @@ def chosen(entry: Entry, env: Environment) -> Node:
         return entry.members[entry.keys.index(key)]
     if entry.otherwise and (is_whole or not entry.keys):
         return entry.otherwise
+    if entry.stem and not entry.keys and getattr(indices[0], "is_Dummy", False) and not indices[1:]:
+        from verifier.meaning.observations import Observation
+
+        if getattr(indices[0], "is_integer", False):
+            return Known(Observation.of(entry.stem, indices[0], env.ledger.budget.memory))
     if not is_whole:
         raise Undecided(f"the subscript of {write(entry)} is not a whole number; give it a value")
     if entry.stem is None:
@@ -284,17 +306,13 @@ def _link(sign: str, left: Node, right: Node, env: Environment) -> Datum:
 
 
 def _binder(node: Binder, env: Environment) -> Datum:
-    if node.over == "point":
-        raise Undecided(f"a {node.operator} is not worked out")
-    if node.over == "reals":
-        from verifier.meaning.calculus import extremum, integral
-
-        def height(place: Datum, apart: Environment) -> Numeric:
-            return number(node.body, apart.binding({node.letter: place}))
-
-        if node.operator == "integral":
-            return integral(node, height, [number(end, env) for end in node.limits], env)
-        return extremum(node, height, env)
+    if node.over not in ("integers", "set"):
+        return _by_calculus(node, env)
+    if node.operator in ("sum", "prod") and node.over == "integers" and env.scope.vocabulary.words:
+        first, last = (evaluate(end, env) for end in node.limits)
+        is_long = type(first) is type(last) is Fraction and last - first >= MAX_TERMS
+        if is_long or isinstance(first, Parametric) or isinstance(last, Parametric):
+            return _by_calculus(node, env)
     places = places_of(node, env)
     environments = (env.binding({node.letter: place}) for place in places)
     if node.operator in ("sum", "prod"):
@@ -309,6 +327,23 @@ def _binder(node: Binder, env: Environment) -> Datum:
     best = least(heights, greatest=node.operator.endswith("max"))
     is_place = node.operator.startswith("arg")
     return one_of([places[index] for index in best]) if is_place else heights[best[0]]
+
+
+def _by_calculus(node: Binder, env: Environment) -> Datum:
+    if node.over == "point" and not env.scope.vocabulary.words:
+        raise Undecided(f"a {node.operator} is not worked out")
+    from verifier.meaning import calculus, seeking
+
+    methods = {
+        "derivative": calculus.derivative,
+        "integral": calculus.integral,
+        "limit": calculus.limit,
+        "sum": calculus.series,
+        "prod": calculus.series,
+        "solve": seeking.solutions,
+    }
+    with calculus.refusing_with_provisos(env):
+        return methods.get(node.operator, seeking.extremum)(node, evaluate, env)
 
 
 def places_of(node: Binder, env: Environment) -> Sequence[Any]:

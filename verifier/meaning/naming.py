@@ -10,6 +10,7 @@ from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
 from verifier.meaning.givens import under_bar
 from verifier.meaning.resolved import (
+    Binder,
     Body,
     Constant,
     Drawn,
@@ -96,7 +97,10 @@ def _takes_arguments(context: Context, text: str) -> bool:
 
 
 def _is_declared_function(context: Context, name: Spelled) -> bool:
+    """Or the derivative of one."""
     definition = context.scope.declarations.get(name.text)
+    if definition is None and isinstance(name, t.Primed):
+        return _is_declared_function(context, name.base)
     return isinstance(definition, Definition) and bool(definition.arguments)
 
 
@@ -155,6 +159,11 @@ def _declared(
     if not letters and body.sort in (Sort.LIST, Sort.TABLE):
         return Element(text, Use(text, body), context.resolve_all(arguments), len(arguments))
     letters = letters or _implied_letters(body)
+    if letters[1:] and not arguments[1:] and sort_of(context.resolve(arguments[0])) is Sort.LIST:
+        point, size = context.resolve(arguments[0]), len(letters)  # f(w), for a function f(a, b)
+        places = map(t.whole, range(1, size + 1))
+        entries = (Element(f"{write(point)}_{write(i)}", point, (i,), size=size) for i in places)
+        return Use(text, body, letters, tuple(entries), size)
     if len(arguments) != len(letters):
         call = t.Call(t.Name(text), t.Bracket("()", tuple(arguments)))
         expected = f"{name}({', '.join(letters)})" if letters else f"{name}, which is no function"
@@ -198,10 +207,10 @@ def _primed(context: Context, name: t.Primed, arguments: Sequence[Node]) -> Node
     if isinstance(name.base, t.Subscript) and names_in(name.base.index) & context.bound:
         stem = t.Name(name.stem)
         return _entry(context, replace(name.base, text=name.text, base=stem), arguments)
-    if not context.scope.declared_as(name.base.text):
+    if not (context.scope.declared_as(name.base.text) or _is_declared_function(context, name.base)):
         return None
     if _is_declared_function(context, name.base):
-        raise Undecided(f"{name.text} is a derivative, and those are not worked out; declare it")
+        return _derived(name, meaning_of(context, name.base, arguments))
     base = meaning_of(context, name.base)
     match sort_of(base):
         case Sort.LIST:
@@ -211,13 +220,24 @@ def _primed(context: Context, name: t.Primed, arguments: Sequence[Node]) -> Node
     return None
 
 
+def _derived(name: t.Primed, function: Node) -> Use:
+    if not isinstance(function, Use) or len(function.letters) != 1:
+        raise Undecided(
+            f"{name.text} does not say which letter varies; "
+            f"write derivative({name.stem[0]}(a, b), a)"
+        )
+    (letter,) = function.letters
+    slope = Binder("derivative", letter, "point", (Index(letter),), function.body.tree)
+    return replace(function, text=name.text, body=Body(slope))
+
+
 def _undeclared(context: Context, name: Spelled) -> Node:
     text, scope = name.text, context.scope
     if text in CONSTANTS:
         return Constant(text, CONSTANTS[text])
     if text in _TRUTHS:
         return Constant(text, _TRUTHS[text], Sort.EVENT)
-    if text == "∞" and scope.vocabulary.words:
+    if text in ("∞", "infinity", "oo") and scope.vocabulary.words:
         from verifier.meaning.symbolic import INFINITY
 
         return Constant(text, INFINITY)

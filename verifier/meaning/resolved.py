@@ -138,6 +138,8 @@ class Element(Resolved):
     shown: int = 0
     # What the positions are if the list turns out to be a matrix: `G_{12}` is then G(1, 2).
     in_matrix: tuple[Node, ...] = ()
+    # How many items the list must have, if it stands for that many arguments.
+    size: int = 0
 
     def written(self) -> Node:
         return _called(self.text, self.positions[: self.shown])
@@ -145,16 +147,26 @@ class Element(Resolved):
 
 @dataclass(frozen=True)
 class Binder(Node):
-    """A sum, prod, min, max, argmin, argmax, integral, derivative or limit.
+    """A sum, prod, integral, derivative or limit, an extremum, or the solution of equations.
 
-    `limits` are the ends of a range of integers or reals, the members of a set, or a point.
+    `limits` are the ends of a range of integers or reals, the members of a set, or a point. Over a
+    region, or the whole numbers in one, they are the relations that the letters must meet.
     """
 
     operator: str
     letter: str
-    over: Literal["integers", "reals", "set", "point"]
+    over: Literal["integers", "reals", "set", "point", "region", "whole"]
     limits: tuple[Node, ...]
     body: Node
+    others: tuple[str, ...] = ()
+    # Whether a solution is a list of the letters' values.
+    is_list: bool = False
+    # Of a limit from above (1) or below (-1).
+    side: int = 0
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        return self.letter, *self.others
 
     def written(self) -> Node:
         letter = t.Name(self.letter)
@@ -164,7 +176,21 @@ class Binder(Node):
             case "derivative", _, _:
                 return t.Derivative(letter, self.body)
             case "limit", _, (point,):
+                if self.side:
+                    point = t.Power(point, t.Name("+" if self.side > 0 else "-"))
                 return t.Limit(letter, point, self.body)
+            case "solve", _, _:
+                unknowns = t.Bracket("[]", tuple(map(t.Name, self.letters)))
+                return _called("solve", (self.body, unknowns if self.is_list else letter))
+            case _, "region" | "whole", _:
+                stated = {
+                    part.text for one in self.limits for part in t.walk(one) if type(part) is Index
+                }
+                names = () if stated >= {*self.letters} else map(t.Name, self.letters)
+                below, *rest = items = (*names, *self.limits)
+                return t.Indexed(
+                    self.operator, t.Bracket("", items) if rest else below, None, self.body
+                )
             case _, "integers", (first, last):
                 return t.Indexed(self.operator, t.equation(letter, first), last, self.body)
         below = t.Relation(("∈",), (letter, *self.limits)) if self.limits else letter
@@ -303,8 +329,8 @@ def free_in(node: Node) -> Free:
             return Free(letters=frozenset([node.text]))
         case Use():
             return _bound(node.body.free, node.letters, node.arguments)
-        case Binder(over="point", operator="derivative"):
-            return free_in(node.body)
+        case Binder(over="region" | "whole"):
+            return _bound(_together(t.children(node)), node.letters, ())
         case Binder():
             return _bound(free_in(node.body), [node.letter], node.limits)
         case OfCovariates():
@@ -339,7 +365,7 @@ def sort_of(node: Node) -> Sort:
             return Sort.LABEL
         case t.Relation() | t.Logic() | Happening():
             return Sort.EVENT
-        case Drawn():
+        case Drawn() | Binder("solve" | "argmin" | "argmax", is_list=True):
             return Sort.LIST
         case t.Bracket("{}", (t.Pair(), *_)):
             return Sort.TABLE

@@ -8,11 +8,19 @@ from itertools import pairwise
 from verifier.exact.elementary import BY_LETTER, BY_SYMPY_NAME
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.meaning.arguments import require_unmistakable, resolve_query
+from verifier.meaning.binders import (
+    BINDING_WORDS,
+    applied_function,
+    resolve_binder,
+    resolve_binding_call,
+    resolve_nabla,
+)
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
 from verifier.meaning.distributions import all_labels, beside, is_label
 from verifier.meaning.juxtaposition import as_factor, require_product
-from verifier.meaning.naming import is_function, meaning_of, require_effect
+from verifier.meaning.naming import is_function, meaning_of
+from verifier.meaning.operation_words import operation_called
 from verifier.meaning.resolved import (
     Binder,
     Element,
@@ -32,10 +40,6 @@ from verifier.notation.printer import write
 from verifier.notation.readings import ANGLES, LOG_BASE, SLASH_PRODUCT, Reading
 from verifier.notation.runs import POSTFIXES, product_of
 from verifier.notation.tree import Bracket, Call, Name, Node, Power, Product, Spelled
-
-_COUNTERS = ("i", "j", "k", "n")
-_EXTREMA = ("min", "max", "argmin", "argmax")
-_REAL_LINE = Name(r"\mathbb{R}")
 
 
 def resolve(
@@ -73,7 +77,9 @@ class Resolver(Context):
             case Call() | Power() | t.Operation():
                 return product_of(self._factors(tree))
             case t.Indexed() | t.Integral() | t.Derivative() | t.Limit():
-                return self._binder(tree)
+                return resolve_binder(self, tree)
+            case t.Evaluated() if self.scope.vocabulary.words:
+                return resolve_binder(self, tree)
             case t.Signed() | t.Percent() | t.Quotient() | t.Grid() | Bracket("()" | "[]", _, ()):
                 return t.map_children(tree, self.resolve)
         if not self.scope.vocabulary.words:
@@ -131,14 +137,14 @@ class Resolver(Context):
         context, terms, reaching = self, [], None
         for term in tree.terms:
             terms.append(resolved := context.resolve(term))
-            binder = _last_binder(resolved)
+            binder = None if _ends_in_call(term) else _last_binder(resolved)
             if reaching and not binder and self._may_take_in(reaching, resolved):
                 raise _unclear_reach(reaching)
             reaching = binder or reaching
             while binder:
-                if binder.letter not in self.bound:
+                for letter in set(binder.letters) - self.bound:
                     doubt = partial(_unclear_reach, binder)
-                    context = replace(context, disputed={**context.disputed, binder.letter: doubt})
+                    context = replace(context, disputed={**context.disputed, letter: doubt})
                 binder = _last_binder(binder.body)
         return t.Sum(tuple(terms))
 
@@ -163,6 +169,8 @@ class Resolver(Context):
         *others, operator, last = tree.factors
         if operator == Name("E") and not self.knows("E") and self._query(Name("E")):  # E|Y - 4|
             return self.resolve(product_of([*others, Call(Name("E"), Bracket("[]", (last,)))]))
+        if self.dialect is Dialect.TYPED and self.scope.declarations:
+            tree = applied_function(self, tree)
         factors = self.resolve_all(tree.factors)
         for (left, right), resolved in zip(pairwise(tree.factors), factors, strict=False):
             require_product(self, left, resolved, right)
@@ -190,6 +198,13 @@ class Resolver(Context):
 
     def _call(self, call: Call) -> list[Node]:
         name, bracket = call.name, call.bracket
+        if self.scope.vocabulary.words and not self.knows(name.text):
+            if name.text in BINDING_WORDS:
+                return [resolve_binding_call(self, call)]
+            if spelled := operation_called(self, call):
+                return [spelled]
+            if name.text[0] == "∇" and name.text[1:]:
+                return [resolve_nabla(self, "gradient", Call(Name(name.text[1:]), bracket))]
         if signature := self._query(name):
             return [resolve_query(self, signature, call)]
         # An answer is written in sympy's words, and is read back.
@@ -236,6 +251,8 @@ class Resolver(Context):
 
     def _operation(self, tree: t.Operation) -> Node:
         function, operands = tree.function, tree.operands
+        if function in ("gradient", "hessian") and self.scope.vocabulary.words:
+            return resolve_nabla(self, function, operands[0])
         match operands:
             case (operand, t.Number(2)) if function == "norm":
                 operands = (operand,)
@@ -257,37 +274,6 @@ class Resolver(Context):
             return t.Operation(function, values) if is_memberwise(values[0]) else greatest
         return t.Operation(function, values)
 
-    def _binder(self, tree: t.Indexed | t.Integral | t.Derivative | t.Limit) -> Binder:
-        match tree:
-            case t.Integral(variable, Node() as low, Node() as high):
-                shape = Binder("integral", variable.text, "reals", (low, high), tree.body)
-            case t.Derivative(variable):
-                shape = Binder("derivative", variable.text, "point", (), tree.body)
-            case t.Limit(variable, point):
-                shape = Binder("limit", variable.text, "point", (point,), tree.body)
-            case t.Indexed(operator, t.Relation(("=",), (Spelled(letter), first)), Node() as last):
-                shape = Binder(operator, letter, "integers", (first, last), tree.body)
-            case t.Indexed(operator, t.Relation(("≤", "≤"), (first, Name(letter), last)), None) if (
-                letter in _COUNTERS
-            ):
-                shape = Binder(operator, letter, "integers", (first, last), tree.body)
-            case t.Indexed(operator, t.Relation(("∈",), (Spelled(letter), where)), None):
-                is_line = where == _REAL_LINE and operator in _EXTREMA
-                limits = () if is_line else (where,)
-                shape = Binder(operator, letter, "reals" if is_line else "set", limits, tree.body)
-            case t.Indexed(operator, Spelled(letter), None) if (
-                operator in _EXTREMA and letter not in _COUNTERS
-            ):
-                shape = Binder(operator, letter, "reals", (), tree.body)
-            case _:
-                raise Undecided(
-                    rf"the range of {write(tree)} is not clear; write one such as \sum_{{k=1}}^3, "
-                    r"\int_0^1, \min_t, \min_{1 \le j \le 3} or \min_{t \in \{4, 5\}}"
-                )
-        body = self.binding(shape.letter).resolve(tree.body)
-        require_effect(self, shape.letter, body)
-        return replace(shape, limits=self.resolve_all(shape.limits), body=body)
-
 
 def _may_be_list(tree: Node) -> bool:
     return sort_of(tree) in (Sort.LIST, Sort.INDEX) or isinstance(t.unwrapped(tree), Element)
@@ -298,8 +284,16 @@ def _unclear_reach(binder: Binder) -> Ambiguous:
     return Ambiguous(f"{write(binder)} + ...", wide, f"({write(binder)}) + ...")
 
 
+def _ends_in_call(term: Node) -> bool:
+    """The bracket of `derivative(...)` closes its reach."""
+    while isinstance(term, Product | t.Signed):
+        term = t.children(term)[-1]
+    return isinstance(term, Call)
+
+
 def _last_binder(term: Node) -> Binder | None:
     """The big operator that a term ends in, whose reach no bracket closes."""
     while isinstance(term, Product | t.Signed):
         term = term.operand if isinstance(term, t.Signed) else term.factors[-1]
-    return term if isinstance(term, Binder) and term.operator != "integral" else None
+    is_open = isinstance(term, Binder) and term.operator not in ("integral", "solve")
+    return term if is_open and isinstance(term, Binder) else None

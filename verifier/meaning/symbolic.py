@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy
 
-from verifier.exact.assumed import with_signs_used
+from verifier.exact.assumed import assumptions, with_signs_used
 from verifier.exact.cases import Cases, nonzero
 from verifier.exact.conversion import from_sympy, to_sympy
 from verifier.exact.elementary import Requirement, function_named
@@ -20,6 +20,7 @@ from verifier.exact.formulas import compile_formula, holds
 from verifier.exact.limits import MAX_DEGREE, MAX_EXPANDED_TERMS
 from verifier.exact.real import Irrational
 from verifier.exact.scalar import as_expression, case_signs, read_value, sign_of
+from verifier.meaning.matrices import as_matrix
 from verifier.meaning.values import NUMBER, Lookup, Members, Numeric, Parametric, Span, one_of
 from verifier.probability import ClosedInterval
 
@@ -46,6 +47,10 @@ def operate_on_formulas(
     first, last = formulas[0], formulas[-1]
     if function.formula is None:
         raise Undecided(f"{name} needs numbers; give its parameters values")
+    if name in ("power", "root") and (
+        odd := _odd_root(first, last if name == "power" else 1 / last, require)
+    ):
+        return odd
     needs = _power_domain(first, last) if name == "power" else function.domain(sympy, *formulas)
     for need in needs:
         require(*_conditions(name, *need))
@@ -59,10 +64,48 @@ def operate_on_formulas(
                 return getattr(sympy, name.title())(*formulas, evaluate=False)
         case "multiply":
             _require_small(_terms(first) * _terms(last))
+        case "divide" if last.has(sympy.factorial):
+            return from_library(read_value(_cancel_factorials(first / last)))
+        case "binom" if not last.is_Integer and (rest := sympy.expand(first - last)).is_Integer:
+            if rest >= 0:
+                return operate_on_formulas(name, (first, from_library(rest)), require)
         case "binom" if last.is_Integer and last <= _MOST_CHOSEN:
             _require_small(math.comb(_terms(first) + last, last))
             return from_library(read_value(sympy.expand_func(sympy.binomial(first, last))))
     return from_library(read_value(with_signs_used(function.in_sympy(sympy, *formulas))))
+
+
+def _odd_root(base: sympy.Expr, exponent: sympy.Expr, require: Callable[..., None]) -> Any:
+    """A negative number has a cube root, so a letter that varies must not be kept from those."""
+    is_odd = exponent.is_Rational and exponent.q > 1 and exponent.q % 2
+    if not (is_odd and any(hasattr(letter, "typed") for letter in base.free_symbols)):
+        return None
+    require(*(nonzero([read_value(base)]) if exponent < 0 else ()))
+    size = with_signs_used(sympy.Abs(base))
+    return size**exponent * (sympy.sign(base) if exponent.p % 2 and size != base else 1)
+
+
+def _cancel_factorials(formula: sympy.Expr) -> sympy.Expr:
+    """(n + 1)!/n! is n + 1."""
+    counts = [one.args[0] for one in formula.atoms(sympy.factorial)]
+    lowered = {}
+    for count in counts:
+        gaps = (gap for other in counts if (gap := sympy.expand(count - other)).is_Integer)
+        if 0 < (gap := max(gaps)) <= _MOST_CHOSEN:
+            falling = sympy.Mul(*(count - step for step in range(gap)))
+            lowered[sympy.factorial(count)] = falling * sympy.factorial(count - gap)
+    return formula.xreplace(lowered)
+
+
+def matrix_power(value: Any, exponent: sympy.Expr, require: Callable[..., None]) -> Any:
+    from verifier.exact import spectra
+    from verifier.exact.closed.premises import Premises
+
+    if (matrix := as_matrix(value)).width != matrix.height:
+        raise Undefined("only a square matrix has powers")
+    require(*_conditions("the power of a matrix", exponent, "whole"))
+    rows = [list(map(read_value, for_library(row))) for row in matrix.rows]
+    return from_library(spectra.power(rows, exponent, Premises(assumptions(), require)))
 
 
 def _power_domain(base: sympy.Expr, exponent: sympy.Expr) -> list[Requirement]:
@@ -72,8 +115,8 @@ def _power_domain(base: sympy.Expr, exponent: sympy.Expr) -> list[Requirement]:
         if whole * max(degrees, default=1) > MAX_DEGREE:
             raise LimitExceeded(f"a power of {base} is past the limit of degree {MAX_DEGREE}")
         _require_small(math.comb(_terms(base) + whole - 1, whole))
-    if exponent.is_Integer:
-        return [(base, "nonzero")] if exponent < 0 else []
+    if exponent.is_integer:  # as the index of a series is
+        return [] if exponent.is_nonnegative else [(base, "nonzero")]
     return [(base, "nonnegative" if exponent.is_number and sign_of(exponent) > 0 else "positive")]
 
 
@@ -87,8 +130,14 @@ def _conditions(name: str, value: sympy.Expr, kind: str) -> Sequence[sympy.Basic
         is_division = kind == "nonzero"
         raise Undefined("division by zero" if is_division else f"{name} needs {value} to be {kind}")
     if relation is None:
+        if value.is_integer:
+            return []
+        shift, rest = value.as_coeff_Add()
+        value = rest if shift.is_Integer else value
         return [sympy.Eq(sympy.floor(value), value, evaluate=False)]
-    return nonzero([read_value(value)]) if kind == "nonzero" else [relation(value, 0)]
+    if kind != "nonzero":
+        return [relation(value, 0)]
+    return [one for one in nonzero([read_value(value)]) if type(one.lhs) is not sympy.factorial]
 
 
 def _terms(formula: sympy.Expr) -> int:

@@ -27,6 +27,12 @@ _SIGNED_VALUES = re.compile(r"(?:sample\(|~\s*[\[{])\s*(-?[0-9.]+)\s+(-[0-9.]+)"
 _RUN_ON_POWER = re.compile(r"(?<![\w.])(e|[0-9.]+)\^(-?[0-9.]+)([^\W\d_]+)(?![-+]?[0-9])")
 _FRACTION = r"[\w.]+/[\w.]+"
 _TWO_FRACTIONS = re.compile(rf"(?<![/\w.])({_FRACTION})\s+/\s+({_FRACTION})")
+# Derivatives and limits as they are typed, and as LaTeX has them.
+_SHORTHANDS = [
+    (re.compile(r"(?<![\w/^\\])d/d([a-z])(?=[\s(\[])"), r"\\frac{d}{d \1}"),
+    (re.compile(r"(\\frac\{d(?:\^\d)?(?: ?[A-Za-z])?\}\{d)(?=[a-z](?:\^\d)?\})"), r"\1 "),
+    (re.compile(r"(lim_\{\s*\\?\w+\s*)->"), r"\1 \\to "),
+]
 
 
 def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
@@ -62,6 +68,8 @@ def _is_product(word: str, scope: Scope) -> bool:
 @lru_cache(maxsize=2048)
 def _parsed(text: str) -> tuple[str, Node, frozenset[str]]:
     """The text with the times signs that spaces stand for, its tree, and its short words."""
+    for shorthand, spelled in _SHORTHANDS:
+        text = shorthand.sub(spelled, text)
     tokens = tokenize(text, typed=True)
     _require_clear_signs(text, tokens)
     _require_clear_commas(text, tokens)

@@ -96,3 +96,12 @@ def once_for_each(function: Callable[..., Any], values: Sequence[Any]) -> Datum:
 def joined(value: Datum) -> Datum:
     """A tuple of random values as one random tuple."""
     return for_each(lambda *cells: cells, value) if isinstance(value, tuple) else value
+
+
+def with_entries(values: dict[str, Datum]) -> dict[str, Datum]:
+    """Where w is given a list, w_1, w_2 and so on are its entries."""
+    if tuple not in map(type, values.values()):
+        return values
+    lists = ((name, one) for name, one in values.items() if isinstance(one, tuple))
+    entries = {f"{name}_{i}": entry for name, one in lists for i, entry in enumerate(one, 1)}
+    return entries | values

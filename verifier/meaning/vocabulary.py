@@ -19,6 +19,7 @@ class Role(Enum):
 
     NUMBER = auto()
     VALUE = auto()  # of any sort
+    MATRIX = auto()
     WORD = auto()  # taken as it is written
     RANDOM = auto()  # a formula in random variables, whose law the query is about
     EVENT = auto()

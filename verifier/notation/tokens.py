@@ -51,6 +51,7 @@ _STAR_AND_POWER = re.compile(r"\s*\{\s*(?:\*|\\ast|\\star)\s*(T|\\top|-?[0-9])\s
 _ESCAPED_SUBSCRIPT = re.compile(r"\{|\\[A-Za-z]|[A-Za-z0-9](?![A-Za-z0-9])")
 _SIGN = r"[-+*]|\\(?:\*|(?:ast|star|dagger|perp|bot)\b)"
 _LONE_SIGN = re.compile(rf"\s*(?:({_SIGN})(?![0-9])|\{{\s*({_SIGN})\s*\}})")
+_TYPED_SIDE = re.compile(r"([-+])(?=\s*\})|\{([-+])\}")
 _MARKS = {"+": "+", "-": "-", "\\dagger": "†", "\\perp": "⊥", "\\bot": "⊥"}
 _SECOND_PERP = re.compile(r"(?:\s|\\!|\\m?kern\s*-[0-9.]+[a-z]{2})*\\(?:perp|bot)\b")
 _ONE_SYMBOL = re.compile(rf"{COMMAND}|[^\s{{}}]")
@@ -141,7 +142,7 @@ def _superscript(scanner: Scanner, _: str) -> None:
         scanner.spell_out(power[1])
     elif name and scanner.take(EMPTY_GROUP):
         return
-    elif not scanner.typed and (sign := scanner.take(_LONE_SIGN)):
+    elif sign := scanner.take(_TYPED_SIDE if scanner.typed else _LONE_SIGN):
         scanner.emit("CARET", "^")
         _emit_mark(scanner, sign)
         scanner.scripted = (name, len(scanner.tokens)) if name else None

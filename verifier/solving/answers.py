@@ -13,7 +13,7 @@ from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
 from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import Drawn, Query, Variable, parts_of
+from verifier.meaning.resolved import Drawn, Query, Sort, Variable, parts_of
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import ConditionalLaw, Scope
 from verifier.meaning.showing import ValuePrinter, write_value
@@ -22,6 +22,7 @@ from verifier.meaning.sympy_text import write_condition
 from verifier.notation.printer import Printer, write
 from verifier.notation.tree import Node
 from verifier.solving.asking import arguments_of, record_of
+from verifier.solving.explain_calculus import explain_calculus
 from verifier.solving.laws import LawRecord
 from verifier.solving.steps import Step
 from verifier.solving.structure.explaining import explain_by_structure
@@ -61,7 +62,7 @@ class Answer:
     def steps(self) -> tuple[Step, ...]:
         """The working, as a textbook would show it."""
         with assuming(self.scope.ranges):
-            return steps_of(self.scope, self.resolved, explain_by_structure)
+            return steps_of(self.scope, self.resolved, explain_by_structure, explain_calculus)
 
     def decimal(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str | None:
         """The answer with certified significant digits, or None if it is not made of numbers."""
@@ -90,7 +91,9 @@ class Answer:
         """How the laws and the queries behind the answer were taken, where books differ."""
         found, parts = [], list(dict.fromkeys(parts_of(self.resolved)))
         for part in parts:
-            if not isinstance(part, Query) or part.keys or part.letters:
+            if not isinstance(part, Query) or part.keys:
+                continue
+            if part.letters and part.sort is not Sort.FUNCTION:
                 continue
             if has_structure(part, self.scope):
                 continue

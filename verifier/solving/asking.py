@@ -19,6 +19,7 @@ from verifier.meaning.vocabulary import Role, Signature
 from verifier.notation.printer import write
 from verifier.notation.tree import Bracket, Node, Typeset
 from verifier.solving.dependence import UnknownDependence, remembered
+from verifier.solving.linear import GivenMatrix
 from verifier.solving.observing import Given, Quantity
 from verifier.solving.regression import ChosenLoss, Regression
 from verifier.solving.structure.determining import Undetermined
@@ -96,6 +97,8 @@ def _prepared(role: Role, tree: Node, given: Given) -> Any:
             return Quantity(tree, given)
         case _, Response():
             return Regression(tree, given)
+        case Role.MATRIX, _:
+            return GivenMatrix.of(evaluate(tree, env), env)
         case Role.PREDICTOR, _:
             return tree
         case Role.CANDIDATES | Role.BASIS, Bracket(_, items):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verifier.exact.assumed import assuming
 from verifier.exact.errors import Ambiguous, LimitExceeded, Undecided, VerifierError
+from verifier.meaning.binders import BINDING_WORDS
 from verifier.meaning.context import Undeclared
 from verifier.meaning.declaring import extend
 from verifier.meaning.distributions import resolve_law
@@ -14,6 +15,7 @@ from verifier.meaning.environment import Environment, bounded_depth
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.inequalities import with_ranges
 from verifier.meaning.naming import body_of
+from verifier.meaning.operation_words import OPERATION_WORDS
 from verifier.meaning.resolved import Drawn
 from verifier.meaning.resolver import Resolver, resolve
 from verifier.meaning.scope import (
@@ -74,7 +76,9 @@ class Model:
     def words(self) -> frozenset[str]:
         """The runs of letters that are one name, where LaTeX would read a product."""
         stems = (Name(name).stem for name in self.scope.declarations)
-        return VOCABULARY.words.union(stem for stem in stems if stem[1:] and stem.isalpha())
+        return VOCABULARY.words.union(
+            BINDING_WORDS, OPERATION_WORDS, (stem for stem in stems if stem[1:] and stem.isalpha())
+        )
 
     def answer(self, query: str) -> Answer:
         tree = asked = read(query, self.scope)

@@ -17,11 +17,14 @@ from verifier.meaning.values import Datum, Members, cells_of, for_each
 from verifier.meaning.vocabulary import Role, Slot, Vocabulary
 from verifier.solving import (
     densities,
+    explain_linear,
     explain_moments,
     explain_projections,
     explain_risks,
     explain_shapes,
     figures,
+    fitting,
+    linear,
     moments,
     projections,
     risks,
@@ -76,6 +79,8 @@ _BASIS = Slot("basis", Role.BASIS)
 _TARGET = Slot("target", Role.TARGET)
 _FIT = (_TARGET, _BASIS, _SQUARED)
 _SPAN = (Slot("target", Role.TARGET, Known(Fraction(0))), _BASIS)
+_MATRIX = (Slot("matrix", Role.MATRIX),)
+_HITTING = (*_MATRIX, Slot("from start"), Slot("to target", Role.VALUE))
 _LIST: dict[str, Any] = {"sort": Sort.LIST}
 _pointwise = partial(_query, is_pointwise=True)
 _SELECTION = explain_risks.from_selection_law, figures.selection
@@ -147,8 +152,10 @@ QUERIES = (
 
     _query("project projection proj", _FIT, projections.project, explain_projections.project,
            figures.nested_fits, sort=Sort.FUNCTION, **_REDUNDANT),
-    _query("coefficients", _FIT, projections.part("projection.coefficients"),
-           explain_projections.coefficients, figures.nested_fits, **_LIST, **_REDUNDANT),
+    _query("fit", _FIT, fitting.fit, explain_linear.fit, sort=Sort.FUNCTION,
+           convention=fitting.name_rivals, remarks=fitting.name_redundant),
+    _query("coefficients", _FIT, fitting.coefficients, explain_linear.coefficients,
+           figures.nested_fits, **_LIST, remarks=fitting.name_redundant),
     _query("approximation_error approx_error error", _FIT, projections.part("projection.error"),
            explain_projections.approximation_error, figures.nested_fits),
     _query("total_risk", _FIT, projections.total_risk, explain_projections.total_risk,
@@ -164,6 +171,15 @@ QUERIES = (
            explain_projections.target_products, **_LIST),
     _query("rank", _SPAN, projections.part("projection.rank"), explain_projections.rank,
            **_REDUNDANT),
+    _query("matrix_rank", _MATRIX, linear.rank, explain_linear.rank),
+    _query("eigenvalues", _MATRIX, linear.eigenvalues, explain_linear.eigenvalues, **_LIST),
+    _pointwise("identity", (Slot("size"),), linear.identity, **_LIST),
+    _query("stationary", _MATRIX, linear.stationary, explain_linear.stationary, **_LIST,
+           remarks=linear.name_period),
+    _query("hitting_probability", _HITTING, linear.hitting_probability,
+           explain_linear.hitting_probability, convention=linear.counts_from_one),
+    _query("hitting_time", _HITTING, linear.hitting_time, explain_linear.hitting_time,
+           convention=linear.counts_from_one),
 )
 # fmt: on
 

@@ -203,9 +203,19 @@ class Working:
         return t.map_children(tree, lambda child: self.at_outcome(child, outcome))
 
 
-def steps_of(scope: Scope, query: t.Node, first: Explainer | None = None) -> tuple[Step, ...]:
+def steps_of(
+    scope: Scope,
+    query: t.Node,
+    first: Explainer | None = None,
+    before: Callable[[Working, t.Node], None] | None = None,
+) -> tuple[Step, ...]:
+    """`before` shows the working of what is no query, such as an integral."""
     work = Working(scope, query, first)
     value = work.value(query)
+    if before:
+        before(work, query)
+        if work.steps and isinstance(t.unwrapped(query), Binder) and isinstance(value, NUMBER):
+            return tuple(work.steps)
     with suppress(VerifierError):
         expanded = work.expanded(query)
         combined = work.explain(expanded)

@@ -15,13 +15,15 @@ from verifier.exact.closed.roots import EveryValue, zeros_of
 from verifier.exact.closed.slopes import differentiated
 from verifier.exact.closed.switches import first_switch, switched
 from verifier.exact.closed.systems import meets, put
-from verifier.exact.errors import LimitExceeded, Undefined
+from verifier.exact.conversion import from_sympy
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined
+from verifier.exact.functions import floor
 from verifier.exact.normal_form import reduce_fraction
 
 _MOST_CUTS = 60
 
 
-class Run(NamedTuple):
+class Trend(NamedTuple):
     """An open interval on which the formula is smooth and rises (1), falls (-1) or is flat (0)."""
 
     low: Expr
@@ -35,7 +37,7 @@ class Lowest(NamedTuple):
 
     value: Expr
     where: list[tuple[Expr, Expr]]
-    runs: list[Run]
+    runs: list[Trend]
 
 
 def lowest(formula: Expr, x: Symbol, valid: Sequence[sympy.Basic], known: Premises) -> Lowest:
@@ -47,9 +49,9 @@ def lowest(formula: Expr, x: Symbol, valid: Sequence[sympy.Basic], known: Premis
     relations = (one for condition in valid for one in sympy.ordered(condition.atoms(sympy.Rel)))
     deciders = [*(one.lhs - one.rhs for one in relations), *_divisors(formula, x)]
     cuts = _in_order([zero for one in deciders for zero in _cuts(one, x, known)], known)
-    runs: list[Run] = []
+    runs: list[Trend] = []
     for low, high in pairwise([-oo, *cuts, oo]):
-        if meets(valid, {x: _inner(low, high)}, known):
+        if meets(valid, {x: inner_point(low, high)}, known):
             runs += _runs(formula, x, low, high, known)
     ends = [*cuts, *(run.low for run in runs if run.low != -oo)]
     candidates: list[tuple[Expr, tuple[Expr, Expr] | None]] = []
@@ -67,7 +69,7 @@ def lowest(formula: Expr, x: Symbol, valid: Sequence[sympy.Basic], known: Premis
     for run in runs:
         end, side = (run.low, 1) if run.trend > 0 else (run.high, -1)
         if not run.trend:
-            candidates.append((put(run.formula, {x: _inner(*run[:2])}, known), run[:2]))
+            candidates.append((put(run.formula, {x: inner_point(*run[:2])}, known), run[:2]))
         elif is_switching or end not in reached:
             candidates.append((one_sided_limit(run.formula, x, end, side, known), None))
     if not candidates:
@@ -75,6 +77,44 @@ def lowest(formula: Expr, x: Symbol, valid: Sequence[sympy.Basic], known: Premis
     least = _in_order([value for value, _ in candidates], known)[0]
     best = [where for value, where in candidates if where and _order(value, least, known) == 0]
     return Lowest(least, _joined(best), runs)
+
+
+def lowest_whole(formula: Expr, n: Symbol, valid: Sequence[sympy.Basic], known: Premises) -> Lowest:
+    """Over the integers. Where the formula is monotone, the best of them is next to an end."""
+    if sympy.Tuple(formula, *valid).free_symbols - {n}:
+        raise Undecided(f"the best whole {n.name} is found only without other parameters")
+    x = sympy.Dummy(n.name, real=True)
+    formula, valid = formula.xreplace({n: x}), [one.xreplace({n: x}) for one in valid]
+    if any(
+        known.sign(p.base) != 1
+        for p in sympy.Tuple(formula, *valid).atoms(sympy.Pow)
+        if p.exp.has(x)
+    ):
+        raise Undecided(f"the best whole {n.name} is not found; give a range such as 1 <= n <= 50")
+    runs = lowest(formula, x, valid, known).runs
+    relations = (one.lhs - one.rhs for condition in valid for one in condition.atoms(sympy.Rel))
+    ends = [
+        *(end for run in runs for end in run[:2]),
+        *(c for r in relations for c in _cuts(r, x, known)),
+    ]
+    floors = {int(floor(from_sympy(end))) for end in ends if not end.is_infinite} or {0}
+    places = sorted({sympy.Integer(whole + step) for whole in floors for step in (-1, 0, 1)})
+    found = {k: put(formula, {x: k}, known) for k in places if meets(valid, {x: k}, known)}
+    far = [
+        one_sided_limit(run.formula, x, end, run.trend, known)
+        for run in runs
+        if run.trend and (end := run.low if run.trend > 0 else run.high).is_infinite
+    ]
+    if not found:
+        raise Undefined(f"no whole value of {n.name} is valid")
+    least = _in_order([*found.values(), *far], known)[0]
+    best = [(k, k) for k, value in found.items() if _order(value, least, known) == 0]
+    if any(
+        not r.trend and _order(put(r.formula, {x: inner_point(*r[:2])}, known), least, known) == 0
+        for r in runs
+    ):
+        best = [(S.NaN, S.NaN)]
+    return Lowest(least, best, [])
 
 
 def _joined(places: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr]]:
@@ -111,8 +151,9 @@ def _cuts(formula: Expr, x: Symbol, known: Premises) -> list[Expr]:
 def _order(first: Expr, second: Expr, known: Premises) -> int:
     if first == second:
         return 0
-    gap = first - second
-    return known.known_sign(gap if gap.is_infinite else reduce_fraction(gap))
+    if first.is_infinite or second.is_infinite:
+        return known.known_sign(first if first.is_infinite else -second)
+    return known.known_sign(reduce_fraction(first - second))
 
 
 def _in_order(places: Sequence[Expr], known: Premises) -> list[Expr]:
@@ -122,7 +163,7 @@ def _in_order(places: Sequence[Expr], known: Premises) -> list[Expr]:
     return ordered[:1] + [b for a, b in pairwise(ordered) if _order(a, b, known)]
 
 
-def _inner(low: Expr, high: Expr) -> Expr:
+def inner_point(low: Expr, high: Expr) -> Expr:
     if low == -oo:
         return S.Zero if high == oo else high - 1
     return low + 1 if high == oo else (low + high) / 2
@@ -130,7 +171,8 @@ def _inner(low: Expr, high: Expr) -> Expr:
 
 def _inside(places: Sequence[Expr], low: Expr, high: Expr, known: Premises) -> list[Expr]:
     def is_inside(place: Expr) -> bool:
-        gaps = [g if g.is_infinite else reduce_fraction(g) for g in (place - low, high - place)]
+        pairs = ((a, b) for a, b in ((low, place), (place, high)) if oo not in (-a, b))
+        gaps = [reduce_fraction(b - a) for a, b in pairs]
         return all(known.sign(gap) not in (0, -1) for gap in gaps) and all(
             map(known.positive, gaps)
         )
@@ -138,23 +180,32 @@ def _inside(places: Sequence[Expr], low: Expr, high: Expr, known: Premises) -> l
     return [low, *_in_order(list(filter(is_inside, places)), known), high]
 
 
-def _runs(formula: Expr, x: Symbol, low: Expr, high: Expr, known: Premises) -> Iterator[Run]:
+def _runs(formula: Expr, x: Symbol, low: Expr, high: Expr, known: Premises) -> Iterator[Trend]:
     if found := first_switch(formula, x):
         for ends in pairwise(_inside(_cuts(found[1], x, known), low, high, known)):
-            sign = known.known_sign(put(found[1], {x: _inner(*ends)}, known))
+            sign = known.known_sign(put(found[1], {x: inner_point(*ends)}, known))
             yield from _runs(switched(formula, found[0], sign), x, *ends, known)
         return
     slope = differentiated(formula, x)
     factors = sympy.Mul.make_args(sympy.factor(reduce_fraction(slope)))
     # A real power of a positive base is positive, and the range has no other.
     signed = [f for f in factors if f.as_base_exp()[1].is_Integer or not f.has(x)]
-    for ends in pairwise(_inside(_cuts(sympy.Mul(*signed), x, known), low, high, known)):
-        trend, inner = 1, {x: _inner(*ends)}
+    cuts = _inside(_cuts(sympy.Mul(*signed), x, known), low, high, known)
+    for ends in pairwise(cuts):
+        trend, inner, unknown = 1, {x: inner_point(*ends)}, S.One
         for factor in signed:
             base, count = factor.as_base_exp() if factor.has(x) else (factor, S.One)
-            value = put(base, inner, known)
-            sign = known.sign(value)
-            if sign is None:
-                sign = 1 if (known.nonzero if count.is_even else known.positive)(value) else -1
-            trend *= sign ** abs(int(count))
-        yield Run(*ends, formula, trend)
+            side = known.sign(value := put(base, inner, known))
+            if side is None and count.is_odd:
+                unknown *= value
+            else:
+                trend *= known.nonzero(value) if side is None else side ** abs(int(count))
+        # Where the parameters leave it open, they are required to give a lowest point.
+        wanted = -1 if cuts[2:] and ends[0] == low else 1
+        if trend and unknown != 1:
+            trend = (
+                wanted
+                if known.positive(wanted * trend * unknown)
+                else trend * known.known_sign(unknown)
+            )
+        yield Trend(*ends, formula, trend)

@@ -52,6 +52,10 @@ def limit_under(formula: Expr, symbol: Symbol, point: Expr, side: int, known: Pr
 def one_sided_limit(formula: Expr, x: Symbol, point: Expr, side: int, known: Premises) -> Expr:
     if not formula.has(x) or (not point.is_infinite and is_continuous(formula, x, point, known)):
         return formula.xreplace({x: point})
+    if x.is_integer and any(
+        p.exp.has(x) and known.sign(p.base) == -1 for p in formula.atoms(sympy.Pow)
+    ):
+        return _by_parity(formula, x, known)
     far = sympy.Dummy("n", positive=True)
     moved = formula.xreplace({x: -side * far if point.is_infinite else point + side / far})
     if (value := _by_leading_terms(moved, far, known)) is not None:
@@ -65,6 +69,25 @@ def one_sided_limit(formula: Expr, x: Symbol, point: Expr, side: int, known: Pre
             if _is_confirmed(value, formula, x, point, side, known):
                 return value
     raise Undecided(f"no limit of {formula} was found and confirmed")
+
+
+def _by_parity(formula: Expr, n: Symbol, known: Premises) -> Expr:
+    """Of a sequence whose signs alternate: the even and the odd terms must have one limit."""
+    half = sympy.Dummy("m", integer=True, positive=True)
+
+    def is_alternating(part: sympy.Basic) -> bool:
+        return bool(part.is_Pow and part.exp.has(half) and known.sign(part.base) == -1)
+
+    def split(power: sympy.Pow) -> Expr:
+        if (sign := sympy.S.NegativeOne ** sympy.expand(power.exp)) not in (1, -1):
+            raise Undecided(f"no limit of {formula} was found and confirmed")
+        return sign * (-power.base) ** power.exp
+
+    halves = (formula.xreplace({n: 2 * half + k}).replace(is_alternating, split) for k in (0, 1))
+    even, odd = (one_sided_limit(one, half, oo, -1, known) for one in halves)
+    if even != odd and known.known_sign(even - odd):
+        raise Undefined(f"there is no limit: the even terms approach {even}, and the odd {odd}")
+    return even
 
 
 def is_continuous(formula: Expr, x: Symbol, point: Expr, known: Premises) -> bool:

@@ -148,7 +148,9 @@ def _of_a_quadratic(
     if valid and not (kind and all(known.truth(moved(one, at, known)) for one in valid)):
         return None
     points = [tuple(at.values())] if kind else None
-    return Optimum(put(formula, at, known), points, "it is a quadratic that curves one way only")
+    return Optimum(
+        put(formula, at, known), points, "the function is a quadratic that curves one way only"
+    )
 
 
 def _of_deviations(
@@ -185,12 +187,17 @@ def _is_reached(formula: Expr, letters: Sequence[Symbol], valid: Valid, known: P
     within = known.given(valid)
     if all(within.sign(_FAR + sign * letter) == 1 for letter in letters for sign in (1, -1)):
         return True
-    sides = (one.lts - one.gts if isinstance(one, _WEAK) else one.lhs - one.rhs for one in valid)
+    sides = [one.lts - one.gts if isinstance(one, _WEAK) else one.lhs - one.rhs for one in valid]
     # Bars around linear formulas grow too slowly to matter.
     bars = {one for one in formula.atoms(sympy.Abs) if _is_linear(one.args[0], letters)}
     terms = sympy.Add.make_args(formula)
     smooth = sympy.Add(*(term for term in terms if term.as_independent(*letters)[1] not in bars))
-    return any(_grows(one, letters, known) for one in (smooth, *sides))
+    if any(_grows(one, letters, known) for one in (smooth, *sides)):
+        return True
+    # A quadratic that is bounded below has a least value on any polyhedron (Frank and Wolfe).
+    is_flat = all(_is_linear(side, letters) for side in sides)
+    free = _of_a_quadratic(formula, letters, [], known) if is_flat else None
+    return free is not None and not free.value.is_infinite
 
 
 def _is_linear(formula: Expr, letters: Sequence[Symbol]) -> bool:
@@ -272,7 +279,7 @@ def _stationary(
 ) -> Iterator[tuple[Expr, tuple[Expr, ...] | None]]:
     """Each stationary value on one face, with its point, or with None if the face is flat."""
     at: dict[Symbol, Expr] = {}
-    free, curved = list(letters), []
+    free, curved = list(letters), list[Expr]()
     for zero in sorted(zeros, key=lambda one: not _is_linear(one, letters)):
         zero = reduce_fraction(zero.xreplace(at))
         if free and (step := _linear_zero(zero, free, known)) and not curved:

@@ -1,6 +1,7 @@
 """What is known of the parameters while a closed form is found, and what more it needs."""
 
 from collections.abc import Callable, Iterable
+from math import prod
 
 import sympy
 
@@ -18,6 +19,20 @@ class Divergent(Undefined):
 
 class NoRule(Undecided):
     """The formula is not of a kind that a direct rule covers."""
+
+
+def plainly(condition: sympy.Basic) -> sympy.Basic:
+    """n >= 1 in place of n - 1 >= 0, and n > k in place of -k + n > 0."""
+    if not isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge) or condition.rhs != 0:
+        return condition
+    terms = sympy.Add.make_args(condition.lhs)
+    varying = [term for term in terms if not term.is_number]
+    left = sympy.Add(*(term for term in varying if not term.could_extract_minus_sign()))
+    if left != 0 or not varying:
+        return condition.func(left, left - condition.lhs, evaluate=False)
+    return condition.reversed.func(
+        -sympy.Add(*varying), condition.lhs - sympy.Add(*varying), evaluate=False
+    )
 
 
 class Premises:
@@ -66,7 +81,33 @@ class Premises:
         try:
             return sign_of(formula)
         except Undecided:
-            return None
+            return self._sign_of_parts(formula)
+
+    def _sign_of_parts(self, formula: sympy.Expr) -> int | None:
+        if isinstance(formula, sympy.exp | sympy.factorial):
+            return 1
+        if isinstance(formula, sympy.binomial):
+            top, count = formula.args
+            return 1 if self.in_order(sympy.S.Zero, count) and self.in_order(count, top) else None
+        if isinstance(formula, sympy.log):
+            return self.sign(formula.args[0] - 1)
+        if formula.is_Pow or isinstance(formula, sympy.gamma):
+            if (sign := self.sign(formula.args[0])) and formula.is_Pow and formula.exp.is_Integer:
+                return sign ** abs(int(formula.exp))
+            return 1 if sign == 1 else None
+        if formula.is_Mul:
+            signs = [sign for part in formula.args if (sign := self.sign(part)) is not None]
+            return prod(signs) if len(signs) == len(formula.args) or 0 in signs else None
+        if formula.is_Add:
+            for sign in (1, -1):
+                rest = [
+                    term
+                    for term in formula.args
+                    if not (sign * term).is_nonnegative or term.is_number
+                ]
+                if rest and all(self.sign(term) == sign for term in rest):
+                    return sign
+        return None
 
     def known_sign(self, formula: sympy.Expr) -> int:
         found = self.sign(formula)
@@ -83,8 +124,20 @@ class Premises:
 
     def positive(self, formula: sympy.Expr) -> bool:
         """Whether it is. If that is open, it is required."""
-        found = self.sign(formula)
-        return self._assume(formula > 0, formula) if found is None else found > 0
+        if (found := self.sign(formula)) is not None:
+            return found > 0
+        sign, rest = 1, sympy.S.One  # of which only the factors of unknown sign need be named
+        for factor in sympy.Mul.make_args(sympy.factor(formula)):
+            base, count = factor.as_base_exp()
+            if (found := self.sign(factor)) is not None:
+                sign *= found
+            elif count.is_even:
+                sign *= self.nonzero(base)
+            else:
+                rest *= base if count.is_odd else factor
+        if rest == 1 or not sign:
+            return sign > 0
+        return self._assume(sign * rest > 0, rest)
 
     def ordered(self, low: sympy.Expr, high: sympy.Expr) -> bool:
         """Whether low <= high. If that is open, it is required."""
@@ -129,6 +182,17 @@ class Premises:
             return sympy.Mul(*(part ** (count * exponent) for part, count in parts))
         return base**exponent
 
+    def split_logarithms(self, formula: sympy.Expr) -> sympy.Expr:
+        """With the logarithm of a product of positive factors written as a sum."""
+
+        def split(argument: sympy.Expr) -> sympy.Expr:
+            parts = [one.as_base_exp() for one in sympy.Mul.make_args(sympy.factor(argument))]
+            if not all(self.positive(base) for base, _ in parts):
+                return sympy.log(argument)
+            return sympy.Add(*(exponent * sympy.log(base) for base, exponent in parts))
+
+        return formula.replace(sympy.log, split)
+
     def without_bars(self, formula: sympy.Expr) -> sympy.Expr:
         signs = ((bars, self.sign(bars.args[0])) for bars in formula.atoms(sympy.Abs))
         return formula.xreplace({bars: sign * bars.args[0] for bars, sign in signs if sign})
@@ -139,6 +203,6 @@ class Premises:
         if self._require is None:
             names = ", ".join(sorted(symbol.name for symbol in formula.free_symbols))
             raise Undecided(f"the answer depends on the sign of {formula}; give a value to {names}")
-        self._require(condition)
+        self._require(condition := plainly(condition))
         self.conditions += (condition,)
         return True

@@ -1,6 +1,6 @@
 """All the real zeros of a formula in one letter, by steps that lose none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 import sympy
@@ -94,7 +94,7 @@ def _of_polynomial(factors: list[Expr], x: Symbol, known: Premises) -> list[Expr
         if not any(square.has(sympy.CRootOf) for square in squares):
             return [root for square in squares for root in _nth_roots(square, 2, known)]
     if all(factor.is_Rational for factor in factors):
-        moved = sympy.Poly(factors[::-1], x)
+        moved = sympy.Poly(factors[::-1], x, domain=sympy.QQ)
         shift = -factors[-2] / (degree * factors[-1])
         if len((centred := moved.shift(shift)).terms()) == 2 and centred.TC():
             return [
@@ -121,6 +121,18 @@ def _calls(formula: Expr, x: Symbol) -> set[Expr]:
     if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
         return set().union(*(_calls(part, x) for part in formula.args))
     return {formula}
+
+
+def inverted(formula: Expr, letters: Sequence[Symbol], known: Premises) -> list[Expr] | None:
+    """Equations for the argument, if the letters stand only inside one monotone function."""
+    calls = set().union(*(_calls(formula, letter) for letter in letters))
+    if len(calls) != 1 or (call := calls.pop()).is_Symbol:
+        return None
+    base, exponent = call.as_base_exp()
+    parts = (base, exponent) if exponent != 1 else call.args
+    if sum(part.has(*letters) for part in parts) > 1:
+        return None
+    return _of_one_function(formula, next(one for one in letters if call.has(one)), known)
 
 
 def _of_one_function(formula: Expr, x: Symbol, known: Premises) -> list[Expr] | None:

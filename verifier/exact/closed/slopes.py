@@ -67,3 +67,19 @@ def taken_at(formula: Expr, x: Symbol, point: Expr) -> Expr:
     if value.has(sympy.nan, sympy.zoo, sympy.I):
         raise Undefined(f"{formula} has no real value at {point}")
     return value
+
+
+def slope_off_kinks(formula: Expr, x: Symbol, point: Expr, known: Premises) -> Expr:
+    """With a sign for each pair of bars, whose inside must not be zero at the point."""
+    signs: dict[Symbol, Expr] = {}
+    while found := first_switch(formula, x):
+        part, decider = found
+        if not isinstance(part, sympy.Abs | sympy.Max | sympy.Min) or part.args[2:]:
+            raise Undecided(f"the derivative depends on the sign of {decider}; give values")
+        inside = taken_at(decider.xreplace(signs), x, point)
+        if not known.nonzero(inside):
+            raise Undecided(f"the derivative of {formula} at its kink is not worked out")
+        signs[sign := sympy.Dummy(real=True)] = sympy.sign(inside)
+        sides = (switched(part, part, side) * (1 + side * sign) / 2 for side in (-1, 1))
+        formula = formula.xreplace({part: sympy.Add(*sides)})
+    return _smooth_slope(formula, x, point, known).xreplace(signs)

@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.products import line_of
 from verifier.exact.closed.proposals import within_budget
-from verifier.exact.closed.roots import EveryValue, factors_of, zeros_of
+from verifier.exact.closed.roots import EveryValue, factors_of, inverted, zeros_of
 from verifier.exact.closed.switches import first_switch, switched
 from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
@@ -17,6 +17,7 @@ from verifier.exact.normal_form import reduce_fraction
 Assignment = Mapping[Symbol, Expr]
 
 _MOST_BRANCHES = 300
+_MOST_FACTORED_BITS = 64
 _NOT_REAL = (sympy.nan, sympy.zoo, sympy.I, sympy.oo, -sympy.oo)
 
 
@@ -33,7 +34,7 @@ def solutions_of(
     [(2, 3)]
     """
     found: list[tuple[Expr, ...]] = []
-    for values in _Search(known).solve(list(equations), list(unknowns), list(valid)):
+    for values in _Elimination(known).solve(list(equations), list(unknowns), list(valid)):
         if meets(valid, values, known) and _satisfies(equations, values, known):
             point = tuple(values[unknown] for unknown in unknowns)
             if not any(same_point(point, other, known) for other in found):
@@ -54,7 +55,23 @@ def put(formula: Expr, values: Assignment, known: Premises) -> Expr:
             formula = switched(formula, found[0], sign)
     if (result := formula.xreplace(safe)).has(*_NOT_REAL):
         raise Undefined(f"{formula} has no real value there")
-    return reduce_fraction(known.without_bars(result))
+    return reduce_fraction(known.without_bars(result.replace(_is_power_to_a_log, _by_primes)))
+
+
+def _is_power_to_a_log(part: sympy.Basic) -> bool:
+    return bool(part.is_Pow and part.base.is_Rational and part.base > 0 and part.exp.has(sympy.log))
+
+
+def _by_primes(power: sympy.Pow) -> Expr:
+    """So that 0.9 to the power log(0.01)/log(0.9) is seen to be 0.01."""
+
+    def split(value: Expr) -> Expr:
+        if not value.is_Rational or max(value.p, value.q).bit_length() > _MOST_FACTORED_BITS:
+            return sympy.log(value)
+        return sympy.Add(*(k * sympy.log(prime) for prime, k in sympy.factorrat(value).items()))
+
+    exponent = reduce_fraction(power.exp.replace(sympy.log, split) * split(power.base))
+    return simpler if (simpler := sympy.exp(exponent)).is_Rational else power
 
 
 def meets(conditions: Sequence[sympy.Basic], values: Assignment, known: Premises) -> bool:
@@ -110,7 +127,7 @@ def _is_exact_route(equation: Expr, values: Assignment) -> bool:
     )
 
 
-class _Search:
+class _Elimination:
     """Elimination, with a branch for each factor, each root and each side of a switch."""
 
     def __init__(self, known: Premises) -> None:
@@ -138,7 +155,7 @@ class _Search:
         if not equations:
             if unknowns and not known.exclude(valid):
                 raise EveryValue(
-                    f"the equations do not determine {unknowns[0].name}; add one, or solve for fewer"
+                    f"the equations do not determine {unknowns[0].name}; add an equation"
                 )
             yield from [] if unknowns else [{}]
             return
@@ -189,6 +206,11 @@ class _Search:
                     yield from self._given(own[0], zero, others(index), unknowns, valid)
                 return
         for index, top in enumerate(tops):
+            if (inner := inverted(top, unknowns, self._known)) is not None:
+                for equation in inner:
+                    yield from self.solve([equation, *others(index)], unknowns, valid)
+                return
+        for index, top in enumerate(tops):
             factors = [factor for factor in factors_of(top) if factor.has(*unknowns)]
             if factors[1:] or sympy.count_ops(factors[0]) < sympy.count_ops(top) - 1:
                 for factor in (one for one in factors if not isinstance(one, sympy.exp)):
@@ -226,7 +248,7 @@ class _Search:
 def _triangular(equations: list[Expr], unknowns: list[Symbol]) -> list[Expr]:
     """A Gröbner basis, if it has an equation in one unknown."""
     is_plain = all(one.free_symbols <= set(unknowns) and one.is_polynomial() for one in equations)
-    if is_plain and (basis := within_budget(lambda: sympy.groebner(equations, *unknowns).exprs)):
-        if len(basis[-1].free_symbols) <= 1:
-            return list(basis)
+    basis = within_budget(lambda: sympy.groebner(equations, *unknowns).exprs) if is_plain else None
+    if basis and len(basis[-1].free_symbols) <= 1:
+        return list(basis)
     raise Undecided("no closed form was found for the solutions of these equations")

@@ -5,7 +5,7 @@ a bound: no finite set of calls sees a spike that leaves no trace at any of them
 """
 
 from verifier.exact.estimates.approach import limit_of
-from verifier.exact.estimates.differences import derivative_of
+from verifier.exact.estimates.difference_quotients import derivative_of
 from verifier.exact.estimates.quadrature import integral_of
 from verifier.exact.estimates.summation import series_of
 
