@@ -15,7 +15,7 @@ from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.meaning.environment import Budget
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.generic.arithmetic import PRECISION, as_ball, entries_of
-from verifier.meaning.generic.census import TRANSPOSES, spelled_in
+from verifier.meaning.generic.census import TRANSPOSES, bound_by, spelled_in
 from verifier.meaning.generic.instance import Style
 from verifier.meaning.generic.operators import operator_of
 from verifier.meaning.generic.questions import Findings
@@ -169,7 +169,8 @@ class _Search:
         if not place.around:
             return  # to change all that a side says shows nothing
         if isinstance(node, t.Spelled) and node.text not in ("e", "pi", "∞"):
-            yield from (other for other in self.names if other != node)
+            indices = (t.Name(letter) for one in place.around for letter in bound_by(one))
+            yield from (other for other in (*indices, *self.names) if other != node)
         if isinstance(node, t.Call) and (operator := operator_of(node)) in ("E", "Var"):
             yield replace(node, name=t.Name("Var" if operator == "E" else "E"))
 
@@ -252,7 +253,9 @@ def _places(sides: Sides, side: int) -> Iterator[Site]:
         if isinstance(node, t.Call):
             around = (*around, node.bracket)
         parts = t.children(node.bracket if isinstance(node, t.Call) else node)
-        kept = (one for one in parts if one is not getattr(node, "variable", None))
+        is_range = place.around and node is getattr(place.around[-1], "below", None)
+        letter = parts[0] if is_range and isinstance(node, t.Relation) else None
+        kept = (one for one in parts if one is not getattr(node, "variable", letter))
         pending += (Site(child, around, side) for child in kept)
 
 

@@ -71,10 +71,13 @@ class Unobserved(VerifierError):
 
 
 def evaluate(node: Node, env: Environment) -> Datum:
+    # The commonest nodes come before the match, which is slower.
+    if type(node) is t.Number or type(node) is Known:
+        return node.value
+    if type(node) is Index and node.text in env.values:
+        return env.values[node.text]
     if isinstance(node, Open):
         return env.instance.value(node, env)
-    if type(node) is t.Number:
-        return node.value
     if type(node) is t.Product:
         return env.ledger.fold("multiply", [evaluate(factor, env) for factor in node.factors])
     if type(node) is t.Sum:
@@ -85,23 +88,23 @@ def evaluate(node: Node, env: Environment) -> Datum:
             return _letter(node.text, env)
         case t.Quotient():
             return operate("divide", evaluate(node.numerator, env), evaluate(node.denominator, env))
-        case t.Signed("+", operand) | t.Bracket("()" | "[]", (operand,)) | t.Grid(_, (operand,)):
-            return evaluate(operand, env)
-        case t.Signed("-", operand):
-            return operate("negate", evaluate(operand, env))
-        case t.Percent():
-            return operate("divide", evaluate(node.operand, env), Fraction(100))
         case t.Power():
             base, exponent = evaluate(node.base, env), evaluate(node.exponent, env)
             return operate("exp", exponent) if base is E else operate("power", base, exponent)
         case t.Operation():
             return _operation(node.function, _each(node.operands, env), env)
+        case t.Signed("-", operand):
+            return operate("negate", evaluate(operand, env))
+        case t.Signed("+", operand) | t.Bracket("()" | "[]", (operand,)) | t.Grid(_, (operand,)):
+            return evaluate(operand, env)
+        case t.Percent():
+            return operate("divide", evaluate(node.operand, env), Fraction(100))
         case t.Bracket("()" | "[]" | "", (_, _, *_)):
             return _each(node.items, env)
         case t.Grid(width, entries):
             rows = (entries[start : start + width] for start in range(0, len(entries), width))
             return tuple(_each(row, env) for row in rows)
-        case Known() | Constant():
+        case Constant():
             return node.value
         case Binder():
             return _binder(node, env)

@@ -47,6 +47,7 @@ from verifier.notation.tree import (
     Piecewise,
     Power,
     Primed,
+    Product,
     Quotient,
     Relation,
     Signed,
@@ -123,13 +124,19 @@ class Builder:
         return Sum((first, *(t if s.text == "+" else Signed(s.text, t) for s, t in signed)))
 
     def signed(self, sign: Token, operand: Node | Run) -> Node | Run:
+        is_open_ended = isinstance(operand, Run) and operand.open_ended
         if self.has_marks or self.has_prefix:
             factors = self._with_operators(_as_run(operand))
             if any(isinstance(factor, Prefix) for factor in factors):
                 return Run([self._prefix(partial(Signed, sign.text), "a sign"), *factors])
         if isinstance(operand, Run):
             operand = product_of(operand)
-        return Signed(sign.text, operand, span=_span(sign))
+        signed = Signed(sign.text, operand, span=_span(sign))
+        if not is_open_ended:
+            return signed
+        run = Run([signed])
+        run.open_ended = True
+        return run
 
     def term(self, *parts: Any) -> Node:
         if len(parts) == 1 and not (self.has_prefix or self.has_marks):
@@ -191,13 +198,17 @@ class Builder:
         if len(divisors) > 1 and self.reading.choose(readings.SLASH_PRODUCT):
             divisors = Run([product_of(divisors)])
         last = factors.pop()
+        function = last
+        while isinstance(function, Signed | Product):
+            function = children(function)[-1]
         if (
             factors.open_ended
-            and isinstance(last, Operation)
+            and isinstance(function, Operation)
             and self.reading.choose(readings.FUNCTION_SLASH)
         ):
-            argument, *base = last.operands
-            factors.append(replace(last, operands=(Quotient(argument, divisors[0]), *base)))
+            argument, *base = function.operands
+            longer = replace(function, operands=(Quotient(argument, divisors[0]), *base))
+            factors.append(_with_last(last, longer))
         else:
             factors.append(Quotient(last, divisors[0]))
         factors += divisors[1:]
@@ -353,3 +364,12 @@ def _is_left_over(node: Node) -> bool:
     if isinstance(node, Operation):
         return node.function == "at"
     return isinstance(node, Name) and node.text in ("∂", "∇")
+
+
+def _with_last(tree: Node, factor: Node) -> Node:
+    """The tree with another last factor, under any signs."""
+    if isinstance(tree, Signed):
+        return replace(tree, operand=_with_last(tree.operand, factor))
+    if isinstance(tree, Product):
+        return Product((*tree.factors[:-1], _with_last(tree.factors[-1], factor)))
+    return factor

@@ -149,6 +149,11 @@ def _verdict(
     is_special = repair.place.is_argument or is_letter or link.prose.names_two_values
     if findings.has_functions and is_special:
         return None  # the function may be even, or periodic, or vanish at a point
+    signed = {repair.new, repair.place.node}
+    if any(
+        t.Signed("-", one) in signed for one in signed if getattr(one, "stem", "") in setting.random
+    ):
+        return None  # the law may be symmetric
     if setting.census.events and isinstance(repair.place.node, t.Logic | t.Product):
         return None  # one event may hold another, or be certain
     if is_letter and link.has_facts and not link.failure.uses:

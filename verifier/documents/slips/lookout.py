@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, partial
 
-from verifier.documents.claims import Ruling
+from verifier.documents.claims import Ruling, withheld
 from verifier.documents.judging.chain import Link
 from verifier.documents.prose import Prose
 from verifier.documents.slips import sieve
@@ -32,7 +32,13 @@ def slips_in(chain: Chain, links: Collection[Link]) -> Iterator[tuple[int, int, 
     if len(chain.sides) > _LONGEST_CHAIN or chain.withdrawn:
         return
     reasons = set()
-    for place, slip in _Lookout(chain, held).slips():
+    try:
+        slips = list(_Lookout(chain, held).slips())
+    except Exception as error:  # not even a fault in one chain hides the others
+        tokens = [token for side in chain.sides for token in side.tokens]
+        yield tokens[0].start, tokens[0].start, tokens[-1].end, withheld(error)
+        return
+    for place, slip in slips:
         is_reported = place in failed or place + 1 in failed or slip.reason in reasons
         reasons.add(slip.reason)
         if not (is_reported or chain.prose.denies or _is_defined(slip.stray, chain.prose)):

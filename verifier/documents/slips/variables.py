@@ -12,6 +12,7 @@ from verifier.documents.slips.letters import (
     letters_in,
     letters_of,
 )
+from verifier.meaning.generic.census import TRANSPOSES
 from verifier.notation.tree import (
     Bracket,
     Call,
@@ -128,7 +129,7 @@ def _may_count(letter: str, part: str, index: str, node: Indexed | Integral) -> 
         calls = (one.name.stem.lower() for one in walk(node.body) if isinstance(one, Call))
         is_marginal = isinstance(node.below, Name) and not _DENSITIES.isdisjoint(calls)
         return is_marginal and part == "argument" and letter.islower()
-    if letter in ("m", "n"):
+    if letter in ("k", "m", "n") and (letter != "k" or index == "i"):
         return isinstance(node.above, Number) or node.above == Name("∞")
     return letter in COUNTERS or {index, letter} <= VARIABLES
 
@@ -221,6 +222,8 @@ def _in_formula(name: Spelled, formula: Node, known: set[str]) -> Name | None:
     strays = {one.text for one, _ in names} - known
     # As in F(y) = F(x) + 1, which relates two values of one function.
     is_related = any(isinstance(one, Spelled) and one.stem == name.stem for one in walk(formula))
-    if len(strays) != 1 or name.stem in VARIABLES or is_related:
+    has_vectors = any(getattr(one, "exponent", None) in TRANSPOSES for one in walk(formula))
+    is_tuple = isinstance(formula, Bracket) and len(formula.items) > 1
+    if len(strays) != 1 or name.stem in VARIABLES or is_related or has_vectors or is_tuple:
         return None
     return next(one for one, _ in reversed(names) if one.text in strays)

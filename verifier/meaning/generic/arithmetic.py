@@ -68,6 +68,8 @@ class BallLedger(Ledger):
             return as_ball(first) + as_ball(last)
         if function == "multiply":
             return as_ball(first) * as_ball(last)
+        if function == "negate":
+            return -as_ball(first)
         if function in ("transpose", "trace", "det", "diag"):
             return first
         if function in ("inner", "hadamard"):
@@ -83,8 +85,13 @@ class BallLedger(Ledger):
 
     def fold(self, function: str, values: Iterable[Any]) -> Any:
         """In `A x'y` the row does not meet the matrix, but the column after it."""
-        total, pending = None, list[Any]()
+        total: Any = None
+        pending: list[Any] = []
         for value in values:
+            if type(value) is arb and type(total) is arb and function in ("add", "multiply"):
+                self.budget.work += 1
+                total = total + value if function == "add" else total * value
+                continue
             if function == "multiply" and type(value) is tuple:
                 while pending and type(value) is tuple and len(value) > 1:
                     value = self.operate(function, pending.pop(), value)

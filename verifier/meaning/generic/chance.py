@@ -240,7 +240,7 @@ class Chance:
     ) -> None:
         """Put the cell on the root of the gap, or just to one side of it."""
         evaluate(switch.gap, env)
-        start = cells[cell]
+        start = cells.get(cell)
         if type(start) is not Fraction:
             return
 

@@ -121,6 +121,9 @@ class Interpreter(BinderReader):
         if name.stem == "indicator" and not name.subscript:
             return [self._all(bracket.items)]
         if self._is_factor(call):
+            inside = bracket.items[0]
+            if isinstance(inside, t.Spelled | t.Product) and not self.reading.asked.get(BRACKET):
+                self.findings.excuse(f"{name.text} may be a function")
             return [self._name(name), self.resolve(bracket)]
         if (known := self._customary(call)) and not self.reading.choose(CUSTOMARY):
             return [known()]

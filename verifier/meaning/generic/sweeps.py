@@ -13,12 +13,16 @@ from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.generic.arithmetic import as_ball, entries_of
 from verifier.meaning.generic.formal import formal_points, formal_value
-from verifier.meaning.generic.unknowns import ArrayEntry, Endless, OpenLetter, Ranging
-from verifier.notation.tree import walk, whole
+from verifier.meaning.generic.unknowns import ArrayEntry, Average, Endless, OpenLetter, Ranging
+from verifier.meaning.resolved import Index
+from verifier.meaning.showing import Known
+from verifier.notation import tree as t
+from verifier.notation.tree import Node, walk, whole
 
 Curve = Callable[[Any], Any]
 _SIDES = {"+": 1, "-": -1, "": 0}
 _LARGEST_MEAN = 500
+_ARITHMETIC = t.Sum | t.Product | t.Quotient | t.Power | t.Signed | t.Operation | OpenLetter
 
 
 def swept(node: Ranging, env: Environment) -> Any:
@@ -27,8 +31,10 @@ def swept(node: Ranging, env: Environment) -> Any:
         return _gradient(node, env)
     key = instance.key_of(node.letter, env)
 
+    formula = node.body
+
     def body(point: Any) -> Any:
-        return evaluate(node.body, env.binding({key: point}))
+        return evaluate(formula, env.binding({key: point}))
 
     ends = [None if isinstance(end, Endless) else evaluate(end, env) for end in node.ends]
     if operator == "at":
@@ -44,6 +50,8 @@ def swept(node: Ranging, env: Environment) -> Any:
     if any(node.letter in walk(subscript) for subscript in subscripts):
         raise Undecided("the terms of a sequence in it are not stated")
     instance.is_estimated = True
+    if operator != "limit" and isinstance(node.letter, Index):
+        formula = _with_constants(formula, node.letter, env)
     if operator == "integral":
         if any(
             isinstance(end, Endless) and end.sign == way
@@ -170,3 +178,16 @@ def _entrywise(like: Any, entry: Callable[[int], Any]) -> Any:
         return entry(0)
     width = len(like[0])
     return tuple(tuple(entry(r * width + c) for c in range(width)) for r in range(len(like)))
+
+
+def _with_constants(tree: Node, letter: Node, env: Environment) -> Node:
+    """The body of an integral or a series, with what is the same at each point worked out once."""
+    if not isinstance(tree, _ARITHMETIC):
+        return tree
+    if not _varies(tree, letter):
+        return Known(evaluate(tree, env))
+    return t.map_children(tree, lambda child: _with_constants(child, letter, env))
+
+
+def _varies(tree: Node, letter: Node) -> bool:
+    return any(one == letter or isinstance(one, Average) for one in walk(tree))
