@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, product
+from itertools import chain, compress, islice, product
 from math import prod
 from typing import Any
 
@@ -19,7 +19,7 @@ from verifier.logic.propositions import Claim
 _ROUNDS = [(1, 2, 1, 10), (2, 2, 2, 60), (2, 4, 2, 100), (3, 5, 3, 300), (2, 13, 2, 400)]
 _ROUNDS += [(4, 7, 3, 400), (3, 13, 3, 400), (5, 13, 4, 200)]
 _SHORT_ROUNDS = [(2, 4, 1, 10), (3, 7, 2, 30), (3, 13, 2, 30)]
-_MENDINGS, _WORK_PER_MODEL = 6, 250
+_MENDINGS, _WORK_PER_MODEL = 6, 200
 _TABLES, _TABLE_WEIGHTS = 300, (1, 2, 4, 8)
 _SKEWED_WEIGHTS = (1, 1, 2, 3, 9, 99)
 
@@ -102,11 +102,12 @@ def _tables(claim: Claim) -> Iterator[Instance]:
     if not 3 <= len(events) <= 4 or any(e.args or e.data[0] not in claim.events for e in events):
         return
     cells, choose = list(product((0, 1), repeat=len(events))), random.Random(0).choice
-    for _ in range(_TABLES):
-        counts = [choose(_TABLE_WEIGHTS) for _ in cells]
-        outcomes = [SamplePoint(Fraction(0), Fraction(count, sum(counts))) for count in counts]
+    drawn = ([choose(_TABLE_WEIGHTS) for _ in cells] for _ in range(_TABLES))
+    even = islice(product((1, 0), repeat=len(cells)), 255 if len(events) == 3 else 0)
+    for counts in chain(drawn, even):
+        outcomes = [SamplePoint(Fraction(0), Fraction(n, sum(counts))) for n in counts if n]
         model = Instance(outcomes, choose, means=plain_means, events=claim.events)
-        for event, column in zip(events, zip(*cells, strict=True), strict=True):
+        for event, column in zip(events, zip(*compress(cells, counts), strict=True), strict=True):
             model.assign(event, list(column))
         yield model
 
@@ -142,6 +143,8 @@ class ModelMaker:
         axes = min(max(len(self._sources), 2), 3 + (count > 3)) if self._sources else 1
         shape = [count if axes == 1 else min(count, 2 + (axes == 2)) for _ in range(axes)]
         counts = [[choose(weights) for _ in range(length)] for length in shape]
+        if axes > 1 and choose((False, True)):  # so that independent variables can share a law
+            counts = counts[:1] * axes
         points = list(product(*map(range, shape)))
         reach = axes if self._is_covariate_free else 1  # the axes on which the covariate depends
         places = sorted({point[:reach] for point in points})

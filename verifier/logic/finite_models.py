@@ -30,7 +30,7 @@ Indices = tuple[int, ...]  # the values of the bound indices, the innermost firs
 Means = Callable[[Sequence[Hashable], Sequence[Real], Sequence[Fraction]], dict[Any, Real]]
 
 _SIGNS = {">=": (0, 1), ">": (1,), "=": (0,), "<": (-1,), "<=": (-1, 0)}
-_IRRATIONAL_WORK, _IRRATIONAL_TIE_WORK = 6, 5000  # where a fraction costs 1
+_CALL_WORK, _IRRATIONAL_WORK, _IRRATIONAL_TIE_WORK = 2, 6, 5000  # where a fraction costs 1
 _order = cmp_to_key(compare)
 _POINTWISE: dict[str, Callable[..., Any]] = {
     "add": lambda *values: sum(values, Fraction(0)),
@@ -126,7 +126,7 @@ class FiniteModel(ABC):
         if key not in self._known:
             self._known[key] = self._evaluate(term, place)
             is_plain = isinstance(self._known[key][0], Fraction | int)
-            self.work += len(self._known[key]) * (1 if is_plain else _IRRATIONAL_WORK)
+            self.work += _CALL_WORK + len(self._known[key]) * (1 if is_plain else _IRRATIONAL_WORK)
         return self._known[key]
 
     def members(self, family: Term, place: Indices = ()) -> list[Reals]:
@@ -201,6 +201,7 @@ class FiniteModel(ABC):
         if not all(isinstance(value, Fraction) for source in sources for value in source):
             raise Undecided("irrational values are not told apart")
         rows = list(_rows([self.spread(source) for source in sources]))
+        self.work += 3 * len(rows) * len(sources)
         joint: dict[tuple[Any, ...], Fraction] = defaultdict(Fraction)
         marginal: dict[tuple[int, Any], Fraction] = defaultdict(Fraction)
         for row, mass in zip(rows, self.masses(rows), strict=True):

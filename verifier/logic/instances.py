@@ -98,8 +98,8 @@ class Instance(FiniteModel):
         is_free = name.level == GENERAL and not self.coordinates(name, key[-1])
         is_solved = comparison.op == "=" and name.data[0] not in self._events
         twins = [other for other in keys if other[1] == key[1] and other != key]
-        if twins and is_free and self.choose((False, True)):  # to give members the same law
-            self._meanings[key] = self._meanings[self.choose(twins)]
+        if twins and name.level == GENERAL and self.choose((False, True)):
+            self._meanings[key] = self._with_the_law_of(name, self.choose(twins), key)
         elif is_solved and name.level and not comparison.level and self.choose((False, True)):
             self._move(comparison, place, self._meanings[key], key)
         elif is_solved and (is_free or not name.level):
@@ -107,6 +107,14 @@ class Instance(FiniteModel):
         else:
             self._meanings[key] = self._draw(name, key[-1])
         self.forget()
+
+    def _with_the_law_of(self, name: Term, twin: tuple[Any, ...], key: tuple[Any, ...]) -> Reals:
+        """Another member's values, moved to this one's coordinate if they are independent."""
+        source, target = (self.coordinates(name, one[-1]) for one in (twin, key))
+        if not (source and target):
+            return self._meanings[twin]
+        table = dict(zip(source, self.spread(self._meanings[twin]), strict=True))
+        return [table[place] for place in target]
 
     def _solve(self, equation: Term, place: Indices, values: Reals, key: tuple[Any, ...]) -> None:
         """As if the equation were linear in one of the values. It is checked afterwards."""

@@ -204,6 +204,8 @@ class MeanBounds(Suggester):
         for total in self.parts:
             if total.op in ("E", "sum"):
                 inner = _inside(total)[1]
+                if any(part.op == "sum" and part.free for part in subterms(inner)):
+                    continue  # its square would nest the sums too deep
                 if inner.op == "mul" and len(inner.args) == 2:
                     yield partial(for_product, total, *inner.args)
                 elif total.op == "sum" and inner.op != "power":

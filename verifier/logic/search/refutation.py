@@ -15,9 +15,9 @@ from verifier.logic.kernel.certificates import Certificate, Split, Summand, case
 from verifier.logic.kernel.terms import CONSTANT, GENERAL, ONE, Term
 from verifier.logic.search.elimination import Elimination
 
-MAX_WORK, MAX_COLUMNS = 40_000, 700
+MAX_WORK, MAX_COLUMNS = 28_000, 700
 _SETUP_WORK = 5  # reading one short fact costs about as much as this many columns
-_MOST_FOR_FOURTH_DEGREE = 4
+_MOST_FOR_FOURTH_DEGREE, _LONGEST_PRODUCT, _TERMS_PER_WORK = 4, 600, 12
 _STRICT = "strict"
 
 
@@ -114,7 +114,7 @@ class Search:
             columns = _products(known, gaps, bounds if effort.degree else [goal], roots, effort)
             equations = {at: gap for at, gap in enumerate(gaps) if at not in bounds and gap}
             columns += _multiples(equations, columns, effort)
-            self.budget.spend(len(columns))
+            self.budget.spend(sum(1 + len(c.polynomial) // _TERMS_PER_WORK for c in columns))
             if len(columns) > MAX_COLUMNS:
                 continue
             one = gaps[goal].ring.domain.one
@@ -195,7 +195,8 @@ def _products(
     products = [(), *((at,) for at in bounds)]
     for degree in range(2, effort.degree + 1):
         if comb(len(informative) + degree - 1, degree) < MAX_COLUMNS:
-            products += combinations_with_replacement(informative, degree)
+            groups = combinations_with_replacement(informative, degree)
+            products += (g for g in groups if prod(len(gaps[at]) for at in g) <= _LONGEST_PRODUCT)
     columns = [
         _Column(
             prod((gaps[at] for at in factors), start=ring.one),
@@ -213,6 +214,7 @@ def _products(
             _Column(root**2 * column.polynomial, column.factors, root)
             for root in roots
             for column in columns[:scaled]
+            if len(root) ** 2 * len(column.polynomial) <= _LONGEST_PRODUCT
         ]
     return columns
 
