@@ -200,3 +200,10 @@ $R'(1) = 12$ and $c = 0.375$ and $T = 10$.
 $R'(2) = 4$ and $c = 0.5$ and $T = 9$.
 """
     assert [claim.verdict for claim in check_text(page).claims] == ["exact"] * 3 + ["wrong"] * 3
+
+
+@pytest.mark.parametrize("mean", ["1.5", "2", "3"])
+def test_a_line_meets_an_exponential_where_mpmath_says(mean):
+    root = mpmath.findroot(lambda s: mpmath.exp(float(mean) * (s - 1)) - s, 0)
+    found = number(f"solve(s = e^({mean}(s - 1)) and s < 1, s)")
+    assert found == pytest.approx(float(root), rel=1e-12)

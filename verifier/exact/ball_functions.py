@@ -73,6 +73,10 @@ def digamma(value: Ball) -> Ball:
     return value.digamma()
 
 
+def lambert_w(branch: Ball, value: Ball) -> Ball:
+    return value.lambertw(0 if branch == 0 else -1)
+
+
 def double_factorial(count: Ball) -> Ball:
     if not count.is_integer():
         return count.nan()

@@ -23,6 +23,8 @@ from verifier.exact.signs import compare
 
 # The parameter whose signs `case_signs` is giving.
 case_parameter: ContextVar[sympy.Symbol | None] = ContextVar("case_parameter", default=None)
+# Its value, if the case is one point.
+case_value: ContextVar[sympy.Expr | None] = ContextVar("case_value", default=None)
 
 
 class Cell(NamedTuple):
@@ -60,6 +62,8 @@ def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tupl
         cuts = (
             [] if cell.is_point else [r for r, _ in groupby(sorted(filter(cell.surrounds, roots)))]
         )
+        if not cuts and isinstance(result, Undecided):
+            raise result
         if not cuts:
             yield cell, result
             return
@@ -109,13 +113,17 @@ def _run_at(
         return side * _polynomial_sign(top, point)
 
     tokens = case_signs.set(sign_at_point), case_parameter.set(parameter)
+    value_token = case_value.set(point if is_alone else None)
     try:
         return compute(), compared
     except _Pole:
         return None, compared
+    except Undecided as refusal:  # the point may be a special one, at which the cell is to be cut
+        return refusal, compared
     finally:
         case_signs.reset(tokens[0])
         case_parameter.reset(tokens[1])
+        case_value.reset(value_token)
 
 
 @lru_cache(maxsize=1024)

@@ -99,5 +99,9 @@ class t_quantile(NamedValue):
     pass
 
 
+class lambert_w(NamedValue):
+    pass
+
+
 def _is_short(count: sympy.Expr) -> bool:
     return bool(count.is_Integer and 0 < count <= _MOST_WRITTEN_TERMS)

@@ -121,6 +121,14 @@ def t_quantile(degrees: Real, level: Real) -> Real:
     return Irrational("t_quantile", degrees, level)
 
 
+def lambert_w(branch: Real, value: Real) -> Real:
+    """The w with w e^w = value: above -1 on branch 0, and below it on branch -1."""
+    is_real = branch == 0 or (branch == -1 and sign(value) < 0)
+    if not is_real or compare(value, -real.exp(Fraction(-1))) <= 0:
+        raise Undefined("lambert_w needs a value above -1/e, and on branch -1 a negative one")
+    return Fraction(0) if value == 0 else Irrational("lambert_w", branch, value)
+
+
 def _terms(count: Real, *others: Real) -> int:
     """The count, if it is whole and a closed form of that length in the others is short; or 0."""
     is_rational = all(isinstance(other, Fraction) for other in others)

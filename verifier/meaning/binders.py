@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
+from verifier.exact.limits import MAX_MATRIX_SIZE
 from verifier.meaning.arguments import conjuncts
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import inequalities_in
@@ -52,11 +53,15 @@ def resolve_binder(context: Context, tree: Node) -> Node:
         case t.Indexed(operator, Relation(("=",), (Spelled(letter), first)), Node() as last):
             shape = Binder(operator, letter, "integers", (first, last), tree.body)
         case t.Indexed(operator, Relation(("≤", "≤"), (first, Name(letter), last)), None) if (
-            letter in _COUNTERS
+            letter in (*_COUNTERS, "N")
         ):
             shape = Binder(operator, letter, "integers", (first, last), tree.body)
         case t.Indexed("sum" | "prod" as operator, Relation(("≥",), (Name(letter), first)), None):
             shape = Binder(operator, letter, "integers", (first, Name("∞")), tree.body)
+        case t.Indexed(
+            operator, Relation(("∈",), (Spelled(letter), t.Power(line, t.Number(size)))), None
+        ) if operator in _EXTREMA and line == _REAL_LINE and size in range(2, MAX_MATRIX_SIZE):
+            return _over_vector(context, tree, letter, int(size))
         case t.Indexed(operator, Node() as below, None) if operator in _EXTREMA and (
             region := _region(context, operator, below, tree.body)
         ):
@@ -148,7 +153,11 @@ def _region(context: Context, operator: str, below: Node, body: Node) -> Binder 
     is_line = any(isinstance(one, Relation) and one.signs == ("∈",) for one in items)
     if not names or (set(names) & set(_COUNTERS) and not is_line and not relations):
         return None
-    is_whole |= bool(set(names) & set(_COUNTERS)) and not is_line
+    if set(names) & {*_COUNTERS, "N"} and relations and not is_line:
+        is_whole = True
+        # A size is not negative, unless its own bound says so.
+        if not any(_has_lower_bound(one, names[0]) for one in relations):
+            relations.append(Relation(("≥",), (Name(names[0]), t.whole(0))))
     if (is_whole and names[1:]) or (
         context.dialect is Dialect.PAGE and not context.scope.vocabulary.words and relations
     ):
@@ -158,6 +167,23 @@ def _region(context: Context, operator: str, below: Node, body: Node) -> Binder 
     inside = _body(context, names, body)
     over: Literal["whole", "region"] = "whole" if is_whole else "region"
     return Binder(operator, names[0], over, stated, inside, names[1:], is_list=bool(names[1:]))
+
+
+def _has_lower_bound(relation: Relation, letter: str) -> bool:
+    links = zip(relation.signs, pairwise(relation.sides), strict=True)
+    return any(
+        pair[sign in "<≤"] == Name(letter) and letter not in names_in(pair[sign not in "<≤"])
+        for sign, pair in links
+    )
+
+
+def _over_vector(context: Context, tree: t.Indexed, letter: str, size: int) -> Binder:
+    """The entries of the vector are the letters."""
+    names = tuple(f"{letter}_{place}" for place in range(1, size + 1))
+    inside = Body(_body(context, [letter], tree.body))
+    vector = Bracket("[]", tuple(map(Index, names)))
+    body = _Substituted(write(tree.body), inside, (letter, *names), (vector, *vector.items))
+    return Binder(tree.operator, names[0], "region", (), body, names[1:], is_list=True)
 
 
 def _items(below: Node) -> Iterator[Node]:

@@ -16,6 +16,7 @@ from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.roots import zeros_of
 from verifier.exact.closed.series import product_under, sum_under
 from verifier.exact.closed.slopes import beside, slope_at, slope_off_kinks
+from verifier.exact.closed.switches import first_switch, switched
 from verifier.exact.closed.systems import meets, moved
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.functions import integer
@@ -26,7 +27,7 @@ from verifier.meaning.observations import (
     product_over_observations,
 )
 from verifier.meaning.resolved import Binder
-from verifier.meaning.symbolic import in_case, in_sympy, map_numbers
+from verifier.meaning.symbolic import conditions_of, in_case, in_sympy, map_numbers
 from verifier.meaning.sympy_text import write_condition
 from verifier.meaning.values import Datum, with_entries
 from verifier.meaning.varying import Evaluator, Varied, curve_of, premises_of, stand_in
@@ -59,10 +60,10 @@ def _ends(node: Binder, evaluate: Evaluator, env: Environment) -> list[Expr]:
 def _curve(
     node: Binder, x: sympy.Dummy, evaluate: Evaluator, env: Environment, *within: sympy.Basic
 ) -> Varied:
-    def compute(apart: Environment) -> Datum:
-        return evaluate(node.body, apart.binding({node.letter: x}))
+    def at(apart: Environment, value: Datum) -> Datum:
+        return evaluate(node.body, apart.binding({node.letter: value}))
 
-    return curve_of(node, [x], compute, env, within)
+    return curve_of(node, [x], at, env, within)
 
 
 def _needs(curve: Varied, condition: sympy.Basic) -> str:
@@ -81,9 +82,11 @@ def derivative(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
         return _slope(_curve(node, x, evaluate, env), in_sympy(as_number(point)), env)
 
     def along(place: int) -> Datum:
-        x = stand_in(node.letter)
-        near = with_entries({node.letter: (*point[:place], x, *point[place + 1 :])})
-        curve = curve_of(node, [x], lambda apart: evaluate(node.body, apart.binding(near)), env)
+        def at(apart: Environment, value: Datum) -> Datum:
+            near: dict[str, Datum] = {node.letter: (*point[:place], value, *point[place + 1 :])}
+            return evaluate(node.body, apart.binding(with_entries(near)))
+
+        curve = curve_of(node, [stand_in(node.letter)], at, env)
         return _slope(curve, in_sympy(as_number(point[place])), env)
 
     return tuple(map(along, range(len(point))))
@@ -92,9 +95,11 @@ def derivative(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
 def _slope(curve: Varied, point: Expr, env: Environment) -> Datum:
     (x,), known = curve.letters, curve.known
     _require_real(curve)
+    domain = Premises(known.conditions, env.ledger.require)
     for condition in curve.valid:
-        if not meets([condition], {x: point}, known):
+        if not meets([condition], {x: point}, domain):
             raise Undefined(f"there is no derivative at {point}: {_needs(curve, condition)}")
+    known.conditions = domain.conditions
 
     def of(formula: Expr) -> Expr:
         try:
@@ -180,6 +185,10 @@ def limit(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
         raise Undefined(f"{write(node.body)} has no values as {node.letter} approaches {point}")
 
     def of(formula: Expr) -> Expr:
+        while not sides[1:] and (found := first_switch(formula, x)):
+            tests = (sympy.Gt(sign * found[1], 0, evaluate=False) for sign in (1, -1))
+            above, below = (_near(test, x, point, sides[0], known) for test in tests)
+            formula = switched(formula, found[0], above - below)
         return limit_under(formula, x, point, 0 if sides[1:] else sides[0], known)
 
     value = curve.value if isinstance(curve.value, tuple) else curve.formula
@@ -215,7 +224,7 @@ def series(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
         if end.is_number:
             integer(Fraction(end.p, end.q) if end.is_Rational else None, "each limit of a sum")
         elif not end.is_integer:
-            env.ledger.require(sympy.Eq(sympy.floor(end), end, evaluate=False))
+            env.ledger.require(*conditions_of("a sum", end, "whole"))
     if low == oo or high == -oo or not known.ordered(low, high + int(high.is_number)):
         raise Undefined("the upper limit of a sum or product is below the lower")
     kind = {"positive": True} if known.sign(low) == 1 else {}

@@ -5,6 +5,7 @@ Whatever needs sympy is imported where it is first needed, so that plain arithme
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from operator import not_
 from typing import Any
 
@@ -28,6 +29,7 @@ from verifier.meaning.resolved import (
     Response,
     Use,
     Variable,
+    free_in,
     unfolded,
     variable,
 )
@@ -178,7 +180,10 @@ def _named(node: Node, env: Environment) -> Datum:
                 raise VerifierError(f"{write(node.whole)} is not a list of {node.size} arguments")
             is_matrix = isinstance(whole, tuple) and tuple in map(type, whole)
             positions = node.in_matrix if is_matrix and node.in_matrix else node.positions
-            return item_of(whole, _each(positions, env), write(node.whole))
+            places = _each(positions, env)
+            if is_matrix and node.shown > 1 and any(map(_is_real_letter, places)):
+                return env.ledger.operate("multiply", whole, places)  # A [a, b], with a and b real
+            return item_of(whole, places, write(node.whole))
         case Query():
             record = env.scope.vocabulary.query(node.target)
             assert record is not None
@@ -189,8 +194,12 @@ def _named(node: Node, env: Environment) -> Datum:
         case Response():
             return evaluate(node.body, env)
         case t.Piecewise():
-            return _by_conditions(node, env)
+            return _row_by_row(node, env, partial(_by_conditions, node))
     raise Undecided(f"{write(node)} has no value; ask for one such as E[Y] or P(Y <= 4)")
+
+
+def _is_real_letter(value: Any) -> bool:
+    return isinstance(value, Parametric) and getattr(value, "is_integer", True) is None
 
 
 def _by_conditions(node: t.Piecewise, env: Environment) -> Datum:
@@ -346,7 +355,21 @@ def _by_calculus(node: Binder, env: Environment) -> Datum:
         "solve": seeking.solutions,
     }
     with calculus.refusing_with_provisos(env):
-        return methods.get(node.operator, seeking.extremum)(node, evaluate, env)
+        method = methods.get(node.operator, seeking.extremum)
+        return _row_by_row(node, env, lambda inner: method(node, evaluate, inner))
+
+
+def _row_by_row(node: Node, env: Environment, compute: Callable[[Environment], Datum]) -> Datum:
+    """For what takes one value of each random variable in it at a time."""
+    free = free_in(node)
+    letters = [one for one in free.letters if isinstance(env.values.get(one), Random)]
+    names = [one for one in free.variables if isinstance(env.outcome.get(one), Random)]
+
+    def at(*cells: Datum) -> Datum:
+        outcome = {**env.outcome, **dict(zip(names, cells[len(letters) :], strict=True))}
+        return compute(env.binding(dict(zip(letters, cells, strict=False))).at(outcome))
+
+    return once_for_each(at, [*map(env.values.get, letters), *map(env.outcome.get, names)])
 
 
 def places_of(node: Binder, env: Environment) -> Sequence[Any]:

@@ -159,7 +159,8 @@ def _declared(
     if not letters and body.sort in (Sort.LIST, Sort.TABLE):
         return Element(text, Use(text, body), context.resolve_all(arguments), len(arguments))
     letters = letters or _implied_letters(body)
-    if letters[1:] and not arguments[1:] and sort_of(context.resolve(arguments[0])) is Sort.LIST:
+    is_spread = letters[1:] and not arguments[1:]
+    if is_spread and sort_of(context.resolve(arguments[0])) in (Sort.LIST, Sort.INDEX):
         point, size = context.resolve(arguments[0]), len(letters)  # f(w), for a function f(a, b)
         places = map(t.whole, range(1, size + 1))
         entries = (Element(f"{write(point)}_{write(i)}", point, (i,), size=size) for i in places)

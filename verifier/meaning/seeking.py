@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from functools import cmp_to_key, partial
 from itertools import pairwise
 from typing import Any
@@ -17,20 +18,23 @@ from verifier.exact.closed.optima import optimum
 from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.systems import solutions_of
 from verifier.exact.curves import candidates, pieces_of
-from verifier.exact.errors import Undecided, Undefined, VerifierError
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
 from verifier.exact.formulas import compile_formula, holds
-from verifier.exact.scalar import Scalar, as_expression, read_value
+from verifier.exact.scalar import Scalar, as_expression, read_value, require_power
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.matrices import as_matrix
 from verifier.meaning.ranges import require_range
-from verifier.meaning.resolved import Binder
+from verifier.meaning.resolved import Binder, Index, Use
 from verifier.meaning.symbolic import in_case, in_sympy
-from verifier.meaning.values import Datum, Span, one_of
+from verifier.meaning.values import Datum, Span, one_of, with_entries
 from verifier.meaning.varying import Evaluator, Varied, curve_of, stand_in
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 
 _OUTSIDE = sympy.Dummy("outside")
+_HIGH_POWER = 20
+_MOST_TRIED = 1000
+_STEPS_OF_A_TRY = 100
 _RELATIONS = {
     "=": sympy.Eq,
     "≠": sympy.Ne,
@@ -70,19 +74,48 @@ def _curve(node: Binder, evaluate: Evaluator, env: Environment) -> tuple[Varied,
         stated = _gaps(node.limits, evaluate, env.apart().binding(values))
         within += [_RELATIONS[sign](gap, 0, evaluate=False) for sign, gap in stated]
 
-    def compute(apart: Environment) -> Datum:
-        apart.ledger.include(declared.ledger)
-        inside = apart.binding(values)
+    def at(apart: Environment, *point: Datum) -> Datum:
+        inside = apart.binding(dict(zip(node.letters, point, strict=True)))
+        require_range(inside, node.letters)
         gaps = list(_gaps(node.limits, evaluate, inside))
         signs[:] = (sign for sign, _ in gaps)
-        body = sympy.S.Zero if node.operator == "solve" else evaluate(node.body, inside)
+        body = sympy.S.Zero if node.operator == "solve" else _height(node.body, evaluate, inside)
         return (as_number(body, f"{write(node.body)} = "), *(gap for _, gap in gaps))
 
-    curve = curve_of(node, symbols, compute, env, () if node.operator == "solve" else within)
+    curve = curve_of(node, symbols, at, env, () if node.operator == "solve" else within)
     curve.value, *gaps = curve.value
     curve.valid = [one for one in curve.valid if not _always_holds(one, curve)]
     pairs = zip(signs, gaps, strict=True)
     return curve, [_RELATIONS[sign](gap, 0, evaluate=False) for sign, gap in pairs]
+
+
+def _height(tree: t.Node, evaluate: Evaluator, env: Environment) -> Datum:
+    """A likelihood such as p^370 (1 - p)^630 is kept as a product, and not multiplied out."""
+    match tree := t.unwrapped(tree):
+        case Use(letters=letters, arguments=arguments) if _has_high_power(tree):
+            values = dict(zip(letters, (evaluate(one, env) for one in arguments), strict=True))
+            return _height(tree.body.tree, evaluate, env.binding(with_entries(values)))
+        case t.Product(factors) if _has_high_power(tree):
+            parts = (as_number(_height(factor, evaluate, env)) for factor in factors)
+            return sympy.Mul(*(one if isinstance(one, Expr) else in_sympy(one) for one in parts))
+        case t.Power(base, exponent) if _has_high_power(tree):
+            inside, count = evaluate(base, env), evaluate(exponent, env)
+            if isinstance(inside, Expr) and isinstance(count, Fraction) and count % 1 == 0 < count:
+                for part in inside.atoms(sympy.Rational) | {2}:
+                    require_power(part, int(count))
+                return sympy.factor(inside) ** int(count)
+    return evaluate(tree, env)
+
+
+def _has_high_power(tree: t.Node) -> bool:
+    match tree := t.unwrapped(tree):
+        case Use():
+            return _has_high_power(tree.body.tree)
+        case t.Power(_, exponent):
+            return (
+                isinstance(count := t.unwrapped(exponent), t.Number) and count.value >= _HIGH_POWER
+            )
+    return isinstance(tree, t.Product) and any(map(_has_high_power, tree.factors))
 
 
 def _always_holds(condition: sympy.Basic, curve: Varied) -> bool:
@@ -139,6 +172,42 @@ def _spans(curve: Varied, where: Sequence[tuple[Expr, Expr]]) -> list[Any]:
 
 def extremum(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
     """The conditions that the body puts on the letters, such as 0 <= p <= 1, are their range."""
+    try:
+        return _extremum(node, evaluate, env)
+    except Undecided:
+        is_first = (
+            node.over == "whole" and node.body == Index(node.letter) and "min" in node.operator
+        )
+        if not is_first or not all(map(_excludes_negatives, node.limits[-1:])):
+            raise
+    return _first_whole(node, evaluate, env)
+
+
+def _excludes_negatives(relation: t.Node) -> bool:
+    return (
+        isinstance(relation, t.Relation)
+        and relation.sides[1:] == (t.whole(0),)
+        and relation.signs == ("≥",)
+        and type(relation.sides[0]) is Index
+    )
+
+
+def _first_whole(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
+    """By trying each number in turn."""
+    for count in map(Fraction, range(_MOST_TRIED)):
+        inside = env.binding({node.letter: count})
+        env.ledger.budget.spend(_STEPS_OF_A_TRY)
+        try:
+            if all(evaluate(relation, inside) is True for relation in node.limits):
+                return count
+        except (Undecided, LimitExceeded):
+            raise
+        except VerifierError:  # as where a law has no such size
+            continue
+    raise LimitExceeded(f"no {node.letter} below {_MOST_TRIED:,} meets the condition")
+
+
+def _extremum(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
     curve, stated = _curve(node, evaluate, env)
     before = set(env.ledger.conditions)
     value = _best(curve, stated, env)
@@ -168,7 +237,7 @@ def _has_cases(curve: Varied, stated: list[Any], env: Environment, parameter: sy
 def _best(curve: Varied, stated: list[Any], env: Environment, *, is_logged: bool = True) -> Datum:
     node = curve.node
     sign = -1 if node.operator in ("max", "argmax", "sup") else 1
-    formula, valid, known = sign * curve.formula, [*curve.valid, *stated], curve.known
+    formula, valid, known = sign * curve.value, [*curve.valid, *stated], curve.known
     if any(one.has(sympy.floor) for one in valid):
         raise Undecided(
             rf"{write(node.body)} needs a whole number; give a range, as in \max_{{1 \le k \le 50}}"

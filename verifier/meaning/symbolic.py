@@ -53,7 +53,7 @@ def operate_on_formulas(
         return odd
     needs = _power_domain(first, last) if name == "power" else function.domain(sympy, *formulas)
     for need in needs:
-        require(*_conditions(name, *need))
+        require(*conditions_of(name, *need))
     match name:
         case "abs":
             return from_library(abs(read_value(first)))
@@ -103,7 +103,7 @@ def matrix_power(value: Any, exponent: sympy.Expr, require: Callable[..., None])
 
     if (matrix := as_matrix(value)).width != matrix.height:
         raise Undefined("only a square matrix has powers")
-    require(*_conditions("the power of a matrix", exponent, "whole"))
+    require(*conditions_of("the power of a matrix", exponent, "whole"))
     rows = [list(map(read_value, for_library(row))) for row in matrix.rows]
     return from_library(spectra.power(rows, exponent, Premises(assumptions(), require)))
 
@@ -120,7 +120,7 @@ def _power_domain(base: sympy.Expr, exponent: sympy.Expr) -> list[Requirement]:
     return [(base, "nonnegative" if exponent.is_number and sign_of(exponent) > 0 else "positive")]
 
 
-def _conditions(name: str, value: sympy.Expr, kind: str) -> Sequence[sympy.Basic]:
+def conditions_of(name: str, value: sympy.Expr, kind: str) -> Sequence[sympy.Basic]:
     """What a requirement asks of the parameters. A number is held to it at once."""
     relation = {"positive": sympy.Gt, "nonnegative": sympy.Ge, "nonzero": sympy.Ne}.get(kind)
     value = as_expression(read_value(value))

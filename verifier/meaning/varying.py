@@ -10,16 +10,18 @@ from sympy import Expr
 
 from verifier.exact.assumed import also_assuming, assumptions
 from verifier.exact.cases import Cases
-from verifier.exact.cells import Cell, split_line
+from verifier.exact.cells import split_line
 from verifier.exact.closed.premises import Premises
+from verifier.exact.closed.roots import zeros_of
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.formulas import holds
 from verifier.exact.scalar import as_expression, read_value
 from verifier.meaning.environment import Environment, as_number
-from verifier.meaning.resolved import Binder
+from verifier.meaning.resolved import Binder, Query, parts_of
 from verifier.meaning.symbolic import from_library, in_case, in_sympy, map_numbers
+from verifier.meaning.sympy_text import write_condition
 from verifier.meaning.values import Datum
-from verifier.notation.printer import latex_name, text_name, write
+from verifier.notation.printer import Printer, latex_name, text_name, write
 from verifier.notation.tree import Node
 
 # The evaluator, which hands itself in.
@@ -54,7 +56,7 @@ class Varied:
 
     @property
     def formula(self) -> Expr:
-        return in_sympy(as_number(self.value, f"{write(self.node.body)} = "))
+        return _in_sympy(as_number(self.value, f"{write(self.node.body)} = "))
 
     def logged(self, env: Environment, result: Any, **found: Any) -> Datum:
         """The result as the evaluator holds it."""
@@ -71,7 +73,17 @@ def _as_datum(number: Expr) -> Any:
 def premises_of(env: Environment) -> Premises:
     noted = (one for one in env.ledger.conditions if not one.has(sympy.floor))
     parts = (part for one in (*assumptions(), *noted) for part in sympy.And.make_args(one))
-    return Premises(dict.fromkeys(parts), env.ledger.require)
+
+    def suppose(condition: sympy.Basic) -> None:
+        env.ledger.require(condition)
+        supposed_in(env).add(condition)
+
+    return Premises(dict.fromkeys(parts), suppose)
+
+
+def supposed_in(env: Environment) -> set[sympy.Basic]:
+    """Conditions that a closed form took. Where one fails, there may be a value all the same."""
+    return env.ledger.budget.memory.setdefault("supposed", set())
 
 
 def stand_in(letter: str, **kinds: bool) -> sympy.Dummy:
@@ -84,21 +96,37 @@ def stand_in(letter: str, **kinds: bool) -> sympy.Dummy:
 def curve_of(
     node: Binder,
     symbols: Sequence[sympy.Dummy],
-    compute: Callable[[Environment], Datum],
+    at: Callable[..., Datum],
     env: Environment,
     within: Iterable[sympy.Basic] = (),
 ) -> Varied:
-    """`compute` gives the value at the symbols, and may count on what `within` says of them."""
+    """`at` takes an environment and the letters' values. It may count on what `within` says."""
+
+    def compute(inner: Environment) -> Datum:
+        return at(inner, *symbols)
+
+    def supposed() -> list[sympy.Basic]:
+        found = (one for one in apart.ledger.conditions if one in supposed_in(env))
+        return [one for one in found if one.has(*symbols) and not isinstance(one, sympy.Ne)]
+
     env.ledger.budget.spend(_CLOSED_FORM_STEPS)
     apart = env.apart()
     try:
         with also_assuming(tuple(one for one in within if one.free_symbols)):
             try:
                 value = map_numbers(_in_sympy, compute(apart))
+                # An integral or a sum sees for itself that the conditions hold on all its range.
+                if node.operator not in ("integral", "sum", "prod") and supposed():
+                    raise _only_where(node, supposed()[0])
             except Undecided as error:
                 if symbols[1:] or "depends on" not in str(error):
                     raise
+                supposed_in(env).difference_update(supposed())
                 value = _by_cells(symbols[0], compute, apart := env.apart(), error)
+                if node.operator not in ("integral", "sum", "prod") and supposed():
+                    raise _only_where(node, supposed()[0]) from None
+            if node.operator not in ("integral", "limit") and not symbols[1:]:
+                value = _with_holes_filled(node, symbols[0], at, value, apart)
     finally:
         env.ledger.parameters.update(apart.ledger.parameters)
     conditions = [part for one in apart.ledger.conditions for part in sympy.And.make_args(one)]
@@ -108,6 +136,36 @@ def curve_of(
     value = map_numbers(lambda one: one.xreplace(named), value)
     valid = [one.xreplace(named) for one in dict.fromkeys(conditions) if one.has(*symbols)]
     return Varied(node, list(named.values()), value, valid, premises_of(env))
+
+
+def _only_where(node: Binder, condition: sympy.Basic) -> Undecided:
+    where = write_condition(condition, Printer(False))
+    return Undecided(f"the formula for {write(node.body)} depends on {where}; state that range")
+
+
+def _with_holes_filled(
+    node: Binder, x: sympy.Dummy, at: Callable[..., Datum], value: Any, env: Environment
+) -> Any:
+    """A closed form such as (e^t - 1)/t may lack a point at which its integral has a value."""
+    if not any(isinstance(part, Binder | Query) for part in parts_of(node) if part is not node):
+        return value
+    for condition in [one for one in env.ledger.conditions if isinstance(one, sympy.Ne)]:
+        if condition.free_symbols != {x} or not (condition.lhs - condition.rhs).is_polynomial(x):
+            continue
+        lacking = []
+        for zero in zeros_of(condition.lhs - condition.rhs, x, Premises()):
+            try:
+                there = map_numbers(_in_sympy, at(inner := env.apart(), from_library(zero)))
+            except Undecided:
+                raise
+            except VerifierError:
+                lacking.append(sympy.Ne(x, zero))
+                continue
+            env.ledger.include(inner.ledger)
+            value = _pieced([sympy.Eq(x, zero)], [there, value])
+        del env.ledger.conditions[condition]
+        env.ledger.require(*lacking)
+    return value
 
 
 def _in_sympy(number: Any) -> Expr:
@@ -154,14 +212,12 @@ def _by_cells(
         parts = where.args if isinstance(where, sympy.Union) else [where]
         sets = (s for p in parts for s in (map(sympy.FiniteSet, p) if p.is_FiniteSet else [p]))
         env.ledger.require(sympy.Or(*map(Cases(x, ()).condition, sets)))
-    return _pieced(x, *zip(*kept, strict=True))
+    ends = [(sympy.Le if c.is_point else sympy.Lt)(x, as_expression(c.high)) for c, _ in kept[:-1]]
+    return _pieced(ends, [value for _, value in kept])
 
 
-def _pieced(x: sympy.Dummy, cells: Sequence[Cell], values: Sequence[Any]) -> Any:
+def _pieced(conditions: Sequence[sympy.Basic], values: Sequence[Any]) -> Any:
+    """The first value whose condition holds, or else the last."""
     if all(isinstance(one, tuple) and len(one) == len(values[0]) for one in values):
-        return tuple(_pieced(x, cells, parts) for parts in zip(*values, strict=True))
-    ends = [
-        (sympy.Le if cell.is_point else sympy.Lt)(x, as_expression(cell.high))
-        for cell in cells[:-1]
-    ]
-    return sympy.Piecewise(*zip(map(as_number, values), (*ends, True), strict=True))
+        return tuple(_pieced(conditions, parts) for parts in zip(*values, strict=True))
+    return sympy.Piecewise(*zip(map(as_number, values), (*conditions, True), strict=True))

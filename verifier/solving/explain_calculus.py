@@ -190,6 +190,8 @@ def _limit(work: Working, curve: Varied) -> None:
         reason = "Entry by entry,"
     elif not point.is_infinite and is_continuous(formula, x, point, curve.known):
         reason = "The formula is continuous there, so"
+    elif curve.known.routes and not formula.is_rational_function(x):
+        reason = f"By {_listed(list(curve.known.routes))},"
     elif formula.is_rational_function(x):
         reason = (
             "The leading terms decide:" if point.is_infinite else "With common factors cancelled,"

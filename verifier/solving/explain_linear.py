@@ -116,7 +116,10 @@ def coefficients(
 def _through_points(work: Working, query: Query, found: fitting.Fitted, loss: ChosenLoss) -> None:
     if not found.through:
         kind = "mode" if loss.function is losses.zero_one else "quantile"
-        work.say(f"The best constant is a {kind} of the response:", show=[work.chain(query)])
+        work.say(
+            f"No prediction is better than a {kind} of the response, and the span holds one:",
+            show=[work.chain(query)],
+        )
         return
     names = _names("c", len(found.best[0]))
     work.say(

@@ -1,25 +1,32 @@
 """The best function in a span, under absolute, pinball or zero-one loss."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, zip_longest
 from math import comb
 from typing import Any, NamedTuple
 
+import sympy
 from flint import fmpq, fmpq_mat
 
+from verifier.exact.closed.products import coefficients as coefficients_in
 from verifier.exact.deviations import MAX_FIT_WORK, VertexFit, least_deviations
 from verifier.exact.errors import LimitExceeded, Undecided
-from verifier.exact.scalar import read_value
+from verifier.exact.pivoting import echelon
+from verifier.exact.scalar import is_symbolic, read_value
 from verifier.meaning.comparison import equal
+from verifier.meaning.evaluation import evaluate
+from verifier.meaning.resolved import OfCovariates, Query, Use, parts_of
 from verifier.meaning.showing import Known, write_value
-from verifier.meaning.symbolic import for_library, from_library
+from verifier.meaning.symbolic import for_library, from_library, in_case, in_sympy
 from verifier.meaning.values import NUMBER, Datum, Span
 from verifier.notation.printer import write
-from verifier.notation.tree import Node, Product, summed
+from verifier.notation.tree import Node, Product, equation, summed, unwrapped
 from verifier.probability import losses
-from verifier.solving import projections, risks
-from verifier.solving.observing import NotKnownExactly
+from verifier.solving import moments, projections, risks
+from verifier.solving.observing import NotKnownExactly, Quantity, is_infinite
 from verifier.solving.regression import ChosenLoss, Regression
 
 
@@ -57,7 +64,7 @@ def _fit(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Fit
     except NotKnownExactly:
         rows = []
     if not rows or any(type(cell) is not fmpq for row in rows for cell in row):
-        return _constant(regression, basis, loss)
+        return _of_any_law(regression, basis, loss)
     masses: dict[tuple[Any, ...], Any] = {}
     for *row, weight in rows:
         masses[tuple(row)] = masses.get(tuple(row), 0) + weight
@@ -85,12 +92,37 @@ def _fit(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Fit
     return Fitted(list(from_library(best)), list(from_library([points[i] for i in found.through])))
 
 
-def _constant(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Fitted:
+def _best_of_all(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Fitted | None:
+    """The conditional quantile, if it is one polynomial and in the span: no function is better."""
+    if len(regression.variables) != 1 or level_of(loss) is None or in_case():
+        return None
+    (x,), apart = regression.symbols, regression.env.apart()
+    given = replace(regression.given.also(equation(regression.variables[0], Known(x))), env=apart)
+    best = moments.quantile(Quantity(regression.response.body, given), from_library(level_of(loss)))
+    formulas = [*map(regression.formula_of, basis), best]
+    if not all(isinstance(one, NUMBER) and in_sympy(one).is_polynomial(x) for one in formulas):
+        return None
+    columns = [coefficients_in(in_sympy(one), x) or [] for one in formulas]
+    rows = [list(map(read_value, row)) for row in zip_longest(*columns, fillvalue=0)]
+    reduced, pivots, minor = echelon(rows)
+    if pivots != list(range(len(basis))) or is_symbolic(minor):
+        return None
+    moments.expectation(regression.y)  # which sees that the law exists wherever the covariate is
+    regression.env.ledger.require(*(one for one in apart.ledger.conditions if not one.has(x)))
+    return Fitted([[from_library(row[-1]) for row in reduced[: len(basis)]]], [])
+
+
+def _of_any_law(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Fitted:
     """The best constant is known for any law."""
     unit = regression.formula_of(basis[0])
     if basis[1:] or not isinstance(unit, Fraction) or not unit:
+        is_spread = all(is_infinite(regression.env, one) for one in regression.response.covariates)
+        with suppress(Undecided):
+            if is_spread and (found := _best_of_all(regression, basis, loss)):
+                return found
         raise Undecided(
-            f"a fit under {write(loss.tree)} loss needs a finite law of fractions; "
+            f"a fit under {write(loss.tree)} loss needs a finite law of fractions, or a span "
+            "that holds the conditional quantile; "
             r"try \arg\min_{a, b} E[...], or compare candidates with select(...)"
         )
     best = risks.minimizers(regression.on(()), loss)
@@ -124,7 +156,7 @@ def fit(regression: Regression, basis: Sequence[Node], loss: ChosenLoss, *point:
     if loss.function is losses.squared:
         return projections.project(regression, basis, loss, *point)
     functions = [function_of(one, basis) for one in fitted(regression, basis, loss).best]
-    if any(getattr(value, "is_Symbol", False) for value in point):
+    if any(type(value) is sympy.Symbol for value in point):
         return regression.at(functions[0], point)
     first, *others = (regression.at(function, point) for function in functions)
     for other in (one for one in others if not equal(one, first)):
@@ -133,6 +165,27 @@ def fit(regression: Regression, basis: Sequence[Node], loss: ChosenLoss, *point:
             f"{write_value(other)}; ask for fit(...) alone, or for its risk"
         )
     return first
+
+
+def risk(regression: Regression, predictor: Node, loss: ChosenLoss) -> Datum:
+    """All the best fits have one risk, but only under their own loss and law."""
+    for part in (p for p in parts_of(predictor) if isinstance(p, Query) and p.target == "fit"):
+        response, basis, own = part.arguments[:3]
+        is_same = (response, own, part.events) == (
+            regression.response,
+            loss.tree,
+            regression.given.events,
+        )
+        if not (is_same and _is_whole(predictor, part)):
+            unique = replace(part, target="coefficients", arguments=(response, basis, own))
+            evaluate(unique, regression.env)  # which refuses if there are several
+    return risks.risk(regression, predictor, loss)
+
+
+def _is_whole(predictor: Node, part: Query) -> bool:
+    while isinstance(predictor := unwrapped(predictor), OfCovariates | Use):
+        predictor = predictor.body.tree if isinstance(predictor, Use) else predictor.body
+    return predictor == part
 
 
 def coefficients(regression: Regression, basis: Sequence[Node], loss: ChosenLoss) -> Datum:

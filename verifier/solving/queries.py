@@ -128,7 +128,7 @@ QUERIES = (
     _pointwise("pinball", (Slot("level tau"),), lambda level: probability.pinball(in_sympy(level)),
                sort=Sort.LOSS),
 
-    _query("risk risk_curve", (_RESPONSE, Slot("predictor", Role.PREDICTOR), _LOSS), risks.risk,
+    _query("risk risk_curve", (_RESPONSE, Slot("predictor", Role.PREDICTOR), _LOSS), fitting.risk,
            explain_risks.risk, figures.of_predictor),
     _query("risks", _DICTIONARY, risks.risks, explain_risks.each_risk, figures.of_candidates,
            **_LIST),

@@ -180,17 +180,31 @@ def _inside(places: Sequence[Expr], low: Expr, high: Expr, known: Premises) -> l
     return [low, *_in_order(list(filter(is_inside, places)), known), high]
 
 
+def _factors_of_slope(formula: Expr, x: Symbol) -> tuple[Expr, ...]:
+    """A product of powers is differentiated through its logarithm, and so never multiplied out."""
+    if formula.is_Add and formula.args[_MOST_CUTS:] and formula.is_polynomial():
+        formula = sympy.factor(formula)
+    parts = [factor.as_base_exp() for factor in sympy.Mul.make_args(formula)]
+    if not (parts[1:] and all(count.is_Integer and count > 0 for _, count in parts)):
+        return sympy.Mul.make_args(sympy.factor(reduce_fraction(differentiated(formula, x))))
+    varying = [(base, count) for base, count in parts if base.has(x)]
+    rate = sympy.Add(*(count * differentiated(base, x) / base for base, count in varying))
+    rest = sympy.factor(reduce_fraction(rate * sympy.Mul(*(base for base, _ in varying))))
+    lowered = (base ** (count - 1 if base.has(x) else count) for base, count in parts)
+    return sympy.Mul.make_args(rest * sympy.Mul(*lowered))
+
+
 def _runs(formula: Expr, x: Symbol, low: Expr, high: Expr, known: Premises) -> Iterator[Trend]:
     if found := first_switch(formula, x):
         for ends in pairwise(_inside(_cuts(found[1], x, known), low, high, known)):
             sign = known.known_sign(put(found[1], {x: inner_point(*ends)}, known))
             yield from _runs(switched(formula, found[0], sign), x, *ends, known)
         return
-    slope = differentiated(formula, x)
-    factors = sympy.Mul.make_args(sympy.factor(reduce_fraction(slope)))
+    factors = _factors_of_slope(formula, x)
     # A real power of a positive base is positive, and the range has no other.
     signed = [f for f in factors if f.as_base_exp()[1].is_Integer or not f.has(x)]
-    cuts = _inside(_cuts(sympy.Mul(*signed), x, known), low, high, known)
+    bases = (factor.as_base_exp()[0] for factor in signed if factor.has(x))
+    cuts = _inside([cut for base in bases for cut in _cuts(base, x, known)], low, high, known)
     for ends in pairwise(cuts):
         trend, inner, unknown = 1, {x: inner_point(*ends)}, S.One
         for factor in signed:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
+from math import factorial, lcm
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -15,7 +16,9 @@ from verifier.exact.closed.products import coefficients, line_of, merged, terms_
 from verifier.exact.closed.proposals import PRECISION, ball_at, sample_points, within_budget
 from verifier.exact.errors import Undecided, Undefined, VerifierError
 from verifier.exact.estimates import limit_of
+from verifier.exact.normal_form import reduce_fraction
 
+_HIGHEST_ORDER = 10
 _EVERYWHERE_CONTINUOUS = (
     *(sympy.Add, sympy.Mul, sympy.exp, sympy.sin, sympy.cos, sympy.atan, sympy.erf),
     *(sympy.sinh, sympy.cosh, sympy.tanh, sympy.Abs, sympy.Max, sympy.Min),
@@ -50,8 +53,15 @@ def limit_under(formula: Expr, symbol: Symbol, point: Expr, side: int, known: Pr
 
 
 def one_sided_limit(formula: Expr, x: Symbol, point: Expr, side: int, known: Premises) -> Expr:
+    zeros = (letter for letter in formula.free_symbols - {x} if known.sign(letter) == 0)
+    formula = formula.xreplace(dict.fromkeys(zeros, S.Zero))
     if not formula.has(x) or (not point.is_infinite and is_continuous(formula, x, point, known)):
         return formula.xreplace({x: point})
+    if (
+        not point.is_infinite
+        and (value := _by_derivatives(formula, x, point, side, known)) is not None
+    ):
+        return value
     if x.is_integer and any(
         p.exp.has(x) and known.sign(p.base) == -1 for p in formula.atoms(sympy.Pow)
     ):
@@ -69,6 +79,41 @@ def one_sided_limit(formula: Expr, x: Symbol, point: Expr, side: int, known: Pre
             if _is_confirmed(value, formula, x, point, side, known):
                 return value
     raise Undecided(f"no limit of {formula} was found and confirmed")
+
+
+def _by_derivatives(
+    formula: Expr, x: Symbol, point: Expr, side: int, known: Premises
+) -> Expr | None:
+    """L'Hôpital's rule, for a quotient of functions that are smooth at the point."""
+    if formula.has(sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise) or not point.is_number:
+        return None
+    roots = (p.exp for p in formula.atoms(sympy.Pow) if p.exp.is_Rational and p.base.has(x))
+    if (index := lcm(*(exponent.q for exponent in roots))) > 1:  # a root of the distance is smooth
+        near = sympy.Dummy(positive=True)
+        formula = formula.xreplace({x: point + side * near**index})
+        x, point, side = near, S.Zero, 1
+    top, bottom = sympy.fraction(sympy.together(formula))
+    strict = known.given(())
+    try:
+        if not all(is_continuous(part, x, point, strict) for part in (top, bottom)):
+            return None
+        orders: list[tuple[int, Expr]] = []
+        for part in (bottom, top):
+            for order in range(_HIGHEST_ORDER):
+                height = reduce_fraction(part.xreplace({x: point})) / factorial(order)
+                if strict.sign(height) != 0 or (orders and order == orders[0][0]):
+                    break
+                part = part.diff(x)
+            orders.append((order, height))
+        (below, divisor), (above, height) = orders
+        if not strict.sign(divisor):
+            return None
+        known.note("L'Hôpital's rule")
+        if above == below:
+            return reduce_fraction(height / divisor)
+        return strict.known_sign(height / divisor) * side ** (below - above) * oo
+    except Undecided:
+        return None
 
 
 def _by_parity(formula: Expr, n: Symbol, known: Premises) -> Expr:

@@ -67,6 +67,8 @@ def _zeros_of_factor(factor: Expr, x: Symbol, known: Premises, steps: int) -> li
     for rule in (_of_one_function, _of_exponentials, _of_logarithms, _of_a_root) if steps else ():
         if (simpler := rule(factor, x, known)) is not None:
             return [zero for one in simpler for zero in zeros_of(one, x, known, steps - 1)]
+    if (zeros := _by_lambert(factor, x, known)) is not None:
+        return zeros
     raise _unsolved(factor, x)
 
 
@@ -201,6 +203,43 @@ def _of_exponentials(formula: Expr, x: Symbol, known: Premises) -> list[Expr] | 
     polynomial = sympy.Add(*(c * sympy.exp(a) * u ** (share / common) for c, a, share in parts))
     values = zeros_of(polynomial, u, known)
     return [common * unit * x - _log(value) for value in values if known.positive(value)]
+
+
+def _by_lambert(formula: Expr, x: Symbol, known: Premises) -> list[Expr] | None:
+    """Where a line meets an exponential, as for the chance that a Poisson family dies out."""
+    if formula.free_symbols != {x}:
+        return None
+    if _calls(formula, x) == {x, sympy.log(x)}:
+        u = sympy.Dummy("u", real=True)
+        inner = _by_lambert(formula.xreplace({sympy.log(x): u, x: sympy.exp(u)}), u, known)
+        return None if inner is None else list(map(sympy.exp, inner))
+    powers = [call for call in _calls(formula, x) if call != x]
+    if len(powers) != 1 or (parts := powers[0].as_base_exp())[0].has(x):
+        return None
+    u = sympy.Dummy("u")
+    exponent = line_of(parts[1] * _log(parts[0]), x)
+    sides = line_of(formula.xreplace({powers[0]: u}), u)
+    if not (exponent and sides) or sides[0].has(x) == sides[1].has(x):
+        return None
+    (start, rate), (free, tied) = exponent, sides
+    if tied.has(x):  # divide by the exponential
+        start, rate, free, tied = -start, -rate, tied, free
+    if not (line := line_of(free, x)):
+        return None
+    # With w = -rate (x + shift), the equation is w e^w = factor e^power.
+    shift = line[0] / line[1]
+    factor, power = tied * rate / line[1], start - rate * shift
+    value = sympy.powsimp(factor * sympy.exp(power))
+    plain = next(
+        (w for w in (*value.as_coeff_Mul()[:1], factor, power) if w * sympy.exp(w) == value), None
+    )
+    if plain == -1:
+        return [1 / rate - shift]
+    if known.known_sign(value + sympy.exp(-1)) < 0:
+        return []
+    own = None if plain is None else -(known.known_sign(plain + 1) < 0)
+    branches = (0, -1) if known.known_sign(value) < 0 else (0,)
+    return [-shift - (plain if k == own else named.lambert_w(k, value)) / rate for k in branches]
 
 
 def _of_logarithms(formula: Expr, x: Symbol, _: Premises) -> list[Expr] | None:

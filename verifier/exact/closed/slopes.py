@@ -3,6 +3,8 @@
 import sympy
 from sympy import Expr, Symbol
 
+from verifier.exact.cells import case_parameter, case_value
+from verifier.exact.closed.limiting import one_sided_limit
 from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.switches import first_switch, switched
 from verifier.exact.conversion import safe_for_sympy
@@ -18,17 +20,38 @@ def slope_at(formula: Expr, x: Symbol, point: Expr, known: Premises) -> Expr:
     0
     """
     left, middle, right = (beside(formula, x, point, side, known) for side in (-1, 0, 1))
-    slope = _smooth_slope(right, x, point, known)
-    if left == middle == right:
-        return slope
+    if left == middle == right and _is_smooth(middle, x, point, known):
+        return _smooth_slope(middle, x, point, known)
     height = taken_at(middle, x, point)
-    if any(known.known_sign(taken_at(one, x, point) - height) for one in (left, right)):
-        raise Undefined(f"there is no derivative at {point}: the function jumps there")
-    if known.known_sign(slope - (other := _smooth_slope(left, x, point, known))):
+    below, above = (
+        _from_one_side(one, x, point, height, side, known) for one, side in ((left, -1), (right, 1))
+    )
+    if below.is_infinite or above.is_infinite:
+        raise Undefined(f"there is no derivative at {point}: the function jumps or is vertical")
+    if known.known_sign(above - below):
         raise Undefined(
-            f"there is no derivative at {point}: the slope is {other} below and {slope} above"
+            f"there is no derivative at {point}: the slope is {below} below and {above} above"
         )
-    return slope
+    return above
+
+
+def _is_smooth(formula: Expr, x: Symbol, point: Expr, known: Premises) -> bool:
+    """Whether no divisor of it or its derivative is zero at the point."""
+    powers = sympy.Tuple(formula, differentiated(formula, x)).atoms(sympy.Pow)
+    divisors = (p.base for p in sympy.ordered(powers) if p.exp.is_negative and p.base.has(x))
+    return all(known.nonzero(taken_at(one, x, point)) for one in divisors)
+
+
+def _from_one_side(
+    formula: Expr, x: Symbol, point: Expr, height: Expr, side: int, known: Premises
+) -> Expr:
+    if _is_smooth(formula, x, point, known):
+        jumps = known.known_sign(taken_at(formula, x, point) - height)
+        return sympy.oo if jumps else _smooth_slope(formula, x, point, known)
+    for letter in point.free_symbols:  # in a case in which it has one value
+        if letter == case_parameter.get() and (value := case_value.get()) is not None:
+            point, height = (one.xreplace({letter: value}) for one in (point, height))
+    return one_sided_limit((formula - height) / (x - point), x, point, side, known)
 
 
 def beside(formula: Expr, x: Symbol, point: Expr, side: int, known: Premises) -> Expr:
