@@ -37,9 +37,11 @@ if TYPE_CHECKING:
         LogNormal,
         NegativeBinomial,
         Normal,
+        Pareto,
         Poisson,
         StudentT,
         Uniform,
+        Weibull,
         absolute,
         bernoulli,
         binomial,
@@ -67,7 +69,7 @@ _NAMES = {
     "probability": """ClosedInterval Distribution Joint Normal Uniform absolute bernoulli binomial
         discrete_uniform hypergeometric pinball squared zero_one Beta Cauchy ChiSquared Exponential
         FisherF Gamma Geometric Laplace LogNormal NegativeBinomial Poisson StudentT by_density
-        by_pmf""",
+        by_pmf Pareto Weibull""",
     "tables.loading": "read_table",
     "testing": "assert_conforms audit",
 }

@@ -34,6 +34,8 @@ RIVALS = {
     "ChiSquared": ("n", stats.chi2),
     "StudentT": ("n", stats.t),
     "FisherF": ("nn", stats.f),
+    "Weibull": ("++", lambda shape, scale: stats.weibull_min(shape, scale=scale)),
+    "Pareto": ("++", lambda shape, scale: stats.pareto(shape, scale=scale)),
     "Cauchy": ("r+", stats.cauchy),
 }
 RANGES = {"n": (1, 12, 1), "N": (13, 20, 1), "s": (0, 1, 1), "c": (1, 96, 97), "+": (1, 24, 4)}

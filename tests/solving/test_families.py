@@ -33,6 +33,8 @@ LAWS = {
     "ChiSquared({n})": lambda n, p, a, b: stats.chi2(n),
     "StudentT({n})": lambda n, p, a, b: stats.t(n),
     "FisherF(3, 2*{n})": lambda n, p, a, b: stats.f(3, 2 * n),
+    "Weibull({a}, {b})": lambda n, p, a, b: stats.weibull_min(a, scale=b),
+    "Pareto({a}, {b})": lambda n, p, a, b: stats.pareto(a, scale=b),
     "Cauchy({a}, {b})": lambda n, p, a, b: stats.cauchy(a, b),
 }
 

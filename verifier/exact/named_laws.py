@@ -75,6 +75,10 @@ _MEAN_AND_SPREAD = (
     Convention("the mean and the variance", lambda mean, variance: (mean, variance)),
     Convention("the mean and the SD", lambda mean, sd: (mean, sd**2)),
 )
+_SHAPE_AND_SCALE = (
+    Convention("the shape and the scale", lambda shape, scale: (shape, scale)),
+    Convention("the scale and the shape", lambda scale, shape: (shape, scale)),
+)
 _DEGREES = (Convention("the degrees of freedom", lambda k: (k,)),)
 _LOCATION_AND_SCALE = (Convention("the location and the scale", lambda at, scale: (at, scale)),)
 
@@ -259,6 +263,25 @@ FAMILIES = (
         quantile_at=_f_quantile, order=lambda m, k: k / 2, mean_of=lambda m, k: k / (k - 2),
         variance_of=lambda m, k: 2 * k**2 * (m + k - 2) / (m * (k - 2) ** 2 * (k - 4)),
         next_moment=lambda k, last, _, m, df: (m + 2 * k - 2) * df * last / (m * (df - 2 * k)),
+    ),
+    LawFamily(
+        spellings="Weibull", parameters=("shape k", "scale"),
+        conventions=(*_SHAPE_AND_SCALE,
+                     Convention("the shape and the rate", lambda k, rate: (k, 1 / rate))),
+        needs=lambda k, b: _positive(shape=k, scale=b), ends=lambda k, b: (0, None),
+        density_at=lambda x, k, b: k / b * (x / b) ** (k - 1) * exp(-((x / b) ** k)),
+        cdf_at=lambda x, k, b: 1 - exp(-((x / b) ** k)),
+        quantile_at=lambda level, k, b: b * (-ln(1 - level)) ** (1 / k),
+        mean_of=lambda k, b: b * gamma(1 + 1 / k),
+        variance_of=lambda k, b: b**2 * (gamma(1 + 2 / k) - gamma(1 + 1 / k) ** 2),
+    ),
+    LawFamily(
+        spellings="Pareto", parameters=("shape alpha", "scale"), conventions=_SHAPE_AND_SCALE,
+        needs=lambda a, b: _positive(shape=a, scale=b), ends=lambda a, b: (b, None),
+        density_at=lambda x, a, b: a * b**a / x ** (a + 1), cdf_at=lambda x, a, b: 1 - (b / x) ** a,
+        quantile_at=lambda level, a, b: b / (1 - level) ** (1 / a),
+        order=lambda a, b: a, mean_of=lambda a, b: a * b / (a - 1),
+        variance_of=lambda a, b: a * b**2 / ((a - 1) ** 2 * (a - 2)),
     ),
     LawFamily(
         spellings="Cauchy", parameters=("location", "scale"), conventions=_LOCATION_AND_SCALE,

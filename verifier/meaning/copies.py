@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from verifier.exact.errors import VerifierError
 from verifier.meaning.scope import (
+    Branch,
+    ConditionalLaw,
     Declaration,
     Definition,
     JointLaw,
@@ -28,8 +30,13 @@ def is_sample_call(scope: Scope, tree: Node) -> bool:
     return is_call and isinstance(tree, Call) and tree.name.text.lower() in _SLOTS
 
 
-def with_sample(scope: Scope, name: str, call: Call) -> tuple[Scope, tuple[str, ...]]:
-    """A law or an urn that is written in the call becomes that of a variable, such as S_any."""
+def with_sample(
+    scope: Scope, name: str, call: Call, given: tuple[str, ...] = ()
+) -> tuple[Scope, tuple[str, ...]]:
+    """A law or an urn that is written in the call becomes that of a variable, such as S_any.
+
+    The members share the variables in that law.
+    """
     word = call.name.text.lower()
     if call.bracket.given:
         raise VerifierError(f"{word} takes no condition; put it in the query")
@@ -38,16 +45,24 @@ def with_sample(scope: Scope, name: str, call: Call) -> tuple[Scope, tuple[str, 
     if name in names_in(call.bracket):
         raise VerifierError(f"{name} is defined by itself; give the sample another name")
     declared: dict[str, Declaration] = {}
+    shared: tuple[str, ...] = ()
     if _is_law(scope, source):
         member = f"{name}_any"
         law = _urn(scope, source) if word == "draw" else source
-        declared[member], source = JointLaw((member,), law), Name(member)
+        inside = law.bracket if isinstance(law, Call) else law
+        shared = tuple(sorted(names_in(inside) & scope.laws.keys())) * (word == "iid")
+        own = ConditionalLaw(shared, (Branch((None,) * len(shared), law),))
+        declared[member], source = own if shared else JointLaw((member,), law), Name(member)
     elif word == "draw" and not (isinstance(source, Spelled) and source.text in scope.laws):
         raise VerifierError(
             f"{write(source)} is not an urn; write one such as [1, 1, 2], {{red: 5, blue: 3}} "
             "or DiscreteUniform(1, 49)"
         )
-    declared[name] = Sample(source, size, is_replaced=word == "iid")
+    for other in sorted(set(given) - {*shared, *names_in(size)}):
+        raise VerifierError(
+            f"write the law of a member with {other} in it, as in iid(Bernoulli({other}), 10)"
+        )
+    declared[name] = Sample(source, size, word == "iid", shared)
     if isinstance(size, Spelled) and is_letter(size.text) and not scope.declared_as(size.text):
         least = t.Relation(("≥",), (size, t.whole(1)))
         scope = replace(scope, assumptions=(*scope.assumptions, least))

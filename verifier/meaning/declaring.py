@@ -16,6 +16,7 @@ from verifier.meaning.scope import (
     Unspecified,
     names_in,
 )
+from verifier.meaning.showing import Known
 from verifier.meaning.vocabulary import spelling
 from verifier.notation.printer import write
 from verifier.notation.tree import (
@@ -32,7 +33,10 @@ from verifier.notation.tree import (
 )
 
 # Names that are queries only until they are declared.
-WEAK_WORDS = ("V", "I", "fit", "identity", "stationary", "eigenvalues")
+WEAK_WORDS = (
+    *("V", "I", "fit", "identity", "stationary", "eigenvalues"),
+    *("skewness", "kurtosis", "mgf", "pgf", "IQR"),
+)
 _RESERVED = ("true", "false", "∞")
 _FORMS = (
     "write one such as Y ~ {0: 1/4, 3: 3/4}, Y given X = 0 ~ Bernoulli(1/2), c = 3 or f(x) = x^2"
@@ -54,14 +58,13 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
         case Relation(("~",), (left, law)):
             return _with_law(scope, _names(left), law)
         case Bracket("", (*first, Relation(("~",), (last, law))), ()):
-            return _with_law(scope, _names(Bracket("()", (*first, last))), law)
+            return _with_laws(scope, _names(Bracket("()", (*first, last))), law)
         case Bracket("", (Relation(("~",), (left, first)), *rest), ()):
             return _with_law(scope, _names(left), Bracket("[]", (first, *rest)))
-        case Bracket("", (Spelled() as target,), (*given, Relation(signs, sides))) if (
-            signs[-1] == "~"
-        ):
-            last = Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0]
-            return _with_branch(scope, target.text, (*given, last), sides[-1]), (target.text,)
+        case Bracket("", (Spelled(name),), (*given, last)) if parts := _before_law(last):
+            if is_sample_call(scope, parts[1]) and isinstance(parts[1], Call):
+                return with_sample(scope, name, parts[1], _names(Bracket("", (*given, parts[0]))))
+            return _with_branch(scope, name, (*given, parts[0]), parts[1]), (name,)
     if stated := with_facts(scope, tree):
         return stated, ()
     if inequalities := inequalities_in(tree):
@@ -70,6 +73,16 @@ def extend(scope: Scope, tree: Node) -> tuple[Scope, tuple[str, ...]]:
     name, definition = _definition(head, body)
     _require_unreserved(scope, head, name, definition.arguments)
     return scope.declaring({name: definition}), (name,)
+
+
+def _before_law(tree: Node) -> tuple[Node, Node] | None:
+    """The last condition, and the law after it."""
+    match tree:
+        case Relation(signs, sides) if signs[-1] == "~":
+            return Relation(signs[:-1], sides[:-1]) if signs[1:] else sides[0], sides[-1]
+        case Logic(connective, (*first, last)) if parts := _before_law(last):
+            return Logic(connective, (*first, parts[0])), parts[1]
+    return None
 
 
 def _without(scope: Scope, names: tuple[str, ...]) -> Scope:
@@ -169,10 +182,40 @@ def _with_law(scope: Scope, names: tuple[str, ...], law: Node) -> tuple[Scope, t
     return scope.declaring(dict.fromkeys(names, JointLaw(names, law))), names
 
 
+def _with_laws(scope: Scope, names: tuple[str, ...], law: Node) -> tuple[Scope, tuple[str, ...]]:
+    """`X, Y ~ Uniform(0, 1)` gives each that law; `X, Y ~ iid(...)` makes them independent too."""
+    is_iid = is_sample_call(scope, law) and isinstance(law, Call) and law.name.text.lower() == "iid"
+    match law:
+        case Call(_, Bracket(_, (own,), ())) if is_iid:
+            pass
+        case Call(Name(word), Bracket(_, items)) if spelling(
+            word
+        ) in scope.vocabulary.families and not any(
+            isinstance(item, Bracket) and item.fences != "()" for item in items
+        ):
+            own = law
+        case _:
+            return _with_law(scope, names, law)
+    for name in names:
+        scope = _with_law(scope, (name,), own)[0]
+    return _with_independence(scope, tuple(map(Name, names)), ()) if is_iid else scope, names
+
+
+def _is_event(scope: Scope, name: str) -> bool:
+    return getattr(scope.declarations.get(name), "is_event", False)
+
+
 def _with_branch(scope: Scope, name: str, given: tuple[Node, ...], law: Node) -> Scope:
     point: dict[str, Node | None] = {}
-    for item in given:
+    parts = (one.operands if getattr(one, "connective", "") == "and" else (one,) for one in given)  # type: ignore[attr-defined]
+    for item in (part for one in parts for part in one):
         match item:
+            case Spelled(parent) if _is_event(scope, parent):
+                point[parent] = Known(True)
+            case Logic("not", (Spelled(parent),)) | Power(Spelled(parent), Name("c")) if _is_event(
+                scope, parent
+            ):
+                point[parent] = Known(False)
             case Spelled(parent) if parent != name:
                 point[parent] = None
             case Relation(("=",), (Spelled(parent), value)) if parent != name:

@@ -16,6 +16,7 @@ from verifier.meaning.scope import (
     Normalising,
     is_by_formula,
     is_letter,
+    names_in,
 )
 from verifier.meaning.vocabulary import Signature, matched, spelling
 from verifier.notation.printer import write
@@ -65,8 +66,11 @@ class FormulaLaw:
     """Formulas for a density or for masses, each with its region, in small letters."""
 
     names: tuple[str, ...]
-    is_discrete: bool
+    # "density", "pdf", "pmf" or "cdf".
+    word: str
     branches: tuple[tuple[Node, Node], ...]
+    # The same with `0 < x, y < 1` taken to bound both letters on both sides, if that differs.
+    shared: tuple[tuple[Node, Node], ...] = ()
 
     @property
     def letters(self) -> list[str]:
@@ -86,11 +90,14 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Resolved
         letters = (p.lower() for p, at in zip(parents, points, strict=True) if names_value(p, at))
         inside = replace(context, covariates=()).inside(name, letters)
         names, tree = ((name,), law.law) if isinstance(law, Branch) else (law.names, law.trees[0])
+        constants = [n for n, d in context.scope.declarations.items() if type(d) is Normalising]
         if is_by_formula(tree):
-            constants = (n for n, d in context.scope.declarations.items() if type(d) is Normalising)
             inside = replace(
                 inside, bound=frozenset((*map(str.lower, (*names, *parents)), *constants))
             )
+        elif isinstance(law, JointLaw) and isinstance(tree, Bracket):
+            own_constants = (one for one in constants if _normalises(context, one, names))
+            inside = replace(inside, bound=inside.bound.union(own_constants))
         resolved = _law(inside, names, tree)
         free = free_in(Bracket("", tuple(_trees_in(resolved))))
         for parent in set(parents) - free.variables:
@@ -104,6 +111,10 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Resolved
             )
         memory[id(law), "resolved"] = resolved
     return memory[id(law), "resolved"]
+
+
+def _normalises(context: Context, constant: str, names: Sequence[str]) -> bool:
+    return not context.scope.declarations[constant].mentioned.isdisjoint(names)
 
 
 def _laws_of(context: Context, name: str) -> list[ResolvedLaw]:
@@ -148,7 +159,10 @@ def _written_out(context: Context, tree: Node) -> Node:
 def _law(context: Context, names: Sequence[str], tree: Node) -> ResolvedLaw:
     match _written_out(context, tree):
         case Call(head, Bracket(_, (_, *_) as items, ())) if is_by_formula(tree):
-            return FormulaLaw(tuple(names), head.text == "pmf", _branches(context, items))
+            letters = [name.lower() for name in names]
+            plain, wide = (_with_bounds_shared(items, letters, both=one) for one in (False, True))
+            shared = () if wide == plain else _branches(context, wide)
+            return FormulaLaw(tuple(names), head.text, _branches(context, plain), shared)
         case Bracket(_, (Pair(), *_) as items, ()):
             return _weighted(context, names, items, are_masses=True)
         case Bracket(fences, items, ()):
@@ -156,6 +170,37 @@ def _law(context: Context, names: Sequence[str], tree: Node) -> ResolvedLaw:
         case Call(head, Bracket(fences, items, ())):
             return _named_law(context, names, head.text, fences, items)
     raise VerifierError(f"{write(tree)} is not a law; {_examples(context)}")
+
+
+def _with_bounds_shared(items: Sequence[Node], letters: Sequence[str], *, both: bool) -> list[Node]:
+    """After a formula, `x, y > 0` bounds each letter. With `both`, so does `0 < x, y < 1`."""
+
+    def is_own(tree: Node) -> bool:
+        return isinstance(tree, Spelled) and tree.text in letters
+
+    found = [items[0]]
+    for item in items[1:]:
+        found.append(item)
+        match item:
+            case Relation((sign,), (last, bound)) if is_own(last):
+                pass
+            case _:
+                continue
+        start = len(found) - 1
+        while start > 1 and is_own(found[start - 1]):
+            start -= 1
+        match found[start - 1]:
+            case Relation((first_sign,), (low, first)) if both and is_own(first) and first != last:
+                if {first_sign, sign} <= set("<≤") and names_in(item).isdisjoint({write(first)}):
+                    each = (first, *found[start:-1], last)
+                    found[start - 1 :] = [
+                        Relation((first_sign, sign), (low, x, bound)) for x in each
+                    ]
+            case Relation() | Logic():
+                pass
+            case _:
+                found[start:-1] = [Relation((sign,), (one, bound)) for one in found[start:-1]]
+    return found
 
 
 def _branches(context: Context, items: Sequence[Node]) -> tuple[tuple[Node, Node], ...]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from verifier.exact.errors import VerifierError
 from verifier.meaning.scope import JointLaw, Scope, Unspecified, is_letter, names_in
@@ -35,6 +35,10 @@ def with_facts(scope: Scope, tree: Node) -> Scope | None:
                 scope = after
             return scope
         case Call() if facts := about_events(tree):
+            return with_facts(scope, Logic("and", tuple(facts)))
+        case Relation(signs, sides) if set(signs) <= set("⊂⊆") or set(signs) <= set("⊃⊇"):
+            pairs = pairwise(sides if signs[0] in "⊂⊆" else sides[::-1])
+            facts = [_chance(Logic("and", (a, Logic("not", (b,)))), 0) for a, b in pairs]
             return with_facts(scope, Logic("and", tuple(facts)))
         case Relation(signs, sides) if set(signs) <= set("=<≤>≥"):
             if signs[0] != "=" or not _is_definition(scope, sides[0], sides[1]):

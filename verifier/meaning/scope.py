@@ -128,6 +128,8 @@ class Sample(Declaration):
     member: Node
     size: Node
     is_replaced: bool
+    # The variables that all its members share, and given which they are independent.
+    shared: tuple[str, ...] = ()
 
     @property
     def trees(self) -> list[Node]:
@@ -257,7 +259,7 @@ def _without_queries(fact: Node) -> Definition:
 
 
 def is_by_formula(law: object) -> bool:
-    return isinstance(law, Call) and law.name.text in ("density", "pdf", "pmf")
+    return isinstance(law, Call) and law.name.text in ("density", "pdf", "pmf", "cdf")
 
 
 def is_letter(text: str) -> bool:

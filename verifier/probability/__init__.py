@@ -14,9 +14,11 @@ from verifier.probability.family_laws import (
     LogNormal,
     NegativeBinomial,
     Normal,
+    Pareto,
     Poisson,
     StudentT,
     Uniform,
+    Weibull,
 )
 from verifier.probability.formula_laws import by_density, by_pmf
 from verifier.probability.interval import ClosedInterval
@@ -40,10 +42,12 @@ __all__ = [
     "Loss",
     "NegativeBinomial",
     "Normal",
+    "Pareto",
     "Poisson",
     "StudentT",
     "Uniform",
     "Univariate",
+    "Weibull",
     "absolute",
     "bernoulli",
     "binomial",

@@ -30,8 +30,8 @@ from verifier.probability.integration.signs_of_formulas import resolved
 from verifier.probability.integration.stretches import (
     Coordinate,
     compared,
+    is_between,
     is_or_must_be,
-    precedes,
     rounded,
 )
 from verifier.probability.points import require_parameters
@@ -182,8 +182,7 @@ class FamilyLaw(Integrable, Measure):
             return super().density(point)
         (low, high), at = self.ends(), as_expression(point)
         with self.valid():
-            is_outside = precedes(at, low) or precedes(high, at)
-            return S.Zero if is_outside else tidied(self.weight(at))
+            return tidied(self.weight(at)) if is_between(low, at, high) else S.Zero
 
     def _quantiles(self, level: Expr) -> tuple[Expr, Expr]:
         if self.is_discrete and (self.symbols or level in (0, 1)):
@@ -352,6 +351,20 @@ class FisherF(FamilyLaw):
 
     def __init__(self, m: Any, k: Any) -> None:
         super().__init__(m, k)
+
+
+class Weibull(FamilyLaw):
+    """With P(X > x) = exp(-(x / scale)^shape)."""
+
+    def __init__(self, shape: Any, scale: Any) -> None:
+        super().__init__(shape, scale)
+
+
+class Pareto(FamilyLaw):
+    """With P(X > x) = (scale / x)^shape, from the scale on."""
+
+    def __init__(self, shape: Any, scale: Any) -> None:
+        super().__init__(shape, scale)
 
 
 class Cauchy(FamilyLaw):

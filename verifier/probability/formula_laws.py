@@ -27,6 +27,10 @@ from verifier.probability.inverting import solutions
 Branches = tuple[tuple[Expr, sympy.Basic], ...]
 
 
+class InfiniteMass(Undefined):
+    pass
+
+
 @dataclass(frozen=True)
 class ByFormula(Measure):
     """One variable of such a law. The last one has the branches, and the others none."""
@@ -50,13 +54,18 @@ class ByFormula(Measure):
     def factor(self, point: Expr) -> Expr:
         if not self.branches:
             return S.One
-        place = {**dict(self.place), self.variables[-1]: point}
-        found = [formula for formula, region in self.branches if _holds_at(region, place)]
-        if found[1:]:
-            raise Undefined("two of the regions overlap; give each value one formula")
-        if (value := found[0].xreplace(place) if found else S.Zero).has(S.ComplexInfinity, S.NaN):
-            raise Undefined(f"the formula has no value at {point}; leave that out of its region")
-        return resolved(value)
+        return formula_at(self.branches, {**dict(self.place), self.variables[-1]: point}) or S.Zero
+
+
+def formula_at(branches: Branches, place: Place) -> Expr | None:
+    """None outside every region. Regions may share a point at which their formulas agree."""
+    found = {formula.xreplace(place) for formula, region in branches if _holds_at(region, place)}
+    if len(found) > 1:
+        raise Undefined("two of the regions overlap; give each value one formula")
+    if any(value.has(S.ComplexInfinity, S.NaN) for value in found):
+        point = [*place.values()][-1]
+        raise Undefined(f"the formula has no value at {point}; leave that out of its region")
+    return resolved(found.pop()) if found else None
 
 
 def _holds_at(region: sympy.Basic, place: Place) -> bool:
@@ -110,7 +119,9 @@ def _mass(measures: Any, conditions: list[sympy.Basic]) -> Expr:
         with also_assuming(tuple(conditions)), noting(conditions.append):
             return express(iterated(measures, lambda _: S.One))
     except NoMoment:
-        raise Undefined("the total mass is infinite; correct the formula or its region") from None
+        raise InfiniteMass(
+            "the total mass is infinite; correct the formula or its region"
+        ) from None
 
 
 def _constant(mass: Expr, letters: list[sympy.Symbol], branches: Branches) -> dict[Any, Expr]:

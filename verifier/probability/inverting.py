@@ -20,6 +20,7 @@ from verifier.probability.integration.stretches import is_known, precedes
 if TYPE_CHECKING:
     from verifier.probability.family_laws import FamilyLaw
 
+_HALF_TURNS = (0, 1, -1, 2, -2, 3, 4)
 _INVERSES = {
     sympy.exp: sympy.log,
     sympy.log: sympy.exp,
@@ -84,6 +85,11 @@ def solutions(formula: Expr, x: sympy.Symbol, level: Expr) -> Iterator[Expr]:
             yield from solutions(formula.base, x, side * root)
     elif formula.is_Pow and not formula.base.has(x):
         yield from solutions(formula.exp, x, sympy.log(level) / sympy.log(formula.base))
+    elif isinstance(formula, sympy.sin | sympy.cos):
+        shift = sympy.pi / 2 * int(isinstance(formula, sympy.cos))
+        for turns in _HALF_TURNS:
+            angle = turns * sympy.pi + (-1) ** (turns % 2) * sympy.asin(level)
+            yield from solutions(formula.args[0], x, angle - shift)
     elif formula.func in _INVERSES and not any(one.has(x) for one in formula.args[:-1]):
         *others, last = formula.args
         yield from solutions(last, x, _INVERSES[formula.func](*others, level))

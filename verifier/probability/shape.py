@@ -17,10 +17,12 @@ from verifier.probability.integration.signs_of_formulas import resolved
 from verifier.probability.integration.stretches import (
     Coordinate,
     LineStretch,
+    is_between,
     parameter_sign,
     precedes,
     premises,
     stretches,
+    unrounded,
 )
 from verifier.probability.inverting import point_where, recognised, turning_points
 
@@ -55,7 +57,7 @@ def lattice_of(law: Integrable) -> Lattice:
 
     def probe(stretch: LineStretch) -> None:
         """Variables from outside are not as deep as this stretch."""
-        law.total(lambda value: seen.setdefault(value) or S.Zero)
+        law.total(lambda value: seen.setdefault(unrounded(value)) or S.Zero)
         own.update(
             one for value in seen for one in value.atoms(Coordinate) if one.depth > stretch.depth
         )
@@ -113,7 +115,12 @@ def density_arcs(law: Integrable) -> list[Arc]:
             if law.cdf(arc.low) != law.cdf_left(arc.low):
                 raise Undefined(f"this law has no density, since the value {arc.low} has a mass")
         pieces = [arc._replace(formula=_slope(arc.formula)) for arc in pieces]
-    return [arc._replace(formula=_shortest(arc.formula)) for arc in pieces if arc.formula != 0]
+    found: list[Arc] = []
+    for arc in (arc._replace(formula=_shortest(arc.formula)) for arc in pieces if arc.formula != 0):
+        is_same = found and (found[-1].high, found[-1].formula) == (arc.low, arc.formula)
+        is_joined = is_same and arc.formula.xreplace({POINT: arc.low}).is_finite
+        found.append(arc._replace(low=found.pop().low) if is_joined else arc)
+    return found
 
 
 def _slope(formula: Expr) -> Expr:
@@ -129,8 +136,8 @@ def density_at(law: Integrable, point: Expr) -> Expr:
     if any(law.lattice):
         return law.total(lambda y: S(int(sign_of(y - point) == 0)))
     pieces = density_arcs(law)
-    inside = [a for a in pieces if not (precedes(point, a.low) or precedes(a.high, point))]
-    return inside[-1].formula.xreplace({POINT: point}) if inside else S.Zero
+    inside = next((arc for arc in reversed(pieces) if is_between(arc.low, point, arc.high)), None)
+    return inside.formula.xreplace({POINT: point}) if inside else S.Zero
 
 
 def quantiles(law: Integrable, level: Expr) -> tuple[Expr, Expr]:

@@ -101,7 +101,11 @@ class Answer:
                 with suppress(VerifierError):
                     found.append(of(*arguments_of(part, Environment(self.scope))))
         for part in (one for one in parts if isinstance(one, Drawn)):
-            if isinstance(own := self.scope.laws.get(write(part.member)), ConditionalLaw):
+            if shared := " and ".join(self.scope.samples[part.name].shared):
+                found.append(
+                    f"the members of {part.name} share {shared}, and are independent given it"
+                )
+            elif isinstance(own := self.scope.laws.get(write(part.member)), ConditionalLaw):
                 found.append(
                     f"each member of {part.name} has its own {' and '.join(own.parents)}; "
                     "iid copies the overall law"

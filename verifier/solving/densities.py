@@ -1,22 +1,27 @@
-"""A law that is declared by `density(...)` or `pmf(...)`."""
+"""A law that is declared by `density(...)`, `pmf(...)` or `cdf(...)`, and its unknown constant."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy
 
+from verifier.exact.assumed import also_assuming
+from verifier.exact.cells import real_roots
 from verifier.exact.errors import Undecided, VerifierError
-from verifier.meaning.distributions import FormulaLaw, resolve_law
-from verifier.meaning.environment import Environment
+from verifier.exact.scalar import express, read_value, sign_of
+from verifier.meaning.distributions import FormulaLaw, Listing, resolve_law
+from verifier.meaning.environment import Environment, Ledger
 from verifier.meaning.evaluation import number
 from verifier.meaning.resolved import unfolded
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import JointLaw, Normalising, Scope
-from verifier.meaning.symbolic import from_library, in_sympy
+from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbols_in
 from verifier.meaning.values import Datum
 from verifier.notation import tree as t
 from verifier.notation.printer import write
-from verifier.probability.formula_laws import Normalised, normalised
+from verifier.probability.formula_laws import Branches, InfiniteMass, Normalised, normalised
+from verifier.probability.rises import rises_of
 from verifier.solving.spaces import Space, Varying
 
 _RELATIONS = {"<": "<", "≤": "<=", ">": ">", "≥": ">=", "=": "==", "≠": "!="}
@@ -24,12 +29,37 @@ _CONNECTIVES = {"and": sympy.And, "or": sympy.Or, "not": sympy.Not}
 
 
 def formula_space(law: FormulaLaw, env: Environment) -> Space:
+    if law.word == "cdf":
+        return _by_cdf(law, env)
     measures, conditions, _ = _normalised(law, env)
     columns = {name: [own] for name, (own, _) in zip(law.names, measures, strict=True)}
     return Space(columns, (1,), conditions, dict(measures))
 
 
-def _normalised(law: FormulaLaw, env: Environment) -> Normalised:
+def _by_cdf(law: FormulaLaw, env: Environment) -> Space:
+    """A row for each jump, and one for the rest."""
+    if law.names[1:]:
+        raise VerifierError("cdf(...) is for one variable; give a joint law by its density")
+    (x,), branches, ledger = _in_sympy(law, env)
+    _note(env, ledger, [x], {})
+    jumps, slopes, conditions = rises_of(x, branches)
+    cells, weights = [from_library(at) for at, _ in jumps], [mass for _, mass in jumps]
+    measures = {}
+    if slopes:
+        weights.append(rest := express(1 - sum(weights)))
+        with also_assuming(conditions):
+            found = normalised([x], tuple((f / rest, where) for f, where in slopes), False)
+        if found.constant:
+            raise VerifierError("the distribution function must end at 1 whatever its letters are")
+        cells, measures, conditions = (
+            [*cells, x],
+            dict(found.measures),
+            conditions + found.conditions,
+        )
+    return Space({law.names[0]: cells}, list(map(read_value, weights)), conditions, measures)
+
+
+def _in_sympy(law: FormulaLaw, env: Environment) -> tuple[list[Any], Branches, Ledger]:
     variables = [Varying(name, real=True) for name in law.names]
     inside = env.binding(dict(zip(law.letters, variables, strict=True))).apart()
 
@@ -44,11 +74,41 @@ def _normalised(law: FormulaLaw, env: Environment) -> Normalised:
             ) from None
 
     branches = tuple((formula(body), _region(where, formula)) for body, where in law.branches)
-    found = normalised(variables, branches, law.is_discrete)
-    env.ledger.parameters.update(inside.ledger.parameters - found.constant.keys())
-    asked = (one for one in inside.ledger.conditions if not one.has(*variables))
-    env.ledger.require(*(one.xreplace(found.constant) for one in asked))
+    return variables, branches, inside.ledger
+
+
+def _note(env: Environment, ledger: Ledger, variables: list[Any], constant: dict[Any, Any]) -> None:
+    env.ledger.parameters.update(ledger.parameters - constant.keys())
+    asked = (one for one in ledger.conditions if not one.has(*variables))
+    env.ledger.require(*(one.xreplace(constant) for one in asked))
+
+
+def _normalised(law: FormulaLaw, env: Environment) -> Normalised:
+    variables, branches, ledger = _in_sympy(law, env)
+    try:
+        found = normalised(variables, branches, law.word == "pmf")
+    except InfiniteMass:
+        if not law.shared:
+            raise
+        return _normalised(replace(law, branches=law.shared, shared=()), env)
+    _note(env, ledger, variables, found.constant)
     return found
+
+
+def masses_of(law: Listing, env: Environment) -> tuple[list[Any], dict[sympy.Symbol, sympy.Expr]]:
+    """Those of a listed law, and the one unknown constant that their total fixes, if any."""
+    apart, constant = env.apart(), {}
+    masses = [for_library(number(tree, apart)) for tree in law.weights or ()]
+    if law.are_masses and len(symbols_in(tuple(masses))) == 1 and not env.outcome:
+        (letter,), whole = symbols_in(tuple(masses)), sympy.expand(sum(map(in_sympy, masses)))
+        if whole.has(letter) and not letter.is_Dummy and whole.is_polynomial(letter):
+            at = ({letter: express(root)} for root in real_roots(sympy.Poly(whole - 1, letter)))
+            valid = [p for p in at if all(sign_of(in_sympy(m).xreplace(p)) >= 0 for m in masses)]
+            constant = valid[0] if len(valid) == 1 else {}
+    _note(env, apart.ledger, [], constant)
+    return [
+        express(in_sympy(m).xreplace(constant)) for m in masses
+    ] if constant else masses, constant
 
 
 def _region(tree: t.Node, formula: Callable[[t.Node], sympy.Expr]) -> sympy.Basic:
@@ -73,12 +133,15 @@ def _link(left: sympy.Expr, right: sympy.Expr, sign: Any) -> sympy.Basic:
 
 def _constant(name: str, env: Environment) -> dict[sympy.Symbol, sympy.Expr]:
     declared = env.scope.laws.get(name)
-    if isinstance(declared, JointLaw) and declared.is_by_formula:
-        law = resolve_law(Resolver(env.scope), name, declared)
-        assert isinstance(law, FormulaLaw)
-        found = _normalised(law, env)
-        env.ledger.require(*found.conditions)
-        return found.constant
+    if not isinstance(declared, JointLaw) or declared.table:
+        return {}
+    match law := resolve_law(Resolver(env.scope), name, declared):
+        case Listing(are_masses=True) if declared.mentioned:
+            return masses_of(law, env)[1]
+        case FormulaLaw() if law.word != "cdf":
+            found = _normalised(law, env)
+            env.ledger.require(*found.conditions)
+            return found.constant
     return {}
 
 

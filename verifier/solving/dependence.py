@@ -24,11 +24,11 @@ Remembered = TypeVar("Remembered")
 
 
 class UnknownDependence(Undecided):
-    def __init__(self, names: frozenset[str]) -> None:
+    def __init__(self, names: frozenset[str], given: str = "") -> None:
         *others, last = ordered = sorted(names)
         super().__init__(
             f"the joint law of {', '.join(others)} and {last} is not declared; declare them "
-            f"together, or one given the others, or add independent({', '.join(ordered)})"
+            f"together, or one given the others, or add independent({', '.join(ordered)}{given})"
         )
 
 
@@ -90,6 +90,10 @@ def joint_space(
             return reduce(Space.times, (joint_space(env, part, fixed, path) for part in parts))
     for name in sorted(names - laws.keys()):
         raise Undecided(f"{name} is not declared; declare its law, as in {name} ~ {{0, 1}}")
+    # In a chain, or between variables with one parent, the likely fact is a conditional one.
+    for law in (laws[name] for name in sorted(names, reverse=True)):
+        if isinstance(law, ConditionalLaw) and names.isdisjoint(law.parents):
+            raise UnknownDependence(names, f" given {', '.join(law.parents)}")
     raise UnknownDependence(names)
 
 
@@ -137,5 +141,8 @@ def _branch_space(
                 break
         else:
             return law_space(resolve_law(context, name, branch), env.binding(letters).at(outcome))
-    where = ", ".join(f"{parent} = {write_value(value)}" for parent, value in outcome.items())
+    where = ", ".join(
+        "not " * (not value) + parent if type(value) is bool else f"{parent} = {write_value(value)}"
+        for parent, value in outcome.items()
+    )
     raise VerifierError(f"{name} has no law given {where}; add {name} given {where} ~ ...")

@@ -1,6 +1,6 @@
 """Worked steps from what is known of a family: its moments, its masses, and standardising."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
@@ -19,11 +19,10 @@ from verifier.meaning.typed import read
 from verifier.meaning.values import Random, cells_of
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
-from verifier.probability.family_laws import FamilyLaw, Normal, in_formulas
+from verifier.probability.family_laws import FamilyLaw, in_formulas
 from verifier.solving.explain_integrals import Letters
 from verifier.solving.laws import law_of_family
 from verifier.solving.observing import Given
-from verifier.solving.spaces import Varying
 from verifier.solving.working import NoWorking, Working
 
 _MOST_WRITTEN_MASSES = 3
@@ -150,13 +149,12 @@ def compared(work: Working, event: Node) -> tuple[Node, list[Any]]:
 def normal_law(work: Working, tree: Node, given: Sequence[Node]) -> tuple[Node, Node]:
     """Say that a formula is normal, and give its mean and its standard deviation."""
     observed = Given(work.env, tuple(given)).observe(tree)
-    laws, (cell, *others) = observed.space.continuous, observed.columns[0]
-    if others or not (laws and all(map(_is_linear_normal, laws.values())) and _is_line(cell, laws)):
+    if not observed.is_normal:
         raise NoWorking
     if given and not str(work.value(asked("law", tree, given=given))).startswith("Normal("):
         raise NoWorking
     mean, variance = (asked(target, tree, given=given) for target in ("E", "Var"))
-    if given or not isinstance(unfolded(tree), Variable) or laws.keys() != {cell}:
+    if given or not isinstance(unfolded(tree), Variable) or len(observed.space.continuous) > 1:
         sentence = f"{{}} is normal{' under the condition' * bool(given)}, with"
         work.say(sentence, tree, show=[work.chain(mean), work.chain(variance)])
     return work.shown(mean), work.shown(asked("SD", tree, given=given))
@@ -169,10 +167,7 @@ def by_regression(work: Working, query: Query) -> None:
             observed = Given(work.env).observe(x, y)
         case _:
             raise NoWorking
-    laws = observed.space.continuous
-    if not (len(observed.space) == 1 and laws and all(map(_is_linear_normal, laws.values()))):
-        raise NoWorking
-    if not all(_is_line(cells[0], laws) for cells in observed.columns):
+    if not observed.is_normal:
         raise NoWorking
     shared, spread = asked("Cov", x, y), asked("Var", x)
     formula: Node = t.minus(asked("Var", y), t.Quotient(t.squared(shared), spread))
@@ -181,17 +176,6 @@ def by_regression(work: Working, query: Query) -> None:
         formula = t.Sum((asked("E", y), step))
     values = t.rewrite(formula, lambda node: work.shown(node) if type(node) is Query else node)
     work.say("For jointly normal variables,", show=[work.chain(query, formula, values)])
-
-
-def _is_linear_normal(law: Any) -> bool:
-    if not isinstance(law, Normal):
-        return False
-    mean, variance = law.arguments
-    return _is_line(mean, mean.atoms(Varying)) and not variance.has(Varying)
-
-
-def _is_line(cell: Any, symbols: Collection[sympy.Symbol]) -> bool:
-    return isinstance(cell, sympy.Expr) and not any(cell.diff(x).has(Varying) for x in symbols)
 
 
 def by_standardising(work: Working, query: Query, event: Node) -> None:

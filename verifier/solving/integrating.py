@@ -21,16 +21,16 @@ from verifier.exact.scalar import as_expression, express, read_value, sign_of
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import Index, Query, parts_of, unfolded
-from verifier.meaning.showing import write_value
+from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import from_library, in_sympy, map_numbers, symbols_in
 from verifier.meaning.values import NUMBER, Datum
 from verifier.notation.printer import write
-from verifier.notation.tree import Logic, Node, Relation
+from verifier.notation.tree import Logic, Node, Relation, walk
 from verifier.probability.family_laws import FamilyLaw
 from verifier.probability.integrable import Derived, Integrable
-from verifier.probability.integration.closing_forms import plain
+from verifier.probability.integration.closing_forms import plain, tidied
 from verifier.probability.integration.iterated import Measure, Pin, Place, iterated
-from verifier.probability.integration.stretches import Coordinate, is_or_must_be, noting
+from verifier.probability.integration.stretches import Coordinate, is_or_must_be, noting, unrounded
 from verifier.probability.integration.unfolding import Nested, unfolded_total
 from verifier.solving.spaces import Space, Varying
 
@@ -66,6 +66,9 @@ class Integrals:
         """Inside, the laws' conditions are assumed, and further ones go to the ledger."""
         ledger = self.env.ledger
         known = tuple(one for one in ledger.conditions if not one.has(Varying, Coordinate))
+        held = (node for tree in (*self.trees, *self.events) for node in walk(tree))
+        letters = symbols_in(tuple(node.value for node in held if isinstance(node, Known)))
+        ledger.parameters.update(one for one in letters if not one.is_Dummy)
         # With one parameter, the whole query can go by cases instead.
         with also_assuming(known), noting(ledger.require, lambda: len(ledger.parameters) > 1):
             yield
@@ -113,7 +116,9 @@ class Integrals:
                 ]
                 whole = as_expression(sympy.Add(*found))
                 is_plain = whole.is_number or (whole.is_rational_function() and self.events)
-                if not is_plain or is_or_must_be(sympy.Gt, sympy.factor(whole)):
+                # To sympy's polynomials, exp(-123456/1000) has degree 123456.
+                whole = sympy.factor(whole) if is_plain and not whole.is_number else whole
+                if not is_plain or is_or_must_be(sympy.Gt, whole):
                     return order, found
         raise impossible(Logic("and", self.events) if self.events[1:] else self.events[0])
 
@@ -139,6 +144,8 @@ class Integrals:
         tags: dict[Datum, sympy.Dummy] = defaultdict(lambda: sympy.Dummy(positive=True))
 
         def tag(value: Datum, *_: Datum) -> Expr:
+            if isinstance(value, Expr):
+                value = from_library(unrounded(value))
             if any(isinstance(one, Coordinate) for one in symbols_in(value)):
                 raise _Varies  # on which a short stretch is gone through point by point
             return tags[value]
@@ -251,7 +258,7 @@ def _ratio(total: Expr, weights: list[Expr]) -> Expr:
     """Densities that are exponentials cancel, though they are written differently."""
     whole = sympy.Add(*weights)
     if whole.is_number or not whole.has(sympy.exp):
-        return total / whole
+        return tidied(total / whole) if whole.has(sympy.gamma) else total / whole
     parts = sympy.Add.make_args(sympy.expand_mul(total))
     joined = sympy.Add(*(sympy.powsimp(part / whole, combine="exp") for part in parts))
     return joined.replace(sympy.exp, lambda inside: sympy.exp(sympy.expand(inside)))

@@ -16,7 +16,7 @@ from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate, number
 from verifier.meaning.resolved import Sort
 from verifier.meaning.showing import Known, write_value
-from verifier.meaning.symbolic import for_library, in_sympy
+from verifier.meaning.symbolic import in_sympy
 from verifier.meaning.values import NUMBER
 from verifier.meaning.vocabulary import Signature, Slot
 from verifier.notation.printer import write
@@ -25,7 +25,7 @@ from verifier.probability.family_laws import FamilyLaw, family_law, replacement
 from verifier.probability.integration.stretches import Coordinate
 from verifier.probability.weights import read_weights
 from verifier.solving import vector_laws
-from verifier.solving.densities import formula_space
+from verifier.solving.densities import formula_space, masses_of
 from verifier.solving.spaces import Space, Varying
 from verifier.tables.table import Table
 
@@ -50,7 +50,8 @@ def _call(law: NamedLaw, *arguments: Node | str) -> str:
 def _second_is_variance(law: NamedLaw) -> str | None:
     mean, variance = law.arguments
     is_said = law.keywords - {"", "mean", "mu"} or law.vector
-    if is_said or isinstance(variance, Power) or variance == whole(1):
+    is_variance = isinstance(variance, Power) or getattr(variance, "target", "") == "Var"
+    if is_said or is_variance or variance == whole(1):
         return None
     given, other = (_call(law, mean, v) for v in (variance, squared(variance)))
     whose = " of the logarithm" * (law.family.name == "LogNormal")
@@ -73,6 +74,18 @@ def _counts_trials(law: NamedLaw) -> str | None:
         return None
     given, other = _call(law, *law.arguments[:-1]), _call(law, *law.arguments[:-1], "start=0")
     return f"{given} counts the trials; to count only the failures, write {other}"
+
+
+def _shape_first(law: NamedLaw) -> str | None:
+    if "" not in law.keywords:
+        return None
+    shape, scale = map(write, law.arguments)
+    return f"in {_call(law, *law.arguments)}, {shape} is the shape and {scale} the scale"
+
+
+def _starts_at_scale(law: NamedLaw) -> str:
+    shape, scale = map(write, law.arguments)
+    return f"{_call(law, *law.arguments)} has the shape {shape}, and its values start at {scale}"
 
 
 def _population_first(law: NamedLaw) -> str | None:
@@ -103,6 +116,8 @@ _MORE: dict[str, dict[str, Any]] = {
     },
     "LogNormal": {"convention": _second_is_variance},
     "Exponential": {"convention": _last_is_rate("mean")},
+    "Weibull": {"convention": _shape_first},
+    "Pareto": {"convention": _starts_at_scale},
     "Gamma": {"convention": _last_is_rate("scale")},
 }
 
@@ -125,7 +140,16 @@ FAMILIES = (
 )
 
 
+@dataclass(frozen=True)
+class Prepared(Table):
+    """The source of a law that was worked out, and whose variables may be continuous."""
+
+    space: Space
+
+
 def table_space(table: Table) -> Space:
+    if isinstance(table, Prepared):
+        return table.space
     weights = table.weights
     space = Space(table.columns, weights, is_sample=table.is_sample)
     return space if all(weights) else space.rows(list(compress(range(len(space)), weights)))
@@ -138,8 +162,7 @@ def law_space(law: ResolvedLaw, env: Environment) -> Space:
         columns = {name: _cells(trees, env) for name, trees in law.columns.items()}
         if law.weights is None:
             return Space(columns, [1] * len(next(iter(columns.values()))), is_sample=law.is_sample)
-        given = [for_library(number(tree, env)) for tree in law.weights]
-        return _weighted(columns, given, are_masses=law.are_masses)
+        return _weighted(columns, masses_of(law, env)[0], are_masses=law.are_masses)
     return _named_space(law, env)
 
 

@@ -20,16 +20,16 @@ from verifier.exact.scalar import express, is_symbolic, quotient, read_value
 from verifier.meaning.arguments import conjuncts
 from verifier.meaning.comparison import relate
 from verifier.meaning.environment import Environment
-from verifier.meaning.evaluation import Unobserved, evaluate
+from verifier.meaning.evaluation import Unobserved, evaluate, number
 from verifier.meaning.resolved import Variable, free_in, unfolded, variable
 from verifier.meaning.rows import ROWS_PER_COLUMN_STEP, kinds_in
 from verifier.meaning.showing import Known
-from verifier.meaning.symbolic import for_library, from_library, symbols_in
+from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbols_in
 from verifier.meaning.values import NUMBER, Datum, Random, cells_of, joined
 from verifier.notation.printer import write
 from verifier.notation.tree import Node, Relation, equation
 from verifier.probability import Distribution
-from verifier.probability.family_laws import FamilyLaw
+from verifier.probability.family_laws import FamilyLaw, Normal
 from verifier.probability.integration.iterated import Measure
 from verifier.probability.protocol import Univariate
 from verifier.solving.dependence import continuous_law, joint_space, remembered
@@ -63,6 +63,23 @@ class Observed:
 
     def is_continuous(self, cells: Sequence[Any]) -> bool:
         return bool(self.integrals) and any(type(s) is Varying for s in symbols_in(tuple(cells)))
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether the formulas are jointly normal, before any condition that is still pending."""
+        laws = self.space.continuous
+        if len(self.space) > 1 or not laws or not all(type(law) is Normal for law in laws.values()):
+            return False
+        if self.integrals is None:
+            return False
+        row = self.integrals.env.at({n: cells[0] for n, cells in self.space.columns.items()})
+        try:
+            lines = [in_sympy(number(tree, row.apart())) for tree in self.integrals.trees]
+        except VerifierError:
+            return False
+        means, variances = zip(*(law.arguments for law in laws.values()), strict=True)  # type: ignore[attr-defined]
+        slopes = (line.diff(symbol) for line in (*lines, *means) for symbol in laws)
+        return not any(part.has(Varying) for part in (*slopes, *variances))
 
     def require_finite(self, cells: Sequence[Any]) -> None:
         if self.is_continuous(cells):

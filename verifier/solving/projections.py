@@ -121,7 +121,9 @@ def _fit_by_products(regression: Regression, basis: Sequence[Node]) -> tuple[Any
 
     # A function that is no one formula, such as an indicator, is shown as it was written.
     formulas = zip(map(regression.formula_of, basis), basis, strict=True)
-    functions = [for_library(f) if isinstance(f, NUMBER) else symbol(write(t)) for f, t in formulas]
+    functions = [
+        for_library(f) if isinstance(f, NUMBER) else symbol(f"({write(t)})") for f, t in formulas
+    ]
     return project_by_products(functions, inner), None, False, *obstacles
 
 

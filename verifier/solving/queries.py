@@ -30,6 +30,7 @@ from verifier.solving import (
     risks,
 )
 from verifier.solving.asking import QueryRecord
+from verifier.solving.derived import DERIVED
 from verifier.solving.law_figures import law_picture
 from verifier.solving.laws import FAMILIES
 from verifier.solving.structure import lists
@@ -189,4 +190,4 @@ LOSSES = {
     "zero_one misclassification": probability.zero_one,
 }
 
-VOCABULARY = Vocabulary(QUERIES, FAMILIES, LOSSES)
+VOCABULARY = Vocabulary((*QUERIES, *DERIVED), FAMILIES, LOSSES)

@@ -119,7 +119,7 @@ def _over(
 
     def height(stretch: LineStretch) -> Expr:
         own.add(stretch.symbol)
-        require_no_rounding(value := inner(stretch.point))
+        require_no_rounding(value := stretch.unrounded(inner(stretch.point)))
         return value
 
     try:

@@ -11,6 +11,7 @@ from verifier.exact.scalar import sign_of
 
 SignOf = Callable[[sympy.Expr], int]
 
+_FARTHEST_STEP = 40
 _BRANCHING = (
     *(sympy.Abs, sympy.Max, sympy.Min, sympy.sign, sympy.Piecewise),
     *(sympy.floor, sympy.ceiling),
@@ -48,6 +49,8 @@ def structural_sign(
         return of_part(formula)
     if formula.is_Mul:
         return int(sympy.prod(map(of_part, formula.args)))
+    if isinstance(formula, sympy.asin | sympy.atan | sympy.erf | sympy.erfinv):
+        return of_part(formula.args[0])
     if formula.is_Pow:
         side = of_part(formula.base)
         if side >= 0 or formula.exp.is_Integer:
@@ -106,8 +109,17 @@ def _undone(rising: sympy.Expr, level: sympy.Expr, sign: SignOf) -> sympy.Expr |
     """A simpler formula with the sign of `rising - level`."""
     if isinstance(rising, sympy.log):
         return rising.args[0] - sympy.exp(level)
-    if isinstance(rising, sympy.atan) and sign(sympy.pi**2 / 4 - level**2) > 0:
-        return rising.args[0] - sympy.tan(level)
+    if isinstance(rising, sympy.asin | sympy.atan):
+        side = sign(level - sympy.pi / 2) + sign(level + sympy.pi / 2)
+        inverse = sympy.sin if isinstance(rising, sympy.asin) else sympy.tan
+        return sympy.Integer(-side) if side else rising.args[0] - inverse(level)
+    if isinstance(rising, sympy.erf):
+        side = sign(level - 1) + sign(level + 1)
+        return sympy.Integer(-side) if side else rising.args[0] - sympy.erfinv(level)
+    if isinstance(rising, sympy.cot):
+        return -_wave_less(sympy.tan(rising.args[0] + sympy.pi / 2, evaluate=False), -level, sign)
+    if isinstance(rising, sympy.sin | sympy.cos | sympy.tan):
+        return _wave_less(rising, level, sign)
     if isinstance(rising, sympy.floor | sympy.ceiling) and level.is_number:
         # At a whole level the difference is 0 on a stretch, and either side of it has a sign.
         side = 1 if isinstance(rising, sympy.floor) else -1
@@ -125,3 +137,24 @@ def _undone(rising: sympy.Expr, level: sympy.Expr, sign: SignOf) -> sympy.Expr |
     if exponent.atoms(sympy.Dummy) or not sign(exponent):
         return None
     return sign(exponent) * (base - level ** (1 / exponent))
+
+
+def whole_part(formula: sympy.Expr, sign: SignOf = sign_of) -> int:
+    """The floor, by comparisons with one whole number after another."""
+    direction = 1 if sign(formula) >= 0 else -1
+    for step in range(_FARTHEST_STEP):
+        if (sign(formula - direction * (step + 1)) >= 0) != (direction > 0):
+            return step if direction > 0 else -step - 1
+    raise Undecided(f"{formula} passes more than {_FARTHEST_STEP} whole numbers")
+
+
+def _wave_less(wave: sympy.Expr, level: sympy.Expr, sign: SignOf) -> sympy.Expr:
+    """Within one half turn, a sine, cosine or tangent only rises or only falls."""
+    angle = wave.args[0] + sympy.pi / 2 * int(isinstance(wave, sympy.cos))
+    turns = whole_part(sympy.expand(angle / sympy.pi) + sympy.S.Half, sign)
+    angle -= turns * sympy.pi
+    if isinstance(wave, sympy.tan):
+        return angle - sympy.atan(level)
+    if side := sign(level - 1) + sign(level + 1):
+        return sympy.Integer(-side)
+    return (-1) ** (turns % 2) * angle - sympy.asin(level)

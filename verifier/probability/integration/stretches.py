@@ -9,7 +9,7 @@ or `|X - Y| < 15` becomes limits of integration.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -20,7 +20,7 @@ from verifier.exact.assumed import also_assuming, assume, assumptions, is_implie
 from verifier.exact.cells import real_roots
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.scalar import as_expression, case_signs, sign_of
-from verifier.probability.integration.signs_of_formulas import resolved, structural_sign
+from verifier.probability.integration.signs_of_formulas import resolved, structural_sign, whole_part
 
 MAX_STRETCHES = 20_000
 MAX_ADDED_TERMS = 2_000
@@ -91,11 +91,22 @@ class LineStretch:
     def sign(self, formula: sympy.Expr) -> int:
         if formula not in self._signs:
             if formula.has(self.symbol):
-                require_no_rounding(plain := resolved(formula))
+                require_no_rounding(plain := self.unrounded(resolved(formula)))
                 self._signs[formula] = structural_sign(plain, self.symbol, self._polynomial_sign)
             else:
                 self._signs[formula] = self._outside(formula)
         return self._signs[formula]
+
+    def unrounded(self, formula: sympy.Expr) -> sympy.Expr:
+        """On a bounded interval, a floor or a ceiling is one number between two cuts."""
+        if self.is_discrete or self.low.is_infinite or self.high.is_infinite:
+            return formula
+        for part in sorted(formula.atoms(sympy.floor, sympy.ceiling), key=str):
+            if part.free_symbols == {self.symbol}:
+                with suppress(Undecided):
+                    step = whole_part(part.args[0]) + isinstance(part, sympy.ceiling)
+                    formula = formula.xreplace({part: sympy.Integer(step)})
+        return formula
 
     def _outside(self, formula: sympy.Expr) -> int:
         if self.parent:
@@ -176,6 +187,14 @@ def stretches(
     return found
 
 
+def unrounded(formula: sympy.Expr) -> sympy.Expr:
+    """Without the floors and ceilings that the stretches in force can settle."""
+    stretch = _innermost.get()
+    while stretch and formula.has(sympy.floor, sympy.ceiling):
+        formula, stretch = stretch.unrounded(formula), stretch.parent
+    return formula
+
+
 def parameter_sign(formula: sympy.Expr) -> int:
     """`sign_of`, which is also asked of the parts of a formula if it cannot tell of the whole."""
     try:
@@ -210,6 +229,14 @@ def _is_within(low: sympy.Expr, high: sympy.Expr, *, is_whole: bool) -> bool:
             raise
         provided(compared(sympy.Ge if is_whole else sympy.Gt, high - low))
         return True
+
+
+def is_between(low: sympy.Expr, point: sympy.Expr, high: sympy.Expr) -> bool:
+    """Ends included. If several parameters leave it open, it is required."""
+    return all(
+        left == right or _is_within(left, right, is_whole=False) or not precedes(right, left)
+        for left, right in ((low, point), (point, high))
+    )
 
 
 def is_known(test: Callable[..., bool], *arguments: Any) -> bool:

@@ -55,6 +55,7 @@ from verifier.solving.structure.members import (
     statistic,
     swapped,
 )
+from verifier.solving.structure.mixing import shared_by
 from verifier.solving.structure.urns import finite_block, urn_of, urn_size
 
 MAX_SUMS = 8
@@ -131,7 +132,9 @@ class Averager:
         if monomial not in self._found:
             self.env.ledger.budget.spend(10)
             for leaf in leaves(*(part for part, _ in monomial)):
-                if isinstance(leaf, Aggregate) and not isinstance(leaf.sample.size, Known):
+                if isinstance(leaf, Member | Aggregate) and shared_by(leaf.sample, self.env):
+                    raise NeedsLaw
+                if isinstance(leaf, Member | Aggregate) and type(leaf.sample.size) is not Known:
                     return self._with_random_size(monomial, leaf.sample)
             factors = independent_factors(monomial, self.env.scope)
             values = map(self.term if factors[1:] else self._of_dependent, factors)
@@ -260,10 +263,12 @@ class Averager:
         own = frozenset(pair for pair in monomial if sample.name in owners(pair[0]))
         rest, letter = monomial - own, sympy.Dummy("n", real=True)
         is_sums = all(_is_plain(part, "sum") for part, _ in own)
-        if not is_sums or not owners(*(part for part, _ in rest)) <= owners(sample.size):
-            size_of(sample)
+        if not owners(*(part for part, _ in rest)) <= owners(sample.size):
+            raise NeedsLaw
         if owners(sample.size) <= self.env.scope.laws.keys():
             self._require_counts(sample)
+        if not is_sums:
+            return self._power_of_size(own, rest, sample)
         sized = replace(sample, size=Known(letter))
         sums: Iterable[tuple[Any, int]] = own
         fixed = frozenset(
@@ -275,6 +280,16 @@ class Averager:
             size = expansion(folded("product", [sample.size] * power), self.env)
             total += read_value(factor) * self.of(times(size, {rest: fmpq(1)}))
         return total
+
+    def _power_of_size(self, own: Monomial, rest: Monomial, sample: Drawn) -> Value:
+        """Given the size, the mean of a product over the members is a power."""
+        found = [(_factor_at_each(part), power) for part, power in parts_in(own)]
+        factors = [pair[1] for pair, power in found if pair for _ in range(power)]
+        if not all(pair for pair, _ in found) or any(map(is_event, factors)):
+            raise NeedsLaw
+        each = Known(from_library(self._of_one(sample, folded("product", factors))))
+        power = t.Product((t.Power(each, sample.size), as_tree(rest)))
+        return _value(evaluate(mean_query(power), self.env))
 
     def _require_counts(self, sample: Drawn) -> None:
         if block := finite_block({"": sample.size}, self.env):

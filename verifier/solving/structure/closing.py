@@ -30,6 +30,7 @@ from verifier.meaning.resolved import (
     Sort,
     Use,
     Variable,
+    asked,
     free_in,
     is_memberwise,
     sort_of,
@@ -54,7 +55,6 @@ from verifier.solving.structure.members import (
     member,
     pointwise,
     sample_in,
-    size_of,
     statistic,
 )
 
@@ -95,7 +95,12 @@ class _Closer:
             case t.Relation(("=",), (whole, t.Bracket("[]" | "()", (_, _, *_)) as values)) if (
                 is_memberwise(whole)
             ):
-                return replace(tree, sides=(listed(self(whole)), self(values)))
+                members, wanted = t.children(listed(self(whole))), t.children(self(values))
+                if len(members) != len(wanted):
+                    raise VerifierError(
+                        f"{write(whole)} has {len(members)} members, not {len(wanted)}"
+                    )
+                return t.Logic("and", tuple(map(t.equation, members, wanted)))
             case t.Relation(("∈" | "∉",), (item, where)) if self.is_random(tree):
                 return replace(tree, sides=(self(item), self(unfolded(where))))
         return self._random(tree) if self.is_random(tree) else Known(evaluate(tree, self.env))
@@ -207,7 +212,8 @@ class _Closer:
         return at_member(term, lambda sample: member(sample, int(at)))
 
     def _place(self, sample: Drawn, tree: Node) -> Any:
-        place, size = self(tree), size_of(sample)
+        least = sample.size if isinstance(sample.size, Known) else asked("min", sample.size)
+        place, size = self(tree), number(least, self.env)
         if not (isinstance(place, Known) and isinstance(at := place.value, NUMBER)):
             raise Undecided(f"the place {write(tree)} in {sample.name} is not a fixed number")
         is_whole = at.denominator == 1 if isinstance(at, Fraction) else isinstance(at, sympy.Expr)

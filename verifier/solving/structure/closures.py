@@ -182,6 +182,7 @@ def _of_sum(total: Aggregate, env: Environment) -> Replaced | None:
 _GAMMA = "Gamma", lambda n, m, v: (n * m * m / v, m / v)
 _OF_SUM: dict[str, Any] = {
     "Normal": ("Normal", lambda n, m, v: (n * m, n * v)),
+    "Bernoulli": ("Binomial", lambda n, m, v: (n, m)),
     "Poisson": ("Poisson", lambda n, m, v: (n * m,)),
     "Binomial": ("Binomial", lambda n, m, v: (n * m * m / (m - v), (m - v) / m)),
     "ChiSquared": ("ChiSquared", lambda n, m, v: (n * m,)),
@@ -234,9 +235,9 @@ def _of_uniforms(total: Aggregate, n: int, env: Environment) -> Replaced:
     return [_line(n * low, high - low, variable(name))], [_by_density(name, *parts)]
 
 
-def _rank_density(sample: Drawn, rank: int, name: str, env: Environment) -> JointLaw | None:
+def _rank_density(sample: Drawn, rank: sympy.Expr, name: str, env: Environment) -> JointLaw | None:
     """One member is at the point, rank - 1 are below it, and the rest above."""
-    n, (low, high) = int(size_of(sample)), _ends(sample, env)
+    n, (low, high) = in_sympy(size_of(sample)), _ends(sample, env)
     inside = tuple(one for one in (low < _POINT, high > _POINT) if one is not sympy.true)
     # What is remembered under these assumptions must not be met again.
     apart = replace(env, scope=replace(env.scope)).apart()
@@ -248,7 +249,8 @@ def _rank_density(sample: Drawn, rank: int, name: str, env: Environment) -> Join
         return None
     if any(one.has(_POINT) and not is_implied(inside, one) for one in apart.ledger.conditions):
         return None
-    formula = n * comb(n - 1, rank - 1) * below ** (rank - 1) * (1 - below) ** (n - rank) * f
+    ways = n if rank in (1, n) else n * comb(n - 1, rank - 1)
+    formula = ways * below ** (rank - 1) * (1 - below) ** (n - rank) * f
     return _by_density(name, (formula, low, high))
 
 
@@ -330,11 +332,10 @@ def _of_ranks(statistics: Sequence[Aggregate], env: Environment) -> Replaced | N
         trees = {_ONE: _line(in_sympy(least) - 1, 1, variable(names[0]))}
     elif (
         has_density(sample, env)
-        and isinstance(n, Fraction)
-        and n <= _MOST_BY_DENSITY
+        and (n <= _MOST_BY_DENSITY if isinstance(n, Fraction) else ranks[0] in (1, n))
         and not ranks[1:]
     ):
-        if (law := _rank_density(sample, int(ranks[0]), names[0], env)) is None:
+        if (law := _rank_density(sample, in_sympy(ranks[0]), names[0], env)) is None:
             return None
         laws, trees = [law], {ranks[0]: variable(names[0])}
     else:

@@ -11,6 +11,7 @@ import sympy
 
 from verifier.exact.assumed import is_implied
 from verifier.exact.cases import Conditions
+from verifier.exact.errors import Undecided
 from verifier.meaning.comparison import order
 from verifier.meaning.environment import Environment
 from verifier.meaning.resolved import Drawn, Variable, indicated
@@ -31,12 +32,15 @@ from verifier.solving.structure.members import (
     statistic,
     swapped,
 )
+from verifier.solving.structure.mixing import shared_by
 
 
 def in_stretches(trees: Sequence[Node], env: Environment) -> tuple[list[Node], Environment]:
     """Cut a sample wherever a sum starts or ends, and around each member that is named."""
     trees = list(trees)
     while found := next((one for one in leaves(*trees) if isinstance(one, PartOfSample)), None):
+        if shared_by(found.whole.sample, env):
+            raise Undecided("a part of a sample whose members share a variable is not taken")
         trees, env = _cut(found.whole.sample, trees, env)
     return trees, env
 

@@ -45,6 +45,10 @@ class Undetermined(Undecided):
     """The facts leave the answer open."""
 
 
+class NullCondition(Undefined):
+    """The condition has probability 0, though it may have a density."""
+
+
 def knowledge_of(env: Environment) -> Knowledge:
     """Refuses facts that contradict each other."""
     if OPEN in env.scope.memory and not env.scope.facts:
@@ -74,7 +78,7 @@ def by_moments(query: Query, env: Environment) -> Datum:
     chance = _mean(means, whole, knowledge, env)
     if not isinstance(chance, sympy.Expr) and order(chance, Fraction(0)) == 0:
         event = write(folded("and", list(query.events)))
-        raise Undefined(f"{event} has probability 0; condition on an event that can happen")
+        raise NullCondition(f"{event} has probability 0; condition on an event that can happen")
 
     def mean(*factors: Monomials) -> Value:
         return means.of(reduce(times, factors, condition)) / whole

@@ -42,7 +42,6 @@ from verifier.solving.structure.members import (
     at_member,
     folded,
     leaves,
-    size_of,
     statistic,
     swapped,
 )
@@ -137,8 +136,8 @@ def expansion(tree: Node, env: Environment) -> Monomials:
     match tree:
         case Aggregate(kind="sum"):
             return _of_sum(tree, env)
-        case Aggregate(kind="min" | "max" | "distinct") if not isinstance(
-            size_of(tree.sample), Fraction
+        case Aggregate(kind="min" | "max" | "distinct", sample=Drawn(size=Known(size))) if (
+            not isinstance(size, Fraction)
         ):
             return _by_levels(tree, env) or single(tree)
         case Variable():

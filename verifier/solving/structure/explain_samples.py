@@ -209,7 +209,8 @@ def by_law(work: Working, query: Query, lowered: Query, inner: Environment) -> N
     if named:
         rows: list[Node] = [t.Relation(("~",), (t.Name(law.names[0]), *law.trees)) for law in named]
         work.say(
-            "The members are independent, which gives these laws:", show=rows[:MAX_SHOWN_TERMS]
+            f"The {'members' if sample else 'variables'} are independent, which gives these laws:",
+            show=rows[:MAX_SHOWN_TERMS],
         )
         old, new = (one.arguments + one.events for one in (query, lowered))
         if list(map(write, old)) != list(map(write, new)):

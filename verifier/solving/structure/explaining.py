@@ -8,10 +8,12 @@ from verifier.meaning.evaluation import evaluate
 from verifier.meaning.givens import STATED_QUERIES
 from verifier.meaning.resolved import Query
 from verifier.solving.dependence import UnknownDependence, continuous_law
+from verifier.solving.derived import by_its_definition
 from verifier.solving.structure import explain_facts, explain_samples
 from verifier.solving.structure.averaging import directly
 from verifier.solving.structure.determining import Undetermined
 from verifier.solving.structure.members import Aggregate
+from verifier.solving.structure.mixing import conditioning_of, first_mixed
 from verifier.solving.structure.routing import (
     closed_query,
     cut_query,
@@ -27,6 +29,8 @@ from verifier.solving.working import Working, steps_of
 def explain_by_structure(work: Working, query: Query) -> bool:
     """False if the query is answered from the joint law as it is declared."""
     env, scope = work.env, work.env.scope
+    if by_its_definition(work, query):
+        return True
     if query.is_pointwise:
         try:
             if query.target in ("low", "high"):
@@ -81,6 +85,16 @@ def _of_samples(work: Working, query: Query) -> None:
         sentence = "Tally the joint law, and at each value of the condition keep its rows:"
         return work.say(sentence, show=[work.chain(query)])
     query = closed_query(query, work.env)
+    if sample := first_mixed([*query.arguments, *query.events], work.env):
+        with suppress(VerifierError):
+            if query.target in STATED_QUERIES and explain_samples.by_symmetry(work, query):
+                return None
+        names = " and ".join(conditioning_of(sample, work.env))
+        work.say(
+            f"Given {names}, the members are independent. Weight their law by that of {names}."
+        )
+        lowered_one, inner = lowered_query(query, work.env)
+        return work.steps.extend(steps_of(inner.scope, lowered_one, work.first))
     if cut := cut_query(query, work.env):
         work.say("Cut the sample into stretches, which are independent of each other.")
         return work.steps.extend(steps_of(cut[1].scope, cut[0], work.first))

@@ -40,7 +40,9 @@ from verifier.solving.structure.members import (
     swapped,
     whole_size,
 )
+from verifier.solving.structure.mixing import first_mixed, mixed
 from verifier.solving.structure.orderings import as_ranks, is_about_order
+from verifier.solving.structure.rotating import with_squares_joined
 from verifier.solving.structure.sweeping import Block, RunningTotals
 from verifier.solving.structure.tallying import Tallied, Tallier, Unlike
 from verifier.solving.structure.urns import finite_block, listed_law, urn_of, whole_weights
@@ -57,6 +59,9 @@ Lowered = tuple[list[Node], Environment]
 
 
 def without_samples(trees: Sequence[Node], env: Environment) -> Lowered:
+    while sample := first_mixed(trees, env):
+        trees, law = mixed(sample, trees, env, without_samples)
+        env = _declaring(env, {sample.name}, [law])
     trees = [_with_plain_terms(tree, env) for tree in trees]
     for leaf in (one for one in leaves(*trees) if isinstance(one, Drawn)):
         raise VerifierError(
@@ -292,6 +297,9 @@ def with_fewer_variables(trees: Sequence[Node], env: Environment) -> Lowered | N
     """None unless many finite variables are independent of each other and of the rest."""
     if any(isinstance(node, Use) for tree in trees for node in t.walk(tree)):
         return None
+    if joined := with_squares_joined(trees, env):
+        new, inner = joined[0], _declaring(env, joined[1], joined[2:])
+        return with_fewer_variables(new, inner) or (new, inner)
     names = list(dict.fromkeys(leaf.name for leaf in leaves(*trees)))
     blocks = []
     for part in _independent_parts(names, env.scope):

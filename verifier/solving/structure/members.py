@@ -102,7 +102,7 @@ def statistic(sample: Drawn, kind: str, term: Node, rank: Any = None) -> Aggrega
 def size_of(sample: Drawn) -> Any:
     if not isinstance(sample.size, Known):
         raise Undecided(
-            f"the size of {sample.name} is random, and then only moments of its sums are known"
+            f"the size of {sample.name} is random; ask about its sum, a count or an extreme"
         )
     return sample.size.value
 

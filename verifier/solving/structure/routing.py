@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from verifier.exact.assumed import also_assuming
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.meaning.arguments import conjuncts
 from verifier.meaning.environment import Environment
@@ -32,14 +33,14 @@ from verifier.solving.structure.averaging import NeedsLaw, directly, lawless_par
 from verifier.solving.structure.closing import closed
 from verifier.solving.structure.closures import has_density, quantile_of_rank
 from verifier.solving.structure.cutting import in_stretches
-from verifier.solving.structure.determining import Undetermined, by_moments, extreme
+from verifier.solving.structure.determining import NullCondition, Undetermined, by_moments, extreme
 from verifier.solving.structure.expanding import conditional_facts, expansion
 from verifier.solving.structure.lowering import (
     with_fewer_variables,
     with_law_of_events,
     without_samples,
 )
-from verifier.solving.structure.members import Aggregate, leaves, listed, owners, swapped
+from verifier.solving.structure.members import Aggregate, listed, owners, swapped
 
 _RANDOM_ROLES = (Role.RANDOM, Role.EVENT, Role.RESPONSE, Role.TARGET)
 
@@ -118,6 +119,9 @@ def in_fewer_variables(query: Query, env: Environment) -> tuple[Query, Environme
 
 def as_ordinary(query: Query, env: Environment) -> tuple[Query, Environment]:
     """The query in variables whose joint law can be listed, for a figure or a remark."""
+    names = random_in(query, env.scope)
+    if not names.isdisjoint(env.scope.laws) and (inner := _with_events(names, env)):
+        return query, inner
     if has_structure(query, env.scope) and not query.is_pointwise:
         query, env = lowered_query(closed_query(query, env), env)
     return in_fewer_variables(query, env) or (query, env)
@@ -126,12 +130,15 @@ def as_ordinary(query: Query, env: Environment) -> tuple[Query, Environment]:
 def is_by_moments(query: Query, env: Environment) -> bool:
     try:
         by_moments(query, env.apart())
-    except (NeedsLaw, LimitExceeded):
+    except (NeedsLaw, LimitExceeded, NullCondition):
         return False
     return True
 
 
 def _of_closed(query: Query, env: Environment) -> Datum:
+    names = owners(*_trees(query, env))
+    if not names.isdisjoint(env.scope.laws) and (inner := _with_events(names, env)):
+        return directly(query, inner)
     if _fixes_parents(query, env):
         kept = {k: v for k, v in env.scope.declarations.items() if not isinstance(v, Unspecified)}
         return directly(query, replace(env, scope=replace(env.scope, declarations=kept)))
@@ -140,7 +147,6 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         query = replace(query, text="P", target="P", arguments=(event,), stated=None)
     if (formula := _as_stated(query, env)) is not None:
         return evaluate(formula, env)
-    names = owners(*_trees(query, env))
     if cut := cut_query(query, env):
         try:
             return evaluate(*cut)
@@ -152,17 +158,16 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         attempt = env.apart()
         try:
             value = by_moments(query, attempt)
-        except (NeedsLaw, LimitExceeded) as error:
-            if lawless and isinstance(error, LimitExceeded):
+        except (NeedsLaw, LimitExceeded, NullCondition) as error:
+            if lawless and not isinstance(error, NeedsLaw):
                 raise
         else:
             env.ledger.include(attempt.ledger)
             return value
         finally:
             env.ledger.parameters.update(attempt.ledger.parameters)
-    events = [one for one in leaves(*_trees(query, env)) if isinstance(one, Happening)]
-    if events and names == {one.name for one in events}:
-        return directly(query, with_law_of_events(list(dict.fromkeys(events)), env))
+    if inner := _with_events(names, env):
+        return directly(query, inner)
     for name in lawless:
         raise Undecided(
             f"{write(query)} needs the law of {name}, of which only facts are stated; "
@@ -172,9 +177,19 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         return quantile_of_rank(query.arguments[0], _level(query, env), env)
     lowered, inner = lowered_query(query, env)
     try:
-        return evaluate(lowered, inner)
+        with also_assuming(tuple(env.ledger.conditions)):
+            return evaluate(lowered, inner)
     except UnknownDependence:
         raise UnknownDependence(frozenset(names)) from None
+
+
+def _with_events(names: set[str], env: Environment) -> Environment | None:
+    """With a law for some events, if the names are those and variables with laws given them."""
+    hanging = {name: lawless_parents(env.scope, name) for name in names}
+    behind = {one for name, parents in hanging.items() for one in parents or (name,)}
+    if not all(getattr(env.scope.declarations.get(name), "is_event", False) for name in behind):
+        return None
+    return with_law_of_events([Happening(name, name) for name in sorted(behind)], env)
 
 
 def _fixes_parents(query: Query, env: Environment) -> bool:

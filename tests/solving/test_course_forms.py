@@ -1,0 +1,124 @@
+"""Laws as courses set them, against values that are worked out another way."""
+
+import random
+from fractions import Fraction
+from itertools import product
+from math import cos, exp, log, pi, prod, sqrt
+
+import pytest
+
+from verifier import VerifierError, solve
+
+MIXED = "X ~ cdf(x/4, 0 <= x < 1, 1/2 + (x - 1)/4, 1 <= x < 2, 11/12, 2 <= x < 3)"
+SPLIT = "P(A) = 0.3; X given A ~ Normal(0, 1); X given not A ~ Normal(2, 1)"
+COIN = "T ~ Beta(1, 1); S = iid(Bernoulli(T), 5)"
+NORMALS = "X, Y, Z ~ iid(Normal(0, 1))"
+NEEDLE = "D ~ Uniform(0, 1/2); T ~ Uniform(0, pi); independent(D, T)"
+DICE = "X, Y ~ iid(DiscreteUniform(1, 6))"
+
+
+def answer(declarations, query):
+    return solve(declarations.split(";"), [query])[0]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query", "expected"),
+    [
+        ("X ~ cdf(1 - e^(-x^2), x > 0)", "E[X]", sqrt(pi) / 2),
+        ("X ~ cdf(e^(x - 3), x <= 3)", "E[X]", 2),
+        (MIXED, "P(X = 2)", 1 / 6),
+        (MIXED, "E[X]", 4 / 3),
+        ("Y ~ {0: c, 1: 2c, 2: 3c}", "E[Y] + c", 3 / 2),
+        ("Y ~ {0: 0.1, 1: k, 2: 2k, 3: 10k^2 + 0.5}", "k", 0.1),
+        ("Y ~ {0: c, 1: c}; Y ~ {0: c, 1: 3c}", "c", 1 / 4),
+        ("(X, Y) ~ density(c (x + y), 0 <= x, y <= 2)", "c", 1 / 8),
+        ("(X, Y) ~ density(e^(-x - y), x, y > 0)", "E[X Y]", 1),
+        ("(S, T) ~ pmf(c |s + t|, s, t in {-1, 0, 1})", "c", 1 / 8),
+        (r"P(A) = 0.3; P(B) = 0.4; A \subseteq B", "P(B and not A)", 0.1),
+        (SPLIT, "Var(X)", 1.84),
+        (SPLIT, "P(A given X = 0)", 0.3 / (0.3 + 0.7 * exp(-2))),
+        (
+            "M ~ Normal(0, 4); S given M ~ iid(Normal(M, 1), 5)",
+            "E[M given average(S) = 2]",
+            40 / 21,
+        ),
+        (COIN, "Var(sum(S))", 35 / 12),
+        (COIN, "P(S_5 = 1 given S_1 = 1 and S_2 = 1)", 3 / 4),
+        ("L ~ Gamma(2, 1); S = iid(Poisson(L), 3)", "E[L given S = [2, 0, 3]]", 7 / 4),
+        ("N ~ Poisson(3); S = iid(Bernoulli(1/3), N)", "P(N = 4 given sum(S) = 2)", 2 * exp(-2)),
+        ("N ~ Poisson(3); S = iid(Exponential(2), N)", "E[e^(sum(S))]", exp(3)),
+        ("N ~ Geometric(1/3); S = iid(Exponential(2), N)", "E[min(S)]", log(3) / 4),
+        ("S = iid(Exponential(2), 5)", "E[S_1 given sum(S) = 3]", 0.6),
+        (NORMALS, "P(X^2 + Y^2 < 1)", 1 - exp(-1 / 2)),
+        (NORMALS, "E[Z^2 sqrt(X^2 + Y^2)]", sqrt(pi / 2)),
+        (NEEDLE, "P(D <= sin(T)/2)", 2 / pi),
+        ("X, Y ~ iid(Uniform(0, 1))", "P(Y < sin(X))", 1 - cos(1)),
+        ("U ~ Uniform(-1, 2)", "P(cos(pi U) > 1/2)", 1 / 3),
+        ("U ~ Uniform(-1, 1)", "E[floor(3U) + ceil(2U)^2]", 1),
+        ("X ~ density(sin(x)/2, 0 < x < pi)", "quantile(X, 1/4)", pi / 3),
+        ("X ~ Exponential(3)", "skewness(X) + kurtosis(X)", 11),
+        ("X ~ Exponential(1)", "IQR(X) + mgf(X, 1/2)", log(3) + 2),
+        ("X ~ Poisson(2); mgf(t) = 3t", "pgf(X, 1/2) + mgf(1)", exp(-1) + 3),
+    ],
+)
+def test_values(declarations, query, expected):
+    found = answer(declarations, query)
+    assert float(found.decimal(12)) == pytest.approx(expected, rel=1e-9)
+    assert found.steps and not found.conditions
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query", "truth"),
+    [
+        ("P(A) = 0.5; P(B) = 0.4; P(A or B) = 0.7", "independent(A, B)", True),
+        (DICE, "independent(X, (X + Y) mod 6)", True),
+        (DICE, "independent(X + Y, X - Y)", False),
+        (DICE, "independent(X = 1, Y = 1, X = Y)", False),
+        (NORMALS, "independent(X + Y, X - Y)", True),
+        (NORMALS, "independent(X, X^2)", False),
+        ("(X, Y) ~ density(2e^(-x - 2y), x > 0, y > 0)", "independent(X, Y)", True),
+        ("(X, Y) ~ density(8x y, 0 < x < y < 1)", "independent(X, Y)", False),
+        ("(X, Y) ~ density(1/pi, x^2 + y^2 < 1)", "independent(X, Y)", False),
+    ],
+)
+def test_independence_as_a_question(declarations, query, truth):
+    found = answer(declarations, query)
+    assert found.value is truth and "exactly" not in found.steps[0].render("text")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "query", "reason"),
+    [
+        ("X ~ cdf(x, 0 < x < 2)", "E[X]", "falls at 2"),
+        ("X ~ cdf(arctan(x)/pi)", "P(X > 0)", "starts from 0"),
+        ("X ~ cdf(1/2, 0 < x <= 1)", "E[X]", "upper value at a jump"),
+        ("X, Y ~ Exponential(2)", "E[X Y]", "joint law"),
+        ("P(A) = 0.3; X given A ~ Normal(5, 1)", "E[X]", "no law given not A"),
+        ("N ~ Poisson(3); S = iid(Exponential(2), N)", "E[max(S)]", "may have 0 members"),
+        ("X ~ U(0, 1); Y given X ~ U(0, X); Z given Y ~ U(0, Y)", "Cov(X, Z)", "Z given Y"),
+    ],
+)
+def test_refusals(declarations, query, reason):
+    with pytest.raises(VerifierError, match=reason):
+        answer(declarations, query)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_random_size_and_a_shared_variable_agree_with_the_list_of_samples(seed):
+    chance = random.Random(seed)
+    sizes, coins = chance.sample(range(1, 5), 2), chance.sample(range(1, 7), 2)
+    rows = [
+        (prod(Fraction(c if x else 7 - c, 7) for x in s), n, c, s)
+        for n, c in product(sizes, coins)
+        for s in product((0, 1), repeat=n)
+    ]
+    lets = f"N ~ {set(sizes)}; C ~ {set(coins)}; independent(N, C); S = iid(Bernoulli(C/7), N)"
+    queries = {
+        "E[sum(S)^2]": (lambda n, c, s: sum(s) ** 2, lambda s: True),
+        "E[C given sum(S) = 1]": (lambda n, c, s: c, lambda s: sum(s) == 1),
+        "E[N given max(S) = 0]": (lambda n, c, s: n, lambda s: max(s) == 0),
+        "E[average(S) given S_1 = 1]": (lambda n, c, s: Fraction(sum(s), n), lambda s: s[0]),
+    }
+    for query, (value, is_kept) in queries.items():
+        kept = [(weight, value(*row)) for weight, *row in rows if is_kept(row[-1])]
+        assert answer(lets, query).value == sum(w * v for w, v in kept) / sum(w for w, _ in kept)
