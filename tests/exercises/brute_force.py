@@ -7,7 +7,7 @@ import re
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import count, permutations, product
-from math import prod
+from math import factorial, isqrt, prod
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:/[0-9]+)?"
 
@@ -227,7 +227,79 @@ def noise(text, level):
     return [spread, error, fit(joint, [y for pair in outcomes for y in pair], 2)[1]]
 
 
+def percentages(text):
+    return [Fraction(number) / 100 for number in re.findall(r"([0-9.]+)%", text)]
+
+
+def bayes_rule(text, level):
+    if level == 3:
+        _, shares, rates = (
+            numbers(line) for line in text.split(";") if "|" in line and "--" not in line
+        )
+    else:
+        p, hit, other = percentages(text) if level == 2 else numbers(text)
+        shares, rates = [p, 1 - p], [hit, 1 - other if level == 2 else other]
+    both = [share * rate for share, rate in zip(shares, rates, strict=True)]
+    total, cause = sum(both), both[level == 3]
+    return [total, cause / total, (shares[0] - both[0]) / (1 - total)][: 2 + (level > 1)]
+
+
+def asked_numbers(exercise):
+    return [
+        numbers(re.sub(r"\\frac\{(\d+)\}\{(\d+)\}", r"\1/\2", part.question))
+        for part in exercise.parts
+    ]
+
+
+def counts(text, level, asked):
+    if level == 2:
+        (p,), ((k,), (j,), _) = numbers(text), asked
+        masses = [p * (1 - p) ** failures for failures in range(9)]
+        return [masses[int(k) - 1], 1 - sum(masses[: int(j)]), 1 / p]
+    rate = prod(numbers(text)) / (60 if level == 3 else 1)
+    terms = [rate**k / factorial(k) for k in range(120)]
+    masses = [term / sum(terms) for term in terms]
+    if level == 1:
+        return [masses[int(asked[0][0])], sum(masses[2:])]
+    return [rate, sum(masses[1:]), masses[int(asked[2][0])] / sum(masses[1:])]
+
+
+def density(text, level, asked):
+    shape, end = re.search(r"c \\cdot \(?(.*?)\)? \\quad .* x \\le (\d+)", text).groups()
+    terms, end, (cut,) = polynomial(f"$g = {shape}$", "g"), Fraction(end), asked[1]
+
+    def area(power, start=0):
+        raised = {n + power + 1: size / (n + power + 1) for n, size in terms.items()}
+        return at(raised, end) - at(raised, start)
+
+    c = 1 / area(0)
+    return [c, c * area(0, cut), c * area(1), c * area(2) - (c * area(1)) ** 2][: 3 + (level == 3)]
+
+
+def within(z):
+    """P(|Z| < z), as the area to z over the area to 16, past which lies less than 1e-56."""
+
+    def area(x):
+        return sum((-x * x / 2) ** k * x / factorial(k) / (2 * k + 1) for k in range(520))
+
+    return area(z) / area(Fraction(16))
+
+
+def sample_mean(text, level, asked):
+    m, s, n = numbers(text)
+    error = s / isqrt(int(n))
+    if level == 1:
+        return [n * m, n * error, error]
+    (limit,) = asked[1]
+    if level == 2:
+        return [error, (1 - within((limit - m) / error)) / 2]
+    return [error, within(limit / error), next(k for k in count(1) if 9 * s * s <= k * limit**2)]
+
+
+# These also need the numbers in each question.
+READING_QUESTIONS = {"counts": counts, "density": density, "sample-mean": sample_mean}
 SOLVERS = {
+    "bayes-rule": bayes_rule,
     "median-mean": median_mean,
     "risk": risks,
     "bayes-risk": bayes_risk,
@@ -243,5 +315,7 @@ SOLVERS = {
 
 def keys(exercise):
     """The interval of right answers to each part. Asserts that the variant shows its point."""
-    answers = SOLVERS[exercise.kind](plain(exercise), exercise.level)
+    given = [plain(exercise), exercise.level]
+    given += [asked_numbers(exercise)] * (exercise.kind in READING_QUESTIONS)
+    answers = (SOLVERS | READING_QUESTIONS)[exercise.kind](*given)
     return [answer if isinstance(answer, tuple) else (answer, answer) for answer in answers]

@@ -1,12 +1,20 @@
 import pytest
 
+from tests.exercises.browsers import BROWSERS, started
 from verifier.exercises import generate_exercises
+from verifier.exercises.recipes import BUILT_IN
 
 
 @pytest.fixture(scope="session")
 def every_level():
     """One exercise of each built-in kind at each level."""
-    return generate_exercises(count=30, seed=1)
+    return generate_exercises(count=3 * len(BUILT_IN), seed=1)
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request, tmp_path_factory):
+    with started(request.param, tmp_path_factory.mktemp("browser")) as driver:
+        yield driver
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ def parts(tmp_path_factory):
 @pytest.mark.parametrize(("index", "answer", "verdict"), CASES)
 def test_verdicts(parts, index, answer, verdict):
     mark = grade(parts[index], answer)
-    assert mark.verdict == verdict
+    assert ("doubtful" if mark.is_doubtful else mark.verdict) == verdict
+    assert mark.verdict == verdict.replace("doubtful", "wrong")
     assert mark.correct == (verdict in ("exact", "rounded"))
 
 
@@ -38,5 +39,6 @@ def test_what_is_not_a_number_is_wrong_and_says_so(parts, answer):
 def test_every_built_in_key_and_mistake_is_recognised(every_level):
     for part in (part for exercise in every_level for part in exercise.parts):
         assert grade(part, part.exact).verdict == "exact"
+        assert grade(part, part.key.latex).verdict == "exact"
         for mistake in part.mistakes:
             assert grade(part, mistake.key.exact).verdict == "mistake"

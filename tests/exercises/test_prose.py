@@ -15,7 +15,8 @@ from verifier.exercises.prose.from_latex import from_latex
         (r"\( x \), \[ y \], $$ z $$, $a$$b$", ["$x$", "$$y$$", "$$z$$", "$a$", "$b$"]),
         (r"\begin{equation*} x \end{equation*}", ["$$x$$"]),
         (r"\begin{align} x &= 1 \end{align}", [r"$$\begin{aligned} x &= 1 \end{aligned}$$"]),
-        (r"$\text{if $x>0$}$", [r"$\text{if $x>0$}$"]),
+        (r"$\text{if $x>0$}$", [r"${\text{if }{x>0}}$"]),
+        (r"$x_\text{a \emph{b} c}$", [r"$x_{\text{a }\textit{b}\text{ c}}$"]),
     ],
 )
 def test_the_formulas_of_markdown(source, formulas):

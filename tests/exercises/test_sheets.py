@@ -30,7 +30,7 @@ def compiled(folder, document):
 @pytest.mark.parametrize(("form", "has_answers"), [("latex-sheet", False), ("latex-key", True)])
 def test_sheet_and_key_compile_and_fit_the_page(tmp_path, every_level, form, has_answers):
     text, log = compiled(tmp_path, export(every_level, form))
-    assert "30. Noise against approximation error" in text
+    assert f"{len(every_level)}. {every_level[-1].title}" in text
     assert ("Answer:" in text) == ("If you got" in text) == has_answers
     assert r"Overfull \hbox" not in log
 

@@ -16,11 +16,13 @@ from verifier.cli.output import (
     format_option,
     print_json,
     printable,
+    user_path,
 )
 from verifier.cli.writer import FileWriter
 from verifier.exact.errors import VerifierError
 from verifier.exercises import export, generate_exercises
 from verifier.exercises.exports import DEFAULT_TITLE
+from verifier.exercises.generation import DEFAULT_COUNT
 from verifier.exercises.recipes import BUILT_IN, BUILT_IN_FOLDER, path_of
 
 SUFFIXES = {
@@ -42,14 +44,26 @@ SUFFIXES = {
 Examples:
   verifier exercises --count 30 --seed 1 --output week3.tex
   verifier exercises projection nested --level 1 --format moodle --output bank.xml
+  verifier exercises bayes-rule counts density --roster class.csv --output exam/
   verifier exercises penalty --source > mine.md; verifier exercises mine.md
 """
 )
 @click.argument("kinds", metavar="[KIND]...", nargs=-1, callback=expand_paths)
-@click.option("--count", default=10, show_default=True, help="Exercises in all.")
+@click.option(
+    "--count",
+    type=int,
+    help="Exercises in all, or on each paper.  [default: 10; with --roster, one for each KIND]",
+)
+@click.option(
+    "--roster",
+    type=user_path,
+    metavar="FILE",
+    help="Write a paper for each student in this list, with keys, to the folder of --output.",
+)
+@click.option("--sheet", help="The sheet of a workbook that holds the roster.")
 @click.option("--seed", default=0, show_default=True, help="The same seed gives the same bytes.")
 @click.option("--level", type=click.IntRange(1, 3), help="One difficulty.  [default: each in turn]")
-@click.option("--title", default=DEFAULT_TITLE, show_default=True, help="Of the sheet or quiz.")
+@click.option("--title", help=f"Of the sheet or quiz.  [default: {DEFAULT_TITLE}, or Exam]")
 @format_option(*SUFFIXES)
 @click.option(
     "--output",
@@ -64,10 +78,12 @@ Examples:
 def exercises(
     ctx: click.Context,
     kinds: tuple[str, ...],
-    count: int,
+    count: int | None,
+    roster: Path | None,
+    sheet: str | None,
     seed: int,
     level: int | None,
-    title: str,
+    title: str | None,
     output_format: str,
     output: str | None,
     force: bool,
@@ -85,7 +101,30 @@ def exercises(
         else:
             click.echo(_source(kinds), nl=False)
         return
-    if output and ctx.get_parameter_source("output_format") is ParameterSource.DEFAULT:
+    has_format = ctx.get_parameter_source("output_format") is not ParameterSource.DEFAULT
+    if roster:
+        from verifier.cli.exam_folder import write_exam  # a sheet starts faster without it
+
+        if not output:
+            raise VerifierError("an exam is several files; add a folder, as in --output exam/")
+        write_exam(
+            kinds,
+            roster,
+            Path(output),
+            sheet=sheet,
+            count=count,
+            seed=seed,
+            level=level,
+            title="Exam" if title is None else title,
+            output_format=output_format if has_format else "latex",
+            force=force,
+        )
+        return
+    if sheet is not None:
+        raise VerifierError("--sheet chooses a sheet of the roster; add --roster FILE")
+    count = DEFAULT_COUNT if count is None else count
+    title = DEFAULT_TITLE if title is None else title
+    if output and not has_format:
         output_format = _format_of(output)
     if not output and output_format == "qti" and sys.stdout.isatty():
         raise VerifierError("a QTI package is a zip file; add --output quiz.zip")

@@ -22,6 +22,7 @@ COMMANDS = {
     "prove": "Prove theorems, refute pitfalls and reproduce worked examples.",
     "audit": "Test float code against exact answers.",
     "exercises": "Write exercises with exact keys and worked solutions.",
+    "mark": "Mark the answers to an exam.",
 }
 
 

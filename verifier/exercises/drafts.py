@@ -4,20 +4,25 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import dropwhile
 from string import ascii_lowercase
 
-from verifier.exact.errors import Undecided, VerifierError
-from verifier.exact.real import Irrational
+from verifier.exact.errors import VerifierError
+from verifier.exercises.choices import shuffled_choices
 from verifier.exercises.draws import Draw, rational_value
-from verifier.exercises.exercise import Exercise, Key, Mistake, Part, Wording
+from verifier.exercises.exercise import AnswerChoice, Exercise, Key, Mistake, Part, Wording
+from verifier.exercises.follow_through import route_from
+from verifier.exercises.handouts import Handout
+from verifier.exercises.keys import are_apart, is_shown, key_of
 from verifier.exercises.placeholders import Code, Filling, Placeholder, TextTemplate
-from verifier.exercises.recipes import Ask, Constraint, Let, Recipe
+from verifier.exercises.recipes import Ask, Constraint, Distractors, Let, Recipe
+from verifier.exercises.responses import units_of
 from verifier.exercises.urn import Urn
 from verifier.markup.escaping import markdown_text
-from verifier.meaning.values import spans_of
 from verifier.solving.answers import Answer
 from verifier.solving.model import Model
+
+# A line that can reject the values drawn.
+Obstacle = Draw | Constraint | Distractors
 
 _DECIMAL = re.compile(r"[0-9]\.[0-9]")
 _TITLE = re.compile(r"#+ +(.+)")
@@ -30,9 +35,10 @@ class Draft:
         self._values: dict[str, tuple[Filling, ...]] = {}
         self._declarations: list[str] = []
         self._answers: dict[str, Answer] = {}
-        self._steps_shown: set[str] = set()
+        self._earlier: dict[str, Answer] = {}
+        self._working = Handout()
 
-    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Draw | Constraint | None:
+    def run(self, kind: str, urn: Urn, seen: set[Wording]) -> Exercise | Obstacle | None:
         """The exercise, the line that rejects these values, or None if it reads like one seen."""
         try:
             return self._set_up(urn) or self._exercise(kind, seen)
@@ -67,50 +73,107 @@ class Draft:
             )
         return answer.value
 
-    def _exercise(self, kind: str, seen: set[Wording]) -> Exercise | None:
+    def _exercise(self, kind: str, seen: set[Wording]) -> Exercise | Distractors | None:
         opening = self._recipe.statement.fill(self._shown)
         heading = _TITLE.match(opening)
         statement = opening[heading.end() if heading else 0 :].lstrip()
         texts = [question.text.fill(self._shown) for question in self._recipe.questions]
         if (statement, *texts) in seen:
             return None
+        parts: list[Part] = []
+        for label, question in zip(ascii_lowercase, self._recipe.questions, strict=False):
+            part = self._part(label, question, statement, texts[: len(parts) + 1])
+            if question.choices and len(part.mistakes) < len(question.mistakes):
+                return question.choices
+            parts.append(part)
         return Exercise(
             kind=kind,
             title=heading[1].rstrip() if heading else markdown_text(kind),
             level=self._recipe.level,
             statement=statement,
             declarations=tuple(self._declarations),
-            parts=tuple(map(self._part, ascii_lowercase, self._recipe.questions, texts)),
+            parts=tuple(parts),
         )
 
-    def _part(self, label: str, question: Ask, text: str) -> Part:
-        answer = self._answer(question.query)
-        key = _key(answer, question.query)
-        mistakes: list[Mistake] = []
-        for query, feedback in question.mistakes:
-            wrong = _key(self._answer(query), query)
-            if _are_apart(key, wrong) and all(
-                wrong.exact != earlier.key.exact for earlier in mistakes
-            ):
-                mistakes.append(Mistake(wrong, feedback.fill(self._shown)))
+    def _part(self, label: str, question: Ask, statement: str, texts: list[str]) -> Part:
+        """`texts` are the questions up to this one."""
+        answer, wording = self._answer(question.query), "\n".join([statement, *texts])
+        key = self._key(question.query, wording)
+        mistakes = self._mistakes(question, key, wording)
+        choices: tuple[AnswerChoice, ...] = ()
+        if question.choices and key.form != "truth":
+            keys = [key, *(mistake.key for mistake in mistakes)]
+            choices = shuffled_choices(keys, wording, in_decimals=self._in_decimals)
+        follow = self._follow(question, key, wording)
+        self._working.begin(label, answer, texts[-1])
         solution = "\n\n".join(filter(None, self._solution(question, answer)))
-        return Part(label, text, key, tuple(mistakes), solution)
+        if key.form == "number":
+            self._earlier[label] = answer
+        text, units = texts[-1], units_of(statement, texts[-1])
+        return Part(label, text, key, mistakes, solution, question.points, choices, follow, units)
+
+    def _key(self, query: Code, wording: str) -> Key:
+        answer = self._answer(query)
+        with query.place:
+            key = key_of(answer)
+            for letter in key.letters:
+                if letter in self._values or not is_shown(letter, wording):
+                    raise VerifierError(
+                        f"{answer.query} is {answer.exact}, which is not a number; declare "
+                        f"{letter}, or write a drawn value as @{letter}. For a formula as the key, "
+                        f"show ${letter}$ in the text and do not draw it"
+                    )
+        return key
+
+    def _mistakes(self, question: Ask, key: Key, wording: str) -> tuple[Mistake, ...]:
+        found: list[Mistake] = []
+        for place, (query, feedback) in enumerate(question.mistakes, 1):
+            wrong = self._key(query, wording)
+            if (wrong.form == "truth") != (key.form == "truth"):
+                raise VerifierError(
+                    f"{query.place}: the key is {key.exact}, so {wrong.exact} is no answer to this "
+                    "part; make both of them comparisons, or neither"
+                )
+            if wrong.letters and not key.letters:
+                raise VerifierError(
+                    f"{query.place}: the key is a number, but this mistake is {wrong.exact}; "
+                    f"declare {wrong.letters[0]}"
+                )
+            # No two choices may fit one answer.
+            rivals = [key, *(earlier.key for earlier in found if question.choices)]
+            if all(are_apart(rival, wrong) for rival in rivals) and all(
+                wrong.exact != earlier.key.exact for earlier in found
+            ):
+                found.append(Mistake(wrong, feedback.fill(self._shown), place))
+        return tuple(found)
+
+    def _follow(self, question: Ask, key: Key, wording: str) -> tuple[str, ...]:
+        routes = [route_from(self._earlier, self._answer(question.query))]
+        for query in question.follow:
+            other = self._key(query, wording)
+            routes.append(route_from(self._earlier, self._answer(query)))
+            if other.exact != key.exact and are_apart(key, other):
+                raise VerifierError(
+                    f"{query.place}: {other.query} is {other.exact}, but the key is {key.exact}; "
+                    "`follow` takes another way to the same key"
+                )
+            if not routes[-1]:
+                raise VerifierError(
+                    f"{query.place}: {other.query} uses no earlier answer; "
+                    "write in it the query of an earlier part whose key is a number"
+                )
+        # A choice may fit an earlier answer by luck.
+        is_choice = question.choices or key.form == "truth"
+        return () if is_choice else tuple(dict.fromkeys(filter(None, routes)))
 
     def _solution(self, question: Ask, answer: Answer) -> Iterator[str]:
         for item in question.solution:
             if isinstance(item, TextTemplate):
                 yield item.fill(self._shown)
             elif item.source.lower() != "none":
-                yield self._working(self._answer(item))
+                yield self._working.of(self._answer(item))
         if all(isinstance(item, TextTemplate) for item in question.solution):
-            yield self._working(answer)
-
-    def _working(self, answer: Answer) -> str:
-        """The steps, from the first that the exercise has not shown yet."""
-        *earlier, last = (step.render("markdown") for step in answer.steps)
-        steps = [*dropwhile(self._steps_shown.__contains__, earlier), last]
-        self._steps_shown.update(steps)
-        return "\n\n".join(steps)
+            yield self._working.of(answer)
 
     def _answer(self, query: Code) -> Answer:
         text = query.fill(self._typed)
@@ -148,21 +211,3 @@ class Draft:
                 else value._replace(latex=self._model.answer(value.typed).latex)
                 for value in values
             )
-
-
-def _are_apart(right: Key, wrong: Key) -> bool:
-    try:
-        return not any(right.meets(*span) for span in wrong.spans)
-    except Undecided:
-        return False
-
-
-def _key(answer: Answer, query: Code) -> Key:
-    spans = tuple(spans_of(answer.value))
-    if not spans or not all(isinstance(end, Fraction | Irrational) for s in spans for end in s):
-        raise VerifierError(
-            f"{query.place}: {answer.query} is {answer.exact}, which is not a number or a finite "
-            "interval, and so cannot be marked; declare each letter, write a drawn value as @name, "
-            "and take one item of a list with entry(list, 1)"
-        )
-    return Key(answer.query, answer.exact, answer.latex, spans)

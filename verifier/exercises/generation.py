@@ -5,21 +5,23 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from math import ceil
 from os import PathLike
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from verifier import progress
 from verifier.exact.errors import LimitExceeded, VerifierError
-from verifier.exercises.drafts import Draft
-from verifier.exercises.draws import Draw
+from verifier.exercises.drafts import Draft, Obstacle
 from verifier.exercises.exercise import Exercise, Wording
-from verifier.exercises.recipes import BUILT_IN, Constraint, Kind, path_of, read_kind
+from verifier.exercises.recipes import BUILT_IN, Constraint, Distractors, Kind, path_of, read_kind
 from verifier.exercises.urn import Urn
 from verifier.workers import start_worker
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 KindName = str | PathLike[str]
 # About as many exercises as are drawn in the time that a process takes to start.
-_WORTH_A_PROCESS = 100
-MAX_COUNT = 20_000
+WORTH_A_PROCESS = 100
+DEFAULT_COUNT, MAX_COUNT = 10, 20_000
 # Draws in a row that may be rejected before a level is given up.
 MAX_ATTEMPTS = 3_000
 
@@ -30,7 +32,7 @@ class Stock:
     They depend only on the kind, the level and the seed, so any process may draw them.
     """
 
-    def __init__(self, kind: Kind, level: int, seed: int) -> None:
+    def __init__(self, kind: Kind, level: int, seed: int | str) -> None:
         self._name, self._recipe = kind.name, kind.recipes[level]
         self._urn = Urn(f"{seed} {level} {kind.name}")
         self._seen: set[Wording] = set()
@@ -59,7 +61,7 @@ class Stock:
         return self
 
     def _next(self) -> Exercise | None:
-        rejections: Counter[Draw | Constraint] = Counter()
+        rejections: Counter[Obstacle] = Counter()
         for _ in range(MAX_ATTEMPTS):
             if self._urn.is_empty:
                 break
@@ -75,9 +77,10 @@ class Stock:
             raise self._impossible(rejections)
         return None
 
-    def _impossible(self, rejections: Counter[Draw | Constraint]) -> VerifierError:
+    def _impossible(self, rejections: Counter[Obstacle]) -> VerifierError:
         # Every draw that got as far as the last obstacle was stopped by it.
-        last = max(rejections, key=self._recipe.setup.index)
+        order = [*self._recipe.setup, *(question.choices for question in self._recipe.questions)]
+        last = max(rejections, key=order.index)
         total = rejections.total()
         draws = f"{total:,} draw{'s' * (total > 1)}"
         if self._urn.is_empty:
@@ -85,6 +88,8 @@ class Stock:
         problem = (
             f"`require {last.source}` never held"
             if isinstance(last, Constraint)
+            else "the key and its mistakes never all differed"
+            if isinstance(last, Distractors)
             else "this draw never had enough values to choose from"
         )
         earlier = total - rejections[last]
@@ -97,7 +102,7 @@ class Stock:
 def generate_exercises(
     kinds: KindName | Sequence[KindName] = (),
     *,
-    count: int = 10,
+    count: int = DEFAULT_COUNT,
     seed: int = 0,
     level: int | None = None,
     processes: int = 1,
@@ -115,12 +120,11 @@ def generate_exercises(
         raise VerifierError(f"count={count!r}: ask for a whole number of exercises, 1 or more")
     if count > MAX_COUNT:
         raise LimitExceeded(f"count={count}: one run may have {MAX_COUNT:,} exercises")
-    sources = [kinds] if isinstance(kinds, str | PathLike) else kinds or list(BUILT_IN)
     # A kind that the count does not reach is read too, so that its slips are reported.
-    chosen = _read_kinds(sources)
-    stocks = [[Stock(kind, each, seed) for each in _levels(kind, level)] for kind in chosen]
+    chosen = list({kind.name: kind for kind in read_kinds(kinds)}.values())
+    stocks = [[Stock(kind, each, seed) for each in levels_of(kind, level)] for kind in chosen]
     progress.begin("Drawing", count)
-    if (workers := min(processes, count // _WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
+    if (workers := min(processes, count // WORTH_A_PROCESS, sum(map(len, stocks)))) > 1:
         stocks = _drawn_ahead(stocks, count, workers)
     seen: set[Wording] = set()
     streams = [
@@ -129,16 +133,19 @@ def generate_exercises(
     return [next(stream) for stream in islice(cycle(streams), count)]
 
 
-def _read_kinds(sources: Sequence[KindName]) -> list[Kind]:
+def read_kinds(names: KindName | Sequence[KindName]) -> list[Kind]:
+    """A kind for each name, or with no names all the built-in ones."""
+    sources = [names] if isinstance(names, str | PathLike) else names or list(BUILT_IN)
+    chosen = [read_kind(path_of(source)) for source in sources]
     kinds: dict[str, Kind] = {}
-    for kind in map(read_kind, map(path_of, sources)):
+    for kind in chosen:
         first = kinds.setdefault(kind.name, kind)
         if not first.path.samefile(kind.path):
             raise VerifierError(f"{first.path} and {kind.path} are both {kind.name}; rename one")
-    return list(kinds.values())
+    return chosen
 
 
-def _levels(kind: Kind, level: int | None) -> list[int]:
+def levels_of(kind: Kind, level: int | None) -> list[int]:
     if level is None:
         return list(kind.recipes)
     if level not in kind.recipes:
@@ -147,16 +154,19 @@ def _levels(kind: Kind, level: int | None) -> list[int]:
     return [level]
 
 
-def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[list[Stock]]:
+def drawing_pool(workers: int, count: int) -> "Executor":
+    """Its workers count their progress towards `count` exercises together."""
     # Short runs start faster without these.
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import RawValue
 
     drawn = RawValue("q")
     progress.begin("Drawing", count, drawn)
-    with ProcessPoolExecutor(
-        workers, initializer=start_worker, initargs=("Drawing", drawn)
-    ) as pool:
+    return ProcessPoolExecutor(workers, initializer=start_worker, initargs=("Drawing", drawn))
+
+
+def _drawn_ahead(stocks: list[list[Stock]], count: int, workers: int) -> list[list[Stock]]:
+    with drawing_pool(workers, count) as pool:
         # Higher levels take longer, so they start first.
         jobs = {
             stock: pool.submit(stock.drawn_ahead, ceil(count / len(stocks) / len(levels)))

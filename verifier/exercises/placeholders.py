@@ -16,6 +16,7 @@ from verifier.exercises.prose.canonical import (
     put_formulas,
     take_formulas,
 )
+from verifier.exercises.prose.text_in_formulas import as_text
 from verifier.markup.escaping import markdown_text
 
 NAME = r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)*"
@@ -109,7 +110,13 @@ class TextTemplate:
                 written.append(", ".join(map(_in_prose, values)))
             else:
                 before = (SLOT_END if index > 1 else "") + before[-12:]
-                written.append(", ".join(_in_formula(before, str(v.latex), after) for v in values))
+                shown = (
+                    as_text(v.typed[1:-1])
+                    if v.is_text
+                    else _in_formula(before, str(v.latex), after)
+                    for v in values
+                )
+                written.append(", ".join(shown))
             written.append(after)
         return "".join(written)
 

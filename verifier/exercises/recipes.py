@@ -6,6 +6,7 @@ The built-in kinds are files like any instructor's.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 
@@ -32,9 +33,17 @@ BUILT_IN = {
     "projection": "Projection by the Gram formula",
     "nested": "Nested errors, with a direction that does not help",
     "noise": "Noise against approximation error",
+    "bayes-rule": "Total probability and Bayes' rule",
+    "counts": "Poisson and geometric counts",
+    "density": "A density with an unknown constant",
+    "sample-mean": "A sum and a sample mean",
 }
 MAX_PARTS = 26
-_WORDS = ("level", "draw", "let", "require", "ask", "mistake", "solution", "show")
+MAX_CHOICES = 26
+# These say more of a part, and leave the text around them as it is.
+_SETTINGS = ("points", "choices", "follow")
+_WORDS = ("level", "draw", "let", "require", "ask", "mistake", "solution", "show", *_SETTINGS)
+_POINTS = re.compile(r"[0-9]{1,3}(\.[0-9]{1,2})?")
 
 
 class Let(Code):
@@ -45,6 +54,10 @@ class Constraint(Code):
     """A `require` line."""
 
 
+class Distractors(Code):
+    """A `choices` line. It rejects a variant in which two of the choices are alike."""
+
+
 @dataclass
 class Ask:
     query: Code
@@ -52,6 +65,9 @@ class Ask:
     mistakes: list[tuple[Code, TextTemplate]] = field(default_factory=list)
     # Prose, and the queries whose working is shown.
     solution: list[TextTemplate | Code] = field(default_factory=list)
+    points: Fraction = Fraction(1)
+    choices: Distractors | None = None
+    follow: list[Code] = field(default_factory=list)
 
 
 @dataclass
@@ -69,9 +85,10 @@ def read_recipe(
     setup: list[Draw | Let | Constraint] = []
     statement: list[Passage] = []
     sections: list[tuple[RecipeLine, list[Passage]]] = []
+    passages = statement
     for item in items:
         if isinstance(item, Passage):
-            (sections[-1][1] if sections else statement).append(item)
+            passages.append(item)
             continue
         with item.place:
             _check(item)
@@ -79,11 +96,19 @@ def read_recipe(
             setup.append(Draw(item))
         elif item.word in ("let", "require"):
             setup.append((Let if item.word == "let" else Constraint)(item.rest, item.place))
-        else:
+        elif item.word in _SETTINGS:
             sections.append((item, []))
+        else:
+            sections.append((item, passages := []))
     recipe = Recipe(level, TextTemplate(statement, convert), setup, [])
     for directive, passages in sections:
         _add(recipe.questions, directive, TextTemplate(passages, convert))
+    for question in recipe.questions:
+        if question.choices and not 0 < len(question.mistakes) < MAX_CHOICES:
+            raise VerifierError(
+                f"{question.choices.place}: the wrong choices are the part's mistakes; "
+                f"give it 1 to {MAX_CHOICES - 1} `mistake` directives"
+            )
     return recipe
 
 
@@ -92,7 +117,11 @@ def _check(directive: RecipeLine) -> None:
         raise VerifierError(f"{shown(directive.word)} is not a directive; use {', '.join(_WORDS)}")
     if directive.word == "solution" and directive.rest:
         raise VerifierError(f"put {shown(directive.rest)} below `solution`, outside the comment")
-    if directive.word != "solution" and not directive.rest:
+    if directive.word == "choices" and directive.rest:
+        raise VerifierError("`choices` stands alone; give each wrong choice as a `mistake`")
+    if directive.word == "points" and not _POINTS.fullmatch(directive.rest):
+        raise VerifierError(f"{shown(directive.rest)} is not a number of points; write 2 or 0.5")
+    if directive.word not in ("solution", "choices") and not directive.rest:
         raise VerifierError(f"`{directive.word}` needs something after it, on the same line")
 
 
@@ -108,6 +137,12 @@ def _add(questions: list[Ask], directive: RecipeLine, text: TextTemplate) -> Non
             raise LimitExceeded(f"{place}: an exercise may have {MAX_PARTS} parts; split this one")
     elif not questions:
         raise VerifierError(f"{place}: `{word}` belongs to a question; put it after an `ask`")
+    elif word == "points":
+        questions[-1].points = Fraction(directive.rest)
+    elif word == "choices":
+        questions[-1].choices = Distractors("", place)
+    elif word == "follow":
+        questions[-1].follow.append(query)
     elif word == "mistake":
         questions[-1].mistakes.append((query, text))
     else:

@@ -16,7 +16,7 @@ from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.real import Real
 from verifier.exact.signs import compare, sign
-from verifier.exercises.exercise import Key, Part
+from verifier.exercises.exercise import Exercise, Key, Part
 from verifier.exercises.grading import LEAST_DIGITS
 
 USUAL_PLACES = 3
@@ -45,7 +45,7 @@ def ranges(key: Key, places: int) -> list[Range]:
 
 def places_for(kind: str, parts: Iterable[Part]) -> int:
     """The fewest places, from the usual three, that tell each key from its mistakes and from 0."""
-    parts = list(parts)
+    parts = [part for part in parts if not part.options]
     sizes = [magnitude(end) for p in parts for span in p.key.spans for end in span if sign(end)]
     fewest = max([USUAL_PLACES, *(LEAST_DIGITS - 1 - size for size in sizes)])
     for places in range(fewest, MAX_DIGITS - max([-1, *sizes])):
@@ -58,8 +58,18 @@ def places_for(kind: str, parts: Iterable[Part]) -> int:
     )
 
 
+def require_numbers(system: str, exercises: Iterable[Exercise]) -> None:
+    for exercise in exercises:
+        for part in exercise.parts:
+            if part.key.letters and not part.choices:
+                raise VerifierError(
+                    f"{exercise.kind} ({part.label}): {system} cannot mark a formula such as "
+                    f"{part.exact}; add `choices` to the part, or use --format html or --roster"
+                )
+
+
 def instruction(places: int) -> str:
-    return f"Enter a whole number, or a decimal rounded to {places} places. Fractions are not read."
+    return f"Enter a whole number, or a decimal rounded to {places} places, and not a fraction."
 
 
 def numeral(value: Fraction) -> str:
@@ -68,6 +78,15 @@ def numeral(value: Fraction) -> str:
     while 10**places % value.denominator:
         places += 1
     return fixed(value, places)
+
+
+def in_points(points: Fraction) -> str:
+    return f"{numeral(points)} point{'s' * (points != 1)}"
+
+
+def as_json_number(points: Fraction) -> int | float:
+    """Points have two decimals at most, which a float gives back."""
+    return points.numerator if points.denominator == 1 else float(points)
 
 
 def _around(value: Real, places: int) -> Range:

@@ -44,6 +44,11 @@ def plain_text(text: str) -> str:
     return _RUNNER_COMMAND.sub(r"\g<0> ", one_line(text))
 
 
+def spreadsheet_text(text: str) -> str:
+    """A cell that no spreadsheet runs as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def latex_text(text: str) -> str:
     """LaTeX in which nothing of the text is a command."""
     return one_line(text).translate(_RESERVED_TABLE)

@@ -21,8 +21,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\emergencystretch}{3em}
 \setlength{\jot}{0.5em}
 \renewcommand{\arraystretch}{1.3}
-\raggedbottom
-\begin{document}"""
+\raggedbottom"""
 
 
 class Markup:
@@ -106,6 +105,7 @@ class MarkdownMarkup(Markup):
 
 class LatexMarkup(Markup):
     typesets = True
+    preamble = _PREAMBLE
     page_break, good_break = r"\clearpage", r"\filbreak"
 
     def words(self, text: str) -> str:
@@ -142,7 +142,7 @@ class LatexMarkup(Markup):
         return body and f"{{\\small\\leftskip=1.5em\\parskip=0.2em\n{body}}}"
 
     def document(self, blocks: Iterable[str]) -> str:
-        return super().document([_PREAMBLE, *blocks, r"\end{document}"])
+        return super().document([_PREAMBLE + "\n\\begin{document}", *blocks, r"\end{document}"])
 
 
 TEXT, MARKDOWN, LATEX = Markup(), MarkdownMarkup(), LatexMarkup()

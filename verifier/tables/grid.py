@@ -69,7 +69,13 @@ def padded(row: Row, width: int) -> Row:
     return row + ("",) * (width - len(row))
 
 
-def read_grid(path: Path, sheet: str | None, all_rows: bool) -> RawTable:
+def read_grid(
+    path: Path,
+    sheet: str | None,
+    all_rows: bool,
+    find_separator: Callable[[str], str] | None = None,
+) -> RawTable:
+    """A table that is not mostly numbers brings its own way to find the mark between cells."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -87,7 +93,7 @@ def read_grid(path: Path, sheet: str | None, all_rows: bool) -> RawTable:
     text = decode(data)
     if data.startswith(_OLD_EXCEL) or "\0" in text:
         raise VerifierError(f"{path} is not CSV, TSV or xlsx; save it as xlsx, or as CSV in UTF-8")
-    separator = _separator(text)
+    separator = (find_separator or _separator)(text)
     if '"' in text:
         _require_closed_quotes(text, separator, str(path))
     return RawTable(str(path), lambda: _split(text, separator, str(path)), separator)

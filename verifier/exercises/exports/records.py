@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from verifier.exercises.exercise import Exercise, Key, Part
+from verifier.exercises.tolerances import as_json_number
 
 
 def as_json(exercises: Sequence[Exercise], title: str) -> str:
@@ -28,6 +29,9 @@ def _part(part: Part) -> dict[str, Any]:
         "label": part.label,
         "question": part.question,
         **_key(part.key),
+        "form": part.key.form,
+        "points": as_json_number(part.points),
+        "choices": [{"letter": k, **one._asdict()} for k, one in part.lettered_choices.items()],
         "mistakes": [{**_key(m.key), "feedback": m.feedback} for m in part.mistakes],
     }
 

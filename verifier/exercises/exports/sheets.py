@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from verifier.exercises.exercise import Exercise
+from verifier.exercises.exercise import Exercise, Part
+from verifier.exercises.tolerances import in_points
 from verifier.markup.pages import LATEX, MARKDOWN, Markup
 
 
@@ -31,13 +32,18 @@ def _blocks(
     key: bool = True,
 ) -> Iterator[str]:
     """`convert` turns an exercise's Markdown into the page's markup."""
+    has_points = any(part.points != 1 for exercise in exercises for part in exercise.parts)
+
+    def worth(part: Part) -> str:
+        return f"\n\n*({in_points(part.points)})*" if has_points else ""
+
     if sheet:
         yield page.heading(page.words(title), 1)
         for number, exercise in enumerate(exercises, 1):
             yield page.good_break
             yield page.heading(f"{number}. {convert(exercise.title)}", 2)
             yield convert(exercise.statement)
-            yield from (convert(part.labelled_question) for part in exercise.parts)
+            yield from (convert(part.printed_question + worth(part)) for part in exercise.parts)
     if key:
         yield page.page_break
         yield page.heading(f"{page.words(title)}: key", 1)

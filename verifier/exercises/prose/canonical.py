@@ -15,6 +15,7 @@ from verifier.documents.finding.delimiters import Delimiters, find_formulas
 from verifier.documents.finding.sources import Syntax
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
+from verifier.exercises.prose.text_in_formulas import with_flat_text
 
 # Braces and environments inside one another.
 MAX_NESTING = 40
@@ -119,6 +120,7 @@ def guarded(formula: TexFormula) -> TexFormula:
     latex = _PIECE.sub(guard, latex)
     if opened:
         raise VerifierError(f"a brace or an environment is left open in {quoted}; close it")
+    latex = with_flat_text(latex)
     try:
         walk(_SLOT.sub("{1}", latex))
     except Exception as error:  # its errors share no base class

@@ -2,6 +2,6 @@
 <quiz identifier="{{ quiz }}" xmlns="http://canvas.instructure.com/xsd/cccv1p0">
   <title>{{ title }}</title>
   <quiz_type>assignment</quiz_type>
-  <points_possible>{{ items | length }}</points_possible>
+  <points_possible>{{ groups | sum(attribute="points") | numeral }}</points_possible>
   <available>false</available>
 </quiz>

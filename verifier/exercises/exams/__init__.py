@@ -1,0 +1,1 @@
+"""From a roster to papers, and from their answers to marks."""
