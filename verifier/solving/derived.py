@@ -17,7 +17,7 @@ from verifier.solving import independence
 from verifier.solving.asking import QueryRecord
 from verifier.solving.working import Working
 
-Ask = Callable[..., Query]
+AskUnderCondition = Callable[..., Query]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,19 +55,19 @@ def by_its_definition(work: Working, query: Query) -> bool:
     return True
 
 
-def _standardised(power: int) -> Callable[[Ask, Node], Node]:
-    def moment(ask: Ask, y: Node) -> Node:
+def _standardised(power: int) -> Callable[[AskUnderCondition, Node], Node]:
+    def moment(ask: AskUnderCondition, y: Node) -> Node:
         central = ask("E", t.Power(t.minus(y, ask("E", y)), t.whole(power)))
         return t.Quotient(central, t.Power(ask("SD", y), t.whole(power)))
 
     return moment
 
 
-def _generating(ask: Ask, y: Node, at: Node) -> Node:
+def _generating(ask: AskUnderCondition, y: Node, at: Node) -> Node:
     return ask("E", t.Operation("exp", (t.Product((at, y)),)))
 
 
-def _between_quartiles(ask: Ask, y: Node) -> Node:
+def _between_quartiles(ask: AskUnderCondition, y: Node) -> Node:
     return t.minus(*(ask("quantile", y, Known(Fraction(k, 4))) for k in (3, 1)))
 
 
