@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.benchmarks.calculus_races import calculus_races
 from tests.benchmarks.commands import book_race, command_rows
 from tests.benchmarks.library import library_rows
 from tests.benchmarks.races import races
@@ -44,7 +45,12 @@ def main():
         return not arguments.words or any(word in work for word in arguments.words)
 
     print_header("Work", "Ours", "Peers", "Faster by", "Goal")
-    for race in [*races(), step_race(), *([book_race(arguments.books)] if arguments.books else [])]:
+    for race in [
+        *races(),
+        *calculus_races(),
+        step_race(),
+        *([book_race(arguments.books)] if arguments.books else []),
+    ]:
         if is_wanted(race.work):
             run_race(race)
     with tempfile.TemporaryDirectory() as folder:

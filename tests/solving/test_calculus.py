@@ -1,6 +1,9 @@
 """Calculus, equations, optima, chains and fits, against mpmath, scipy and brute force."""
 
+import json
 import random
+import subprocess
+import sys
 from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
@@ -207,3 +210,46 @@ def test_a_line_meets_an_exponential_where_mpmath_says(mean):
     root = mpmath.findroot(lambda s: mpmath.exp(float(mean) * (s - 1)) - s, 0)
     found = number(f"solve(s = e^({mean}(s - 1)) and s < 1, s)")
     assert found == pytest.approx(float(root), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("law", "factor", "data"),
+    [
+        ("Bernoulli(t)", "P(X = x_i)", [1, 0, 1, 1]),
+        ("Binomial(5, t)", "P(X = x_i)", [1, 0, 4, 2]),
+        ("Geometric(t)", "P(X = x_i)", [1, 5, 4, 2]),
+        ("Poisson(t)", "P(X = x_i)", [1, 0, 4, 2]),
+        ("Gamma(3, t)", "pdf(X, x_i)", [1, 5, 4, 2]),
+        ("Uniform(0, t)", "pdf(X, x_i)", [1, 5, 4, 2]),
+    ],
+)
+def test_a_general_estimate_is_that_of_the_data_put_in(law, factor, data):
+    general = answer(f"X ~ {law}", rf"\arg\max_t \prod_{{i=1}}^n {factor}").value
+    totals = {"n": 4, r"\sum": sum(data), r"\max": max(data)}
+    found = general.subs({s: totals[s.name.partition("_")[0]] for s in general.free_symbols})
+    assert (
+        found == answer(f"X ~ {law}", f"x = {data}", rf"\arg\max_t \prod_{{i=1}}^4 {factor}").value
+    )
+
+
+def test_exercise_files_take_the_same_declarations(tmp_path):
+    source = tmp_path / "estimate.md"
+    source.write_text(
+        r"""<!-- exercise:
+draw k from 1..9
+let X ~ Binomial(10, p)
+let R(h) = (h - @k)^2
+-->
+Of 10 trials, @k succeed.
+
+<!-- exercise: ask \arg\max_p P(X = @k) -->
+Estimate the chance.
+
+<!-- exercise: ask 0 - R'(0)/4 -->
+Take one step.
+"""
+    )
+    command = [sys.executable, "-m", "verifier", "exercises", str(source), "--format", "json"]
+    (exercise,) = json.loads(subprocess.check_output([*command, "--count", "1"]))["exercises"]
+    chance, step = (Fraction(part["exact"]) for part in exercise["parts"])
+    assert step == 5 * chance > 0

@@ -22,6 +22,12 @@ class NamedValue(sympy.Function):
     def eval(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
         if cls is t_cdf and arguments[1].could_extract_minus_sign():
             return 1 - cls(arguments[0], -arguments[1])
+        inner = arguments[-1]
+        is_inverse = (
+            inner.func.__name__ == cls.__name__.replace("_cdf", "_quantile") != cls.__name__
+        )
+        if is_inverse and inner.args[:-1] == arguments[:-1]:
+            return inner.args[-1]
         if not all(argument.is_number and argument.is_finite for argument in arguments):
             return cls.written_out(*arguments)
         value = FUNCTIONS[cls.__name__].compute(*map(from_sympy, arguments))

@@ -28,16 +28,27 @@ _USAGE = {
     "gradient": r"gradient(a^2 b, [a, b]) or, at a point, \nabla f(1, 2)",
     "hessian": "hessian(a^2 b, [a, b])",
     "integral": "integral(x^2, x, 0, 1)",
+    "argmax": r"argmax(p (1 - p), p) or \arg\max_{0 < p < 1} p (1 - p)",
     "limit": "limit(sin(x)/x, x, 0)",
 }
-_SYNONYMS = {"diff": "derivative", "grad": "gradient", "integrate": "integral"}
+_SYNONYMS = {"argmin": "argmax", "diff": "derivative", "grad": "gradient", "integrate": "integral"}
 BINDING_WORDS = frozenset((*_USAGE, *_SYNONYMS))
+
+
+def binds(context: Context, call: Call) -> bool:
+    """`argmin(Y, absolute)` is a query about a loss, and `argmin(t^2, t)` is not."""
+    if call.name.text != "argmin":
+        return call.name.text in BINDING_WORDS
+    letters = _letters(call.bracket.items[1]) if len(call.bracket.items) == 2 else []
+    return bool(letters) and all(is_letter(x.text) and not context.knows(x.text) for x in letters)
 
 
 def resolve_binder(context: Context, tree: Node) -> Node:
     match tree:
         case t.Integral(variable, Node() as low, Node() as high):
             shape = Binder("integral", variable.text, "reals", (low, high), tree.body)
+        case t.Integral():
+            raise Undecided(rf"{write(tree)} has no ends; give both, as in \int_0^t")
         case t.Derivative(variable):
             return _derivative(context, variable, tree.body)
         case t.Limit(variable, t.Power(point, Name("+" | "-" as sign))):
@@ -229,6 +240,8 @@ def resolve_binding_call(context: Context, call: Call) -> Node:
     match word, rest:
         case "integral", [Spelled() as x, low, high] | [Bracket("()", (Spelled() as x, low, high))]:
             return context.resolve(t.Integral(x, low, high, first))
+        case "argmax", [listed] if _letters(listed):
+            return context.resolve(t.Indexed(call.name.text, listed, None, first))
         case "limit", [Spelled() as x, point]:
             return context.resolve(t.Limit(x, point, first))
         case "derivative", [Spelled(), *_] if letters := _letters(Bracket("", tuple(rest))):
@@ -278,7 +291,9 @@ def applied_function(context: Context, tree: t.Product) -> t.Product:
     """With `f^{(3)}(1)` and `(f ∘ g)(1)` written as calls."""
     factors = list(tree.factors)
     for place in reversed(range(len(factors) - 1)):
-        bracket = factors[place + 1]
+        bracket = following = factors[place + 1]
+        while isinstance(bracket, t.Power) or (type(bracket) is t.Quotient and not bracket.barred):
+            bracket = t.children(bracket)[0]
         if not isinstance(bracket, Bracket) or bracket.is_factor or bracket.fences != "()":
             continue
         match t.unwrapped(factors[place]):
@@ -287,10 +302,29 @@ def applied_function(context: Context, tree: t.Product) -> t.Product:
             ) and is_function(context, name):
                 for _ in range(int(order)):
                     name = t.Primed(f"{name.text}'", name)
-                factors[place : place + 2] = [Call(name, bracket)]
+                applied: Node = Call(name, bracket)
             case t.Operation("compose") as chain:
-                factors[place : place + 2] = _composed(context, chain, bracket).items
+                (applied,) = _composed(context, chain, bracket).items
+            case _:
+                continue
+        factors[place : place + 2] = [t.replaced(following, bracket, applied)]
     return t.Product(tuple(factors))
+
+
+def require_clear_derivative(tree: t.Product) -> None:
+    """In `d/dx (x + 1)(x + 2)`, the second factor may or may not be differentiated."""
+    for place, factor in enumerate(tree.factors[:-1]):
+        if isinstance(factor, t.Derivative):
+            rest = tree.factors[place + 1 :]
+            letters: list[str] = []
+            body: Node = factor
+            while isinstance(body, t.Derivative):
+                letters, body = [body.variable.text, *letters], body.body
+            by, after = ", ".join(letters), write(t.Product(rest))
+            wide = f"derivative({write(t.Product((body, *rest)))}, {by})"
+            raise Ambiguous(
+                "a derivative before a product", wide, f"derivative({write(body)}, {by})*{after}"
+            )
 
 
 def _composed(context: Context, function: Node, bracket: Bracket) -> Bracket:

@@ -22,6 +22,7 @@ from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.functions import integer
 from verifier.meaning.environment import Environment, as_number
 from verifier.meaning.observations import (
+    bound_by_extremes,
     observations_at,
     over_observations,
     product_over_observations,
@@ -133,7 +134,23 @@ def integral(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
     if walls := [one for one in curve.valid if not isinstance(one, sympy.Ne)]:
         ends = (low, high) if known.ordered(low, high) else (high, low)
         _require_throughout(curve, walls, *ends)
-    return curve.logged(env, integral_under(formula, x, low, high, known), ends=(low, high))
+    if ordered and any(one.has(sympy.exp) for one in formula.atoms(sympy.log)):
+        with suppress(Undecided):
+            formula = known.given(_between(x, *ordered[0])).split_logarithms(formula)
+    result = integral_under(formula, x, low, high, known)
+    return curve.logged(env, _with_factorials(result, env), ends=(low, high))
+
+
+def _with_factorials(formula: Expr, env: Environment) -> Expr:
+    """In place of the gamma function of what is known to be whole."""
+    wholes = {
+        one.rhs
+        for one in env.ledger.conditions
+        if isinstance(one, sympy.Eq) and one.lhs == sympy.floor(one.rhs)
+    }
+    counts = {letter: sympy.Dummy(integer=True) for letter in wholes}
+    gammas = (one for one in formula.atoms(sympy.gamma) if one.args[0].xreplace(counts).is_integer)
+    return formula.xreplace({one: sympy.factorial(one.args[0] - 1) for one in gammas})
 
 
 def _between(x: sympy.Symbol, low: Expr, high: Expr, *, strictly: bool = True) -> list[sympy.Basic]:
@@ -244,13 +261,14 @@ def series(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
             raise Undecided(f"{_needs(curve, condition)}, which is not so for every term")
     _require_throughout(curve, conditions, low, high, strictly=False)
     if data:
+        bound_by_extremes(env.ledger.conditions, low, high, data)
         of_data = over_observations if node.operator == "sum" else product_over_observations
         result = of_data(formula, k, low, high, known, data)
     else:
         result = (sum_under if node.operator == "sum" else product_under)(
             formula, k, low, high, known
         )
-    return curve.logged(env, result, ends=(low, high))
+    return curve.logged(env, _with_factorials(result, env), ends=(low, high))
 
 
 def _terms(
@@ -270,7 +288,7 @@ def _terms(
         raise Undecided(f"{write(node.body)} is no one formula in the data; write it as one")
     env.ledger.require(*signs)
     curve.known = premises_of(env)
-    return curve, [one for one in observations_at(k, memory) if curve.formula.has(one)]
+    return curve, observations_at(k, memory)
 
 
 def _require_no_zero(curve: Varied, condition: sympy.Basic, low: Expr, high: Expr) -> None:

@@ -241,7 +241,8 @@ def chosen(entry: Entry, env: Environment) -> Node:
     if entry.stem and not entry.keys and getattr(indices[0], "is_Dummy", False) and not indices[1:]:
         from verifier.meaning.observations import Observation
 
-        if getattr(indices[0], "is_integer", False):
+        varies = any(name.partition("_")[0] == entry.stem for name in env.values)
+        if getattr(indices[0], "is_integer", False) and not varies:
             return Known(Observation.of(entry.stem, indices[0], env.ledger.budget.memory))
     if not is_whole:
         raise Undecided(f"the subscript of {write(entry)} is not a whole number; give it a value")

@@ -60,6 +60,8 @@ def as_factor(context: Context, call: Call) -> Node:
 
 def require_product(context: Context, left: Node, resolved: Node, right: Node) -> None:
     """`project(S)(3)`, `f^2(5)` and `gram(S)[1, 2]` are written as products, and meant as calls."""
+    while isinstance(right, t.Quotient) and not right.barred and isinstance(left, t.Power):
+        right = right.numerator
     bracket, core = _core(right), _core(left)
     if not isinstance(bracket, Bracket) or bracket.is_factor:
         return

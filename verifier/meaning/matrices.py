@@ -132,6 +132,8 @@ def _multiply(operate: Operate, left: Matrix, right: Matrix) -> Any:
     is_applied = right.is_tuple and left.width > 1
     if is_applied:
         right = right.transposed()
+    if left.is_tuple and right.height == 1:  # u v^T
+        left = left.transposed()
     if left.width == right.width == 1:  # two columns have only their inner product
         left = left.transposed()
     if left.width != right.height:

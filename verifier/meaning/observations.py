@@ -34,7 +34,7 @@ def observations_at(index: sympy.Dummy, memory: dict[Any, Any]) -> list[Observat
 
 
 class Total(sympy.Symbol):
-    """A sum over the data, such as that of the x_i^2. Its name is the way to type it."""
+    """A sum or an extreme of the data, such as the sum of the x_i^2."""
 
     latex: str
 
@@ -69,10 +69,33 @@ def over_observations(
     return result
 
 
-def _total(term: Expr, low: Expr, high: Expr) -> Total:
+def bound_by_extremes(
+    conditions: dict[Any, None], low: Expr, high: Expr, data: list[Observation]
+) -> None:
+    """That a letter is above every x_i becomes that it is above the greatest of them."""
+    for condition in [one for one in conditions if one.has(*data)]:
+        if not condition.atoms(sympy.Dummy) - set(data):
+            continue
+        if Premises(one for one in conditions if one != condition).truth(condition):
+            del conditions[condition]
+            continue
+        x, *others = (one for one in data if condition.has(one))
+        is_order = isinstance(condition, sympy.Lt | sympy.Le | sympy.Gt | sympy.Ge)
+        slope = (condition.gts - condition.lts).diff(x) if is_order else x
+        if others or not slope.is_Rational:
+            raise Undecided(f"the range {condition} is not worked out; give the data as a list")
+        extreme = _total(symbol(f"{x.stem}_i"), low, high, "min" if slope > 0 else "max")
+        del conditions[condition]
+        conditions[condition.xreplace({x: extreme})] = None
+        for own in [one for one in conditions if one.free_symbols == {x}]:
+            if isinstance(own, sympy.Le | sympy.Ge):  # not all the data are at their fixed end
+                conditions[own.strict.xreplace({x: extreme})] = None
+
+
+def _total(term: Expr, low: Expr, high: Expr, operator: str = "sum") -> Total:
     def written(latex: bool) -> str:
         first, last, body = (write_number(part, latex=latex) for part in (low, high, term))
-        return rf"\sum_{{i={first}}}^{{{last}}} {body}"
+        return rf"\{operator}_{{i={first}}}^{{{last}}} {body}"
 
     signs = {"nonnegative": True} if term.is_nonnegative else {}
     total = Total(written(False), real=True, **signs)

@@ -9,8 +9,9 @@ from verifier.exact.elementary import BY_LETTER, BY_SYMPY_NAME
 from verifier.exact.errors import Ambiguous, Undecided, VerifierError
 from verifier.meaning.arguments import require_unmistakable, resolve_query
 from verifier.meaning.binders import (
-    BINDING_WORDS,
     applied_function,
+    binds,
+    require_clear_derivative,
     resolve_binder,
     resolve_binding_call,
     resolve_nabla,
@@ -20,7 +21,7 @@ from verifier.meaning.declaring import WEAK_WORDS
 from verifier.meaning.distributions import all_labels, beside, is_label
 from verifier.meaning.juxtaposition import as_factor, require_product
 from verifier.meaning.naming import is_function, meaning_of
-from verifier.meaning.operation_words import operation_called
+from verifier.meaning.operation_words import component_of, operation_called, with_identity
 from verifier.meaning.resolved import (
     Binder,
     Element,
@@ -78,6 +79,8 @@ class Resolver(Context):
                 return product_of(self._factors(tree))
             case t.Indexed() | t.Integral() | t.Derivative() | t.Limit():
                 return resolve_binder(self, tree)
+            case t.Component() if self.scope.vocabulary.words:
+                return component_of(self, tree)
             case t.Evaluated() if self.scope.vocabulary.words:
                 return resolve_binder(self, tree)
             case t.Signed() | t.Percent() | t.Quotient() | t.Grid() | Bracket("()" | "[]", _, ()):
@@ -146,7 +149,7 @@ class Resolver(Context):
                     doubt = partial(_unclear_reach, binder)
                     context = replace(context, disputed={**context.disputed, letter: doubt})
                 binder = _last_binder(binder.body)
-        return t.Sum(tuple(terms))
+        return t.Sum(with_identity(terms))
 
     def _may_take_in(self, binder: Binder, term: Node) -> bool:
         """Whether a term without the binder's letter has another effect inside it than after it."""
@@ -169,7 +172,8 @@ class Resolver(Context):
         *others, operator, last = tree.factors
         if operator == Name("E") and not self.knows("E") and self._query(Name("E")):  # E|Y - 4|
             return self.resolve(product_of([*others, Call(Name("E"), Bracket("[]", (last,)))]))
-        if self.dialect is Dialect.TYPED and self.scope.declarations:
+        if self.dialect is Dialect.TYPED:
+            require_clear_derivative(tree)
             tree = applied_function(self, tree)
         factors = self.resolve_all(tree.factors)
         for (left, right), resolved in zip(pairwise(tree.factors), factors, strict=False):
@@ -199,7 +203,7 @@ class Resolver(Context):
     def _call(self, call: Call) -> list[Node]:
         name, bracket = call.name, call.bracket
         if self.scope.vocabulary.words and not self.knows(name.text):
-            if name.text in BINDING_WORDS:
+            if binds(self, call):
                 return [resolve_binding_call(self, call)]
             if spelled := operation_called(self, call):
                 return [spelled]

@@ -29,6 +29,8 @@ _FRACTION = r"[\w.]+/[\w.]+"
 _TWO_FRACTIONS = re.compile(rf"(?<![/\w.])({_FRACTION})\s+/\s+({_FRACTION})")
 # Derivatives and limits as they are typed, and as LaTeX has them.
 _SHORTHANDS = [
+    (re.compile(r"(?<![\w/^\\])d([A-Za-z])/d([a-z])\b"), r"(\\frac{d \1}{d \2})"),
+    (re.compile(r"\\frac\{d(\^\d)?([A-Za-z])\}\{d([a-z](?:\^\d)?)\}"), r"\\frac{d\1 \2}{d \3}"),
     (re.compile(r"(?<![\w/^\\])d/d([a-z])(?=[\s(\[])"), r"\\frac{d}{d \1}"),
     (re.compile(r"(\\frac\{d(?:\^\d)?(?: ?[A-Za-z])?\}\{d)(?=[a-z](?:\^\d)?\})"), r"\1 "),
     (re.compile(r"(lim_\{\s*\\?\w+\s*)->"), r"\1 \\to "),
@@ -37,6 +39,10 @@ _SHORTHANDS = [
 
 def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
     """`XY^2` and `np(1 - p)` are products, if the letters are names and the word is not."""
+    for shorthand, spelled in _SHORTHANDS:
+        found = (w for m in shorthand.finditer(text) for w in re.findall(r"\bd\w+", m[0]))
+        if scope.declarations.keys().isdisjoint(found):
+            text = shorthand.sub(spelled, text)
     text, tree, words = _parsed(text.strip().strip("$"))
     is_fact = declaring and with_facts(scope, tree) is not None
     if declaring and not is_fact:
@@ -68,8 +74,6 @@ def _is_product(word: str, scope: Scope) -> bool:
 @lru_cache(maxsize=2048)
 def _parsed(text: str) -> tuple[str, Node, frozenset[str]]:
     """The text with the times signs that spaces stand for, its tree, and its short words."""
-    for shorthand, spelled in _SHORTHANDS:
-        text = shorthand.sub(spelled, text)
     tokens = tokenize(text, typed=True)
     _require_clear_signs(text, tokens)
     _require_clear_commas(text, tokens)

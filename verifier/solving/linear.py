@@ -72,6 +72,7 @@ def _require_chain(matrix: GivenMatrix) -> None:
         if (total := sum(row, fmpq(0))) != 1:
             by_columns = all(sum(one, fmpq(0)) == 1 for one in zip(*matrix.rows, strict=True))
             hint = "its columns do, so give its transpose" if by_columns else "correct it"
+            hint = "write one entry as 1 less the others" if is_symbolic(total) else hint
             raise Undefined(
                 f"row {place} of the transition matrix adds up to {total}, not 1; {hint}"
             )

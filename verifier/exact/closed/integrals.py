@@ -249,7 +249,8 @@ def _of_positive(formula: Expr, x: Symbol, span: Between, depth: int) -> Expr:
         # A logarithm is the derivative with respect to the power.
         free = sympy.Dummy("s", positive=True)
         _gamma_or_beta(s, powers, kernel.exponent, x, span)
-        shifted = _gamma_or_beta(free, powers, kernel.exponent, x, span)
+        near = Premises(span.known.conditions, lambda _: None)  # what holds at s holds near it
+        shifted = _gamma_or_beta(free, powers, kernel.exponent, x, span._replace(known=near))
         value = sympy.diff(shifted, free, count).subs(free, s)
         if value.has(sympy.Derivative) or any(f.args[0] != 0 for f in value.atoms(sympy.polygamma)):
             raise _no_rule()

@@ -216,12 +216,30 @@ def _grows(formula: Expr, letters: Sequence[Symbol], known: Premises) -> bool:
     return is_even and sum(degree in powers for powers, _ in top) == len(letters)
 
 
+def _without_bars(condition: sympy.Basic, letters: Sequence[Symbol]) -> Valid:
+    """|a| + |b| <= 1 is four linear conditions."""
+    if isinstance(condition, _WEAK):
+        gap = condition.gts - condition.lts
+        for bars in sympy.ordered(gap.atoms(sympy.Abs)):
+            weight = gap.coeff(bars)
+            if bars.has(*letters) and weight.is_Rational and weight < 0 and gap.count(bars) == 1:
+                sides = (sympy.Ge(switched(gap, bars, sign), 0, evaluate=False) for sign in (1, -1))
+                return [wall for side in sides for wall in _without_bars(side, letters)]
+    return [condition]
+
+
 def _by_faces(
     formula: Expr, letters: Sequence[Symbol], valid: Valid, known: Premises
 ) -> Optimum | None:
     """A least value that exists is at a point that is stationary within its face of the range."""
     is_continuous = not formula.has(sympy.Piecewise, sympy.sign, sympy.Heaviside, sympy.floor)
-    strict = known.given(())
+    strict, valid = known.given(()), [wall for one in valid for wall in _without_bars(one, letters)]
+    is_continuous &= not any(
+        first_switch(one.args[0] - one.args[1], x)
+        for one in valid
+        if one.is_Relational
+        for x in letters
+    )
     try:
         if not (is_continuous and _is_reached(formula, letters, valid, strict)):
             return None
