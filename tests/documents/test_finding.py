@@ -108,7 +108,6 @@ HIDDEN = [
     ("a.Rmd", "\\begin{verbatim}\n$2+2=5$\n\\end{verbatim}"),
     ("a.md", "<pre>$2+2=5$</pre>"),
     ("a.md", "From $2+2=$5 up"),
-    ("a.md", "2+2=5"),
     ("a.md", "- An item.\n\n      $2+2=5$"),
     ("a.md", ">     $2+2=5$"),
     ("a.md", "$$x$$\n\n    $2+2=5$"),
@@ -116,7 +115,6 @@ HIDDEN = [
     ("a.md", "```{code-cell} python\n$2+2=5$\n```"),
     ("a.md", "```{.python .input}\n$2+2=5$\n```"),
     ("a.qmd", "```{haskell}\n$2+2=5$\n```"),
-    ("a.txt", "Some say that 2+2=5 at times."),
 ]
 
 

@@ -79,7 +79,7 @@ def check(
     log_base: str | None,
     stdin_name: str,
 ) -> None:
-    """Check every number and step in LaTeX, Markdown, R Markdown, Quarto, notebooks and text.
+    """Check every number and step in LaTeX, Markdown, notebooks, HTML, PreTeXt, reST and text.
 
     A PATH is a file, a folder, or - for standard input. The default is the current folder.
     """

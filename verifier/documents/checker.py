@@ -84,7 +84,7 @@ def _nothing_read(skipped: list[Skip]) -> str:
     named = [f"{skip.path} ({skip.reason})" for skip in skipped[:_MOST_NAMED]]
     more = f" and {len(skipped) - len(named):,} more" * (len(skipped) > len(named))
     cause = f"passed over {', '.join(named)}{more}" if skipped else _NONE_FOUND
-    return f"nothing was checked: {cause}; give LaTeX, Markdown, a notebook or text"
+    return f"nothing was checked: {cause}; give LaTeX, Markdown, a notebook, HTML or text"
 
 
 def _check(

@@ -129,7 +129,7 @@ def _tokens(
         raise LimitExceeded(
             f"the formula is past the limit of {MAX_FORMULA_CHARACTERS:,} characters"
         )
-    if page.source.syntax != "latex":
+    if page.source.syntax in ("markdown", "text"):
         text = _without_markdown(text, page.masked[max(0, formula.opening - 2) : formula.opening])
     words = context.model.words if context.model else ()
     if macros.occur_in(text):

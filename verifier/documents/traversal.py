@@ -144,7 +144,7 @@ class Traversal:
 
         One that states no relation matters only where it may use up an ignore marker.
         """
-        text = page.source.text
+        text = page.masked if page.source.syntax == "html" else page.source.text
         if only_relations and "=" not in text and not self.relations.search(text):
             return []
         passages: list[list[MathRegion]] = []

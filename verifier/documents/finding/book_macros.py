@@ -16,7 +16,7 @@ from verifier.notation.tokens import tokenize
 # What marks the folder of a book: for bookdown, Quarto, Jupyter Book, Jekyll, MyST and the like.
 _MARKS = frozenset(
     ("index.Rmd", "_bookdown.yml", "_quarto.yml", "_config.yml", "myst.yml", "mkdocs.yml")
-) | {"book.toml", "conf.py", ".git"}
+) | {"book.toml", "conf.py", "project.ptx", ".git"}
 _SIDE_FOLDERS = ("", "_static", "_includes", "_layouts", "assets", "js", "docs/javascripts")
 _SETUP_FILE = re.compile(
     r"(?:_.*|.*(?:macro|preamble|head|math|katex|command|defs).*|index|conf|myst)"
@@ -67,13 +67,12 @@ class BookMacros:
 
     def _gathered(self, folder: Path) -> dict[str, Macro]:
         setups = list(self._setup_files(folder))[:_MOST_SETUPS] if self._books.get(folder) else []
-        documents = [self._project.load(one) for one in setups if one.suffix.lower() in SYNTAXES]
+        scripts = [one for one in setups if SYNTAXES.get(one.suffix.lower(), "html") == "html"]
+        documents = [self._project.load(one) for one in setups if one not in scripts]
         written = (
             pair for file in (*self._files[folder], *documents) for pair in _in(file.statements())
         )
-        settings = (
-            pair for one in setups if one.suffix.lower() not in SYNTAXES for pair in _in_setup(one)
-        )
+        settings = (pair for one in scripts for pair in _in_setup(one))
         agreed = _agreed(settings) | _agreed(written)
         return {name: macro for name, macro in agreed.items() if macro and _is_shared(name, macro)}
 

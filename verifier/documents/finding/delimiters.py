@@ -8,6 +8,7 @@ from functools import cached_property
 
 from verifier.documents.finding.finder import Finder
 from verifier.documents.finding.preamble import MacroDefinition, Preamble
+from verifier.documents.finding.running_text import arithmetic_in
 from verifier.documents.finding.sources import Syntax
 
 # Those that take no argument.
@@ -160,13 +161,21 @@ def _closer_of(opener: str) -> str:
 def find_formulas(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegion]:
     """In order."""
     position = 0
-    for formula in _delimited(text, syntax, own):
-        if syntax == "text":
-            yield from _undelimited(text, position, formula.opening)
-        yield formula
-        position = formula.closing
-    if syntax == "text":
-        yield from _undelimited(text, position, len(text))
+    for formula in (*_delimited(text, syntax, own), None):
+        end = formula.opening if formula else len(text)
+        for line in _undelimited(text, position, end) if syntax == "text" else ():
+            yield from _in_prose(text, position, line.opening)
+            yield line
+            position = line.closing
+        yield from _in_prose(text, position, end)
+        if formula:
+            yield formula
+            position = formula.closing
+
+
+def _in_prose(text: str, start: int, end: int) -> Iterator[MathRegion]:
+    for first, last in arithmetic_in(text, start, end):
+        yield MathRegion(first, last, first, last, typed="^" in text[first:last])
 
 
 def _delimited(text: str, syntax: Syntax, own: Delimiters) -> Iterator[MathRegion]:

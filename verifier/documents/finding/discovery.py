@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from verifier.documents.finding.copies import BUILD_FOLDERS, built_copies
 from verifier.documents.finding.ignoring import (
     Exclusion,
     IgnoreRules,
@@ -22,8 +23,8 @@ EXCLUDED = "it is excluded"
 OUTSIDE = "it lies outside the checked folder and its repository"
 _NEVER_DOCUMENTS = (".git", ".ipynb_checkpoints", "node_modules", "site-packages", "__pycache__")
 # Documents that cannot be read. A PDF is left out, as it is mostly a figure or a product.
-_OTHER_DOCUMENTS = """.adoc .asciidoc .doc .docx .htm .html .lyx .mdx .odp .odt .org .ppt .pptx .ptx
-    .rst .rtf .typ""".split()  # noqa: SIM905
+_OTHER_DOCUMENTS = """.adoc .asciidoc .doc .docx .lyx .mdx .odp .odt .org .ppt .pptx .rtf
+    .typ""".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,11 @@ class Discovery:
         if self._exclusion.covers(path):
             self._skip(path, EXCLUDED, is_routine=True)
         elif os.path.isdir(path):
-            yield from self._search(path)
+            found = list(self._search(path))
+            built = built_copies(found)
+            for copy, reason in built.items():
+                self._skip(copy, reason, is_routine=True)
+            yield from (one for one in found if one not in built)
         # A wildcard names links that its user has never seen. /dev/stdin is a link too.
         elif os.path.isfile(path) and not (self._boundary.holds(path) or path.match("/dev/*")):
             self._skip(path, OUTSIDE)
@@ -103,6 +108,8 @@ class Discovery:
                 self._skip(path, EXCLUDED, is_routine=True)
             elif os.path.islink(path) and not self._boundary.holds(path):
                 self._skip(path, OUTSIDE)
+            elif is_folder and name in BUILD_FOLDERS:
+                self._skip(path, "it is a folder that a book is built into", is_routine=True)
             elif is_folder and os.path.islink(path):
                 self._skip(path, "it is a link to a folder", is_routine=True)
             elif is_folder and os.path.exists(path / ".git"):

@@ -53,6 +53,12 @@ class Mask(ABC):
         self._copied = end
         return end
 
+    def _put(self, start: int, end: int, text: str) -> int:
+        """Other text, which is no longer, in the place of markup."""
+        self._pieces += self._text[self._copied : start], text[: end - start].ljust(end - start)
+        self._copied = end
+        return end
+
     def _comment(self, start: int, end: int, margin: int = 0) -> int:
         comment = self._text[start + margin : end].removesuffix("-->")
         if "erifier:" in comment.lower():

@@ -11,19 +11,33 @@ from verifier.documents.finding.latex_mask import LatexMask
 from verifier.documents.finding.markdown_mask import MarkdownMask, TextMask
 from verifier.documents.finding.masking import Mask
 from verifier.documents.finding.preamble import Inclusion, MacroDefinition, Preamble
-from verifier.documents.finding.sources import SYNTAXES, SourceText, read_sources
+from verifier.documents.finding.rst_mask import RstMask
+from verifier.documents.finding.sources import SYNTAXES, SourceText, Syntax, read_sources
 from verifier.exact.errors import VerifierError
 
-_MASKS: dict[str, type[Mask]] = {"latex": LatexMask, "markdown": MarkdownMask, "text": TextMask}
+_MASKS: dict[str, type[Mask]] = {
+    "latex": LatexMask,
+    "markdown": MarkdownMask,
+    "text": TextMask,
+    "rst": RstMask,
+}
 # A chapter names its files from the book's folder, which is some way above its own.
 _FOLDERS_ABOVE = 3
+
+
+def _mask_for(syntax: Syntax) -> type[Mask]:
+    if syntax in _MASKS:
+        return _MASKS[syntax]
+    from verifier.documents.finding import html_mask  # its parser is slow to import
+
+    return html_mask.HtmlMask if syntax == "html" else html_mask.PretextMask
 
 
 class MaskedSource:
     """A source, with its comments, code and definitions found."""
 
     def __init__(self, source: SourceText) -> None:
-        mask = _MASKS[source.syntax](source)
+        mask = _mask_for(source.syntax)(source)
         self.source, self.directives, self.fenced = source, mask.directives, mask.fenced
         self.preamble = Preamble(mask.text)
         self.preamble.statements += (Inclusion(start, name, "") for start, name in mask.included)

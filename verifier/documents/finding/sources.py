@@ -14,7 +14,7 @@ from verifier.markup.decoding import decode
 MAX_FILE_BYTES = 20 * 2**20
 MAX_NOTEBOOK_BYTES = 200 * 2**20  # a notebook is mostly pictures
 
-Syntax = Literal["latex", "markdown", "text"]
+Syntax = Literal["latex", "markdown", "text", "html", "pretext", "rst"]
 NOTEBOOK = ".ipynb"
 SYNTAXES: dict[str, Syntax] = {
     ".tex": "latex",
@@ -30,6 +30,11 @@ SYNTAXES: dict[str, Syntax] = {
     ".qmd": "markdown",
     NOTEBOOK: "markdown",
     ".txt": "text",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".ptx": "pretext",
+    ".rst": "rst",
 }
 
 

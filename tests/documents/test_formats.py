@@ -1,0 +1,94 @@
+"""HTML, PreTeXt and reStructuredText; arithmetic in prose; built copies."""
+
+import pytest
+
+from verifier.documents.checker import check_paths, check_text
+
+KATEX = (
+    '<span class="katex"><span class="katex-mathml"><math><mn>1</mn><annotation '
+    'encoding="application/x-tex">3/8 = 0.475</annotation></math></span>'
+    '<span class="katex-html"><span>3/8 = 0.475</span></span></span>'
+)
+# Each has one wrong link, at the last equals sign that is followed by 0.475.
+WRONG = [
+    ("html", r"<p>So \(\frac{3}{8} = 0.475\).</p>"),
+    ("html", r"<p>$$\begin{aligned} 3/8 &amp;= 6/16 \\ &amp;= 0.475\end{aligned}$$</p>"),
+    ("html", '<p>So <script type="math/tex">3/8 = 0.475</script>.</p>'),
+    ("html", "<table><tr><td>a</td><td>3/2<sup>3</sup> = 0.475</td></tr></table>"),
+    ("html", "<!DOCTYPE html>\n<h1>A</h1>\n<p>So\n<b>3&nbsp;&divide; 8 = 0.475</b> of all</p>"),
+    ("ptx", r"<p>It costs $5, so <m>\frac38 = 0.475</m> of $9.</p>"),
+    ("ptx", r"<md><mrow>3/8 \amp = 6/16</mrow><mrow>\amp = 0.475</mrow></md>"),
+    ("ptx", r"<macros>\newcommand{\f}[1]{#1/8}</macros><p><me>\f{3} = 0.475</me></p>"),
+    ("rst", "Title\n=====\n\nSo :math:`3/8 = 0.475`."),
+    ("rst", ".. math:: 3/8 = 0.475\n\nMore."),
+    ("rst", ".. note::\n\n   .. math::\n      :label: a\n\n      1 + 1 = 2\n\n      3/8 = 0.475"),
+    ("rst", ".. default-role:: math\n\nSo `3/8 = 0.475`."),
+    ("md", "So the share is 3/8 = 0.475 of the class."),
+    ("md", "| a | (3)(0.125) = 0.475 |"),
+    ("md", "- 3/8 = 0.475\n- More"),
+    ("md", "The share (that is, **3/8 = 0.475**) is small."),
+    ("tex", r"We get p = 3/8 = 0.475, as said."),
+]
+UNREAD = [
+    ("html", '<script>s = "$2+2=5$"</script><pre>$2+2=5$</pre><!-- $2+2=5$ --><code>2+2=5</code>'),
+    ("html", '<a title="$2+2=5$">x</a> <del>$2+2=5$</del>'),
+    ("html", '<p>So <img src="root.png"> 4 + 1 = 3.</p>'),
+    ("ptx", "<p><c>2+2=5</c></p><program><input>2+2 = 5</input></program><p>$2+2=5$ and</p>"),
+    ("ptx", r"<p><m>\sqrt{20}</m> (2)(3) = 26.83</p>"),
+    ("rst", "Run::\n\n    2+2 = 5\n\n.. code-block:: r\n\n   2+2 = 5\n\n.. 2+2 = 5\n\n``2+2 = 5``"),
+    ("md", "With 1982-84 = 100, and 1 = yes."),
+    ("md", "So 2 x 3 + 1 = 7, and half of 6 + 1 = 4, and sqrt 4 + 1 = 3, and n - 2 + 1 = 4."),
+    ("md", "So 1 + 1 = 1 + x, and 2 + 2 = 2n, and 3 + 3 = 3 x 2."),
+    ("md", "On 1/2/2020 = 5 days later."),
+    ("md", "We have IQR = 26.\n86 - 23.13 = 3.73."),
+]
+
+
+@pytest.mark.parametrize(("ending", "text"), WRONG)
+def test_a_wrong_number_is_found_at_its_place(ending, text):
+    [claim] = [one for one in check_text(text, f"a.{ending}").claims if one.verdict != "exact"][-1:]
+    assert (claim.verdict, claim.expected) == ("wrong", "0.375")
+    assert text.split("\n")[claim.line - 1][claim.column - 1 :].startswith("= 0.475")
+
+
+@pytest.mark.parametrize(("ending", "text"), UNREAD)
+def test_what_is_no_formula_is_not_judged(ending, text):
+    assert {one.verdict for one in check_text(text, f"a.{ending}").claims} <= {"unchecked"}
+
+
+def test_katex_is_read_once_from_its_source():
+    assert [one.verdict for one in check_text(f"<p>{KATEX}</p>", "a.html").claims] == ["wrong"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "text"),
+    [
+        ("html", "<!-- verifier: ignore --><p>$2+2=5$</p>"),
+        ("rst", ".. verifier: ignore\n\n:math:`2+2=5`"),
+    ],
+)
+def test_comments_are_obeyed(ending, text):
+    [claim] = check_text(text, f"a.{ending}").claims
+    assert claim.reason == "an ignore marker covers it"
+
+
+def test_a_heading_ends_the_reach_of_a_value():
+    page = "<p>Take $n = 20$.</p>{}<p>So $2n = 40$.</p>"
+    found = [check_text(page.format(one), "a.html").claims[-1] for one in ("", "<h2>B</h2>")]
+    assert [one.verdict for one in found] == ["exact", "unchecked"]
+
+
+def test_built_copies_are_left_out_unless_they_are_named(tmp_path):
+    built = '<meta name="generator" content="quarto">'
+    names = "a.Rmd a.md a.html b.html _book/a.html docs/a.html".split()  # noqa: SIM905
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(built * name.startswith("docs") + "\n\n$2+2=5$")
+
+    def read(path):
+        return [one.path.removeprefix(f"{tmp_path}/") for one in check_paths(path).claims]
+
+    assert read(tmp_path) == ["a.Rmd", "b.html"]
+    assert len(check_paths(tmp_path).skipped) == 4
+    for name in ("_book", "docs", "a.html"):
+        assert len(read(tmp_path / name)) == 1

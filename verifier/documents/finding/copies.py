@@ -1,0 +1,41 @@
+"""Documents that were built from others, whose slips are to be mended in their sources."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+BUILD_FOLDERS = ("_build", "_book", "_site", "_freeze", "_output", "site_libs")
+_PAGES = (".html", ".htm", ".xhtml")
+_KNITTED = (".rmd", ".qmd", ".rnw")
+# The endings of what a file may have been built from.
+_SOURCES = {
+    **dict.fromkeys(_PAGES, (*_KNITTED, ".md", ".ipynb", ".rst", ".ptx", ".tex")),
+    **dict.fromkeys((".md", ".tex"), _KNITTED),
+}
+_GENERATOR = re.compile(rb"""<meta[^<>]*name=["']?generator""", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"readme|licen[cs]e|contributing|change|news|requirements|robots")
+_HEAD = 8000
+
+
+def built_copies(documents: Sequence[Path]) -> dict[Path, str]:
+    """Why each of them is taken to be built. Without any sources, built pages are all there is."""
+    by_name = {(one.with_suffix(""), one.suffix.lower()): one for one in documents}
+    has_sources = any(
+        one.suffix.lower() not in _PAGES and not _FRONT_MATTER.match(one.name.lower())
+        for one in documents
+    )
+    built = {}
+    for (name, ending), path in by_name.items():
+        sources = (by_name.get((name, other)) for other in _SOURCES.get(ending, ()))
+        if source := next(filter(None, sources), None):
+            built[path] = f"it is built from {source.name}"
+        elif has_sources and ending in _PAGES and _names_its_generator(path):
+            built[path] = "it names the program that built it"
+    return built
+
+
+def _names_its_generator(page: Path) -> bool:
+    with suppress(OSError), page.open("rb") as stream:
+        return bool(_GENERATOR.search(stream.read(_HEAD)))
+    return False
