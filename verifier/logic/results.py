@@ -168,11 +168,13 @@ def _refute(claim: Claim, *, is_brief: bool = False) -> Settlement | None:
 
 
 def _unstated(claim: Claim) -> str:
-    """A letter that a reader takes for a moment, but about which nothing is assumed."""
+    """A letter that a reader takes for something particular, but about which nothing is assumed."""
     assumed = {part for fact in claim.hypotheses for part in subterms(fact)}
     for name in claim.names if any(name.level for name in claim.names) else ():
         if not name.level and name not in assumed and (moment := _CUSTOMS.get(name.data[0])):
             return f"{name.data[0]} is any number here; if it is {moment}, assume so"
+        if name.data[0] == "S" and "S" in claim.events and name not in assumed:
+            return "S is any event here; the sure event is written \\Omega"
     return ""
 
 

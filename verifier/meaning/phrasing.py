@@ -9,11 +9,12 @@ from verifier.exact.errors import Undecided
 from verifier.meaning.casting import BeyondSample
 
 _TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{([^{}]*)\}")
-_SPACE = re.compile(r"\\q?quad\b|\\[ ;]|\$")
+_SPACE = re.compile(r"\ba\.s\.|\balmost surely\b|\breal\b|\\q?quad\b|\\[ ;]|\$")
 _IMPLIES = re.compile(r"\\(?:implies|Rightarrow|Longrightarrow)\b|=+>|[⇒⟹]|,?\s(?:implies|then)\s")
 _PROVISO = re.compile(
     r",?\s(?:if|when|whenever|where|provided|for(?: all| any| every| each)?)\s|,?\s*(?:\\forall|∀)"
 )
+_INDEPENDENT_OF = re.compile(r"(\S+) is independent of (\S+)")
 _WHERE = re.compile(r",?\swhere\s")
 _REFUSED = re.compile(r"\b(?:iff|only if|for some|unless|exists|Leftrightarrow)\b|<=+>")
 _PROPERTY = re.compile(
@@ -34,7 +35,9 @@ _DISTINCT = re.compile(r"([ijkl])\s*(?:!=|≠|\\neq?)\s*([ijkl])")
 _LETTERS = re.compile(r"\\?[^\W\d_]+(?:\s*,\s*\\?[^\W\d_]+)*")
 _COUNTING = re.compile(r"[ijkl](?:\s*,\s*[ijkl])*|[ijkl]\s*=\s*1\s*,.*,\s*n")
 _LATE_SUBSCRIPT = re.compile(r"(\\?sigma|σ)\^\{?2\}?(_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\w))")
-_SET_SIGN = re.compile(r"\\(?:cap|cup|setminus|emptyset|varnothing|subset|supset|Omega)|[∩∪∖∅⊂⊆⊃⊇]")
+_SET_SIGN = re.compile(
+    r"\\(?:cap|cup|setminus|emptyset|varnothing|subset|supset|Omega)|[∩∪∖∅⊂⊆⊃⊇]|[A-D]\^\{?c"
+)
 _SET_RELATION = re.compile(r"=|\\su[bp]set(?:eq)?(?![a-z])|[⊂⊆⊃⊇]")
 _BARRED_SET = re.compile(r"\\(?:overline|bar)\s*\{([^{}]*(?:\\cap|\\cup|[∩∪])[^{}]*)\}")
 _NOT_A_SET = re.compile(r"[<>≤≥0-9](?<!_[0-9])|\\[lg]eq?\b|\b(?:P|Pr|E|indicator)\b")
@@ -78,6 +81,7 @@ def _spoken(text: str) -> str:
     text = " ".join(_SPACE.sub(" ", _TEXT.sub(unwrapped, text)).split())
     if refused := _REFUSED.search(text):
         raise Undecided(f"a claim cannot say {refused[0]}; state one direction, for every value")
+    text = _INDEPENDENT_OF.sub(r"independent(\1, \2)", text)
     return _BARRED_SET.sub(r"(\1)^c", _LATE_SUBSCRIPT.sub(r"\1\2^2", text))
 
 

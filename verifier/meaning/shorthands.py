@@ -1,16 +1,19 @@
 """Shorthands in the tree of a typed claim, such as X ⊥ Y, σ_X and Σ_i, spelled out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from verifier.exact.errors import Undecided
 from verifier.meaning.casting import is_capital
-from verifier.meaning.givens import about_events
+from verifier.meaning.givens import STATED_QUERIES, about_events
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 
 _MOMENTS = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}
 _BERNOULLI = ("Bernoulli", "Bern", "Ber")
 _USUAL_SIZES = frozenset("mdkKMN")
+_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "ell")
+_THRESHOLDS = ("k", "s", "t", "u", "x", "y", "z", "epsilon", "varepsilon")
 _RANGING = ("sum", "max", "min", "or", "and")
 
 
@@ -24,9 +27,11 @@ def is_statement(tree: t.Node) -> bool:
 
 
 def spelled_out(claim: t.Node, assumptions: Sequence[t.Node]) -> tuple[t.Node, list[t.Node]]:
-    trees = [claim, *assumptions]
+    trees = _at_every_value([claim, *assumptions])
+    _require_one_number(trees[0], trees[1:])
     nodes = [node for tree in trees for node in t.walk(tree)]
     _require_clear_sigma(claim, assumptions)
+    _require_no_unknown_function(nodes)
     trees = [t.rewrite(tree, lambda node: _ranged(_named_moment(node), nodes)) for tree in trees]
     conclusions = list(_facts(trees[0]))
     assumed = (fact for tree in trees[1:] for fact in _facts(tree) if not _says_nothing(fact))
@@ -112,6 +117,68 @@ def _require_clear_sigma(claim: t.Node, assumptions: Sequence[t.Node]) -> None:
                 raise Undecided(
                     f"{write(node)} has two meanings; write SD(X) or Var(X), or s(X) for a function"
                 )
+
+
+def _require_no_unknown_function(nodes: Sequence[t.Node]) -> None:
+    """f(a + b) is no product, unless f also stands alone."""
+    calls = [node for node in nodes if isinstance(node, t.Call) and node.name.text in _FUNCTIONS]
+    for call in calls:
+        is_of_variables = all(
+            isinstance(one, t.Name) and _is_random(one) for one in call.bracket.items
+        )
+        uses = sum(other.name == call.name for other in calls)
+        if not is_of_variables and nodes.count(call.name) == uses:
+            raise Undecided(
+                f"the kernel has no term for {write(call)}; it knows functions of a variable, "
+                f"as in {call.name.text}(X), and a product is written with *"
+            )
+
+
+def _require_one_number(claim: t.Node, assumptions: Sequence[t.Node]) -> None:
+    """A tail bound in a t that the claim does not mention is meant for every t."""
+    defined = [
+        tree.sides[0]
+        for tree in assumptions
+        if isinstance(tree, t.Relation) and tree.signs == ("=",)
+    ]
+    for call in (node for tree in assumptions for node in t.walk(tree)):
+        if isinstance(call, t.Call) and call.name.text == "P":
+            for name in (one for one in t.walk(call) if isinstance(one, t.Name)):
+                if name.text in _THRESHOLDS and name not in (*t.walk(claim), *defined):
+                    raise Undecided(
+                        f"{name.text} in {write(call)} may be one number or every number; "
+                        "the kernel can assume this for one only, which the claim must mention"
+                    )
+
+
+def _at_every_value(trees: list[t.Node]) -> list[t.Node]:
+    """E[Y | X = x] = a x is E[Y | X] = a X, if x is used for nothing else."""
+
+    def pair(node: t.Node) -> tuple[t.Name, t.Name] | None:
+        match node:
+            case t.Bracket(given=(t.Relation(("=",), (t.Name() as variable, t.Name() as value)),)):
+                return (variable, value) if value.text == variable.text.lower() else None
+        return None
+
+    def is_free(node: t.Node, value: t.Name) -> bool:
+        """Whether the value stays out of each event, and of each mean that is not taken at it."""
+        if isinstance(node, t.Call) and node.name.text in STATED_QUERIES and not pair(node.bracket):
+            return value not in t.walk(node)
+        return all(is_free(child, value) for child in t.children(node))
+
+    def lifted(node: t.Node) -> t.Node:
+        if isinstance(node, t.Bracket) and node.given == (t.equation(variable, variable),):
+            return replace(node, given=(variable,))
+        return variable if node == value else node
+
+    pairs = {found for tree in trees for node in t.walk(tree) if (found := pair(node))}
+    if len(pairs) != 1:
+        return trees
+    ((variable, value),) = pairs
+    using = [tree for tree in trees if value in t.walk(tree)]
+    if all(any(map(pair, t.walk(tree))) and is_free(tree, value) for tree in using):
+        return [t.rewrite(tree, lifted) for tree in trees]
+    return trees
 
 
 def _ranged(node: t.Node, nodes: Sequence[t.Node]) -> t.Node:

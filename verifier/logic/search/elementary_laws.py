@@ -17,7 +17,7 @@ from verifier.logic.search.refutation import Effort
 
 u, v = random_variable("u", moments=0), random_variable("v", moments=0)
 _CONCAVE = "The logarithm lies below its tangent."
-_OUT_OF_ROOT = "Take a square out of the root."
+_OUT_OF_ROOT = "The root of a product is the product of the roots."
 _MOST_PAIRS, _SIDE_WORK = 10, 300
 
 
@@ -140,19 +140,24 @@ def _same_squares() -> Theorem:
 
 
 def roots(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
-    """√(c²v) = c √v, for a c that is not negative."""
-    pairs = permutations([part for part in parts if part.op == "sqrt"], 2)
-    for first, second in islice(pairs, _MOST_PAIRS):
-        atoms, (above, below) = polynomials([normal(root.args[0]) for root in (first, second)])
-        ratio, rest = above.div(below) if below else (above, above)
-        if rest or len(ratio) != 1 or ratio.LC != 1 or any(power % 2 for power in ratio.LM):
+    """√(c²v) = |c| √v, and √(uv) = √u √v."""
+    radicals = [part for part in parts if part.op == "sqrt"]
+    if not radicals[1:]:
+        return
+    atoms, insides = polynomials([normal(root.args[0]) for root in radicals])
+    inside = dict(zip(radicals, insides, strict=True))
+    premises = [s for s in known if s.reason is None or {*radicals} & {*subterms(s.fact)}]
+    for first, second in islice(permutations(radicals, 2), _MOST_PAIRS):
+        ratio, rest = inside[first].div(inside[second]) if inside[second] else (None, True)
+        if ratio is None or rest:
             continue
-        factor = from_polynomial(atoms, ratio.ring({tuple(power // 2 for power in ratio.LM): 1}))
-        laws = [step for step in known if {first, second} & set(subterms(step.fact))]
-        signs = [step for step in known if step.reason is None]
-        for scale in (factor, -factor):
+        scales = [root for root in radicals if inside[root] == ratio]
+        if len(ratio) == 1 and ratio.LC == 1 and not any(power % 2 for power in ratio.LM):
+            factor = from_polynomial(atoms, ratio.ring({tuple(n // 2 for n in ratio.LM): 1}))
+            scales += [factor, -factor]
+        for scale in scales:
             values = {u: first, v: scale * second}
-            yield from _at(_same_squares(), values, _OUT_OF_ROOT, [*laws, *signs], budget)
+            yield from _at(_same_squares(), values, _OUT_OF_ROOT, premises, budget)
 
 
 def logarithms(parts: Sequence[Term], known: Sequence[Lemma], budget: Effort) -> Iterator[Lemma]:
