@@ -21,7 +21,7 @@ from verifier.logic.finite_models import (
     library_means,
     plain_means,
 )
-from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, family, subterms
+from verifier.logic.kernel.terms import CONSTANT, GENERAL, OF_X, Term, equal, family, subterms
 from verifier.logic.language import COVARIATE, Family, X
 from verifier.probability import Distribution, Joint
 
@@ -86,6 +86,10 @@ class Instance(FiniteModel):
     def mend(self, fact: Term) -> None:
         """Change one variable of a failing comparison: solve for it, copy it or draw it again."""
         comparison, place = self.failure(fact)
+        if comparison.op == "=" and comparison.args[0].op == "sqrt":  # as an SD is stated
+            comparison = equal(comparison.args[0].args[0], comparison.args[1] ** 2)
+            if all(self.value(comparison, place)):
+                comparison, place = self.failure(fact)
         names = {t.data: t for t in subterms(comparison) if t.op == "variable"}
         keys = [
             key
