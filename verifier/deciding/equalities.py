@@ -52,8 +52,10 @@ class Refutation:
         comparisons = list(islice(self.trials.ordinary(), _ENOUGH))
         held = sum(one.holds for one in comparisons)
         held *= 1 + has_branches
-        if has_branches and not self.setting.random:
-            held += sum(2 * one.holds for one in self.trials.far_flung(12))
+        if has_branches and (findings.has_roots or not self.setting.random):
+            held += sum(
+                2 * one.holds for one in self.trials.far_flung(3 if self.setting.random else 12)
+            )
         return held > 1 or len(comparisons) < 3 or not self.trials.has_seen_every_branch
 
 
@@ -168,7 +170,11 @@ def _tried(sides: Sides, trials: Trials) -> Decision:
         count += 1
     if not trials.has_seen_every_branch and not (setting.conditions and count >= _ENOUGH):
         raise Undecided("the instances did not reach every one of its cases")
-    return Decision("tested", f"true on {count} instances of {_drawn(setting)}", setting=setting)
+    return Decision(
+        "tested",
+        f"true on {count} instances of {_drawn(setting, is_signed=bool(further))}",
+        setting=setting,
+    )
 
 
 def _closed(comparison: Comparison) -> Decision:
@@ -183,8 +189,8 @@ def _is_scalar(setting: Setting) -> bool:
     return not (setting.census.shows_matrices and (has_grid or setting.shapes.has_arrays))
 
 
-def _drawn(setting: Setting) -> str:
-    kinds = ["its letters"]
+def _drawn(setting: Setting, *, is_signed: bool) -> str:
+    kinds = ["its letters" if is_signed or setting.conditions else "positive letters"]
     kinds += ["sizes"] * bool(setting.census.sizes)
     kinds += ["functions"] * setting.findings.has_functions
     kinds += ["matrices"] * setting.shapes.has_arrays

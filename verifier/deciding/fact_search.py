@@ -35,6 +35,8 @@ class Equation:
     variables: frozenset[str]
     # Where it was stated. One statement is used once.
     origin: Any = field(compare=False)
+    # Whether the page stated it with another head.
+    is_solved: bool = False
 
     @cached_property
     def landmarks(self) -> set[Any]:
@@ -80,7 +82,13 @@ def equations_of(head: Node, body: Node, origin: Any) -> Iterator[Equation]:
         for term in head.terms[::-1]:
             if isinstance(term, t.Spelled) and list(t.walk(t.minus(head, body))).count(term) == 1:
                 rest = t.summed([one for one in head.terms if one is not term])
-                yield Equation(term, t.minus(body, t.Bracket("()", (rest,))), frozenset(), origin)
+                yield Equation(
+                    term,
+                    t.minus(body, t.Bracket("()", (rest,))),
+                    frozenset(),
+                    origin,
+                    is_solved=True,
+                )
                 return
 
 

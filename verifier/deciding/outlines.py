@@ -70,6 +70,7 @@ class Outline:
             self.optional.update("Cc")
         elif kind in (t.Indexed, t.Limit, t.Evaluated):
             bound = bound.union(bound_by(node))
+            self.optional.update("nN" * (isinstance(node, t.Indexed) and not node.above))
         for part in parts:
             self._visit(part, bound, is_counted=is_counted)
 

@@ -57,6 +57,8 @@ class Site(NamedTuple):
 class Repair:
     place: Site
     new: Node
+    # Whether it changes a sign, an exponent or a number, and not what the terms are made of.
+    is_of_one_mark: bool
 
     @property
     def text(self) -> str:
@@ -97,7 +99,10 @@ class _Search:
         places = [place for side in (1, 0) for place in _places(self.sides, side)]
         places = [place for place in places if id(t.unwrapped(place.node)) not in foreign]
         # A side with an integral is slow to work out again, so it is edited last.
-        slow = [any(isinstance(n, t.Integral | t.Limit) for n in t.walk(one)) for one in self.sides]
+        slow = [
+            any(isinstance(n, t.Integral | t.Limit | t.Derivative) for n in t.walk(one))
+            for one in self.sides
+        ]
         kinds: tuple[Callable[[Site], Iterator[Node]], ...] = (
             _signs,
             _exponents,
@@ -110,7 +115,9 @@ class _Search:
             for kind in kinds:
                 for place in (one for one in places if slow[one.side] == is_slow):
                     yield from (
-                        Repair(place, new) for new in kind(place) if self._mends(place, new)
+                        Repair(place, new, kind in kinds[:3])
+                        for new in kind(place)
+                        if self._mends(place, new)
                     )
 
     def _value(self, place: Site, new: Node) -> Any:
@@ -186,7 +193,6 @@ class _Search:
                 rest = node.operands[:at] + node.operands[at + 1 :]
                 yield replace(node, operands=rest) if rest[1:] else rest[0]
         elif isinstance(node, t.Quotient):
-            yield t.Quotient(node.denominator, node.numerator, barred=True)
             yield t.Product((node.numerator, _grouped(node.denominator)))
             yield node.numerator
         elif isinstance(node, t.Bracket) and isinstance(inside := t.unwrapped(node), t.Sum):
@@ -230,6 +236,8 @@ def _exponents(place: Site) -> Iterator[Node]:
         if not isinstance(node.exponent, t.Number) and node.exponent not in TRANSPOSES:
             for step in (t.Signed("-", t.whole(1)), t.whole(1)):
                 yield t.Power(node.base, t.Sum((node.exponent, step)))
+    elif isinstance(node, t.Quotient):
+        yield t.Quotient(node.denominator, node.numerator, barred=True)
     elif isinstance(node, t.Operation) and node.function == "sqrt":
         yield _grouped(node.operands[0])
     elif isinstance(node, _RAISABLE) and parent and node is not getattr(parent, "base", None):
@@ -246,6 +254,8 @@ def _places(sides: Sides, side: int) -> Iterator[Site]:
         node = place.node
         if isinstance(node, t.Name) and node in TRANSPOSES and place.around:
             continue
+        if isinstance(node, t.Quotient) and isinstance(node.numerator, t.Derivative):
+            continue  # it is how d/dσ² was read, and is not on the page
         yield place
         if isinstance(node, t.Spelled) or (node in other and len(list(t.walk(node))) > 8):
             continue

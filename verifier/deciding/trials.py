@@ -34,13 +34,8 @@ class Comparison:
     left: Any
     right: Any
     holds: bool
-
-    @property
-    def is_closed(self) -> bool:
-        """Whether nothing was drawn, so that every instance is this one."""
-        instance = self.instance
-        drawn = instance.letters or instance.functions or instance.chance.tables or instance.points
-        return not drawn and tuple not in (type(self.left), type(self.right))
+    # Whether nothing was drawn, so that every instance is this one.
+    is_closed: bool
 
 
 def order_of(left: Any, right: Any) -> int:
@@ -89,12 +84,15 @@ def compare_on(instance: StepInstance, sign: str) -> Comparison:
 
     if setting.findings.switches and any(node.is_random for node in setting.unknowns()):
         chance.tune(sides)
-    for env, left, right in chance.outcomes(sides, instance.environment):
+    for outcome in chance.outcomes(sides, instance.environment):
+        env, left, right = outcome
         if any(map(_is_extreme, (*entries_of(left), *entries_of(right)))):
             raise Undefined("a side is too large or too small to be written down")
-        if not meets(left, sign, right):
-            return Comparison(instance, env, left, right, False)
-    return Comparison(instance, env, left, right, True)
+        if not (holds := meets(left, sign, right)):
+            break
+    drawn = instance.letters or instance.functions or chance.tables or instance.points
+    is_closed = not drawn and tuple not in (type(left), type(right))
+    return Comparison(instance, env, left, right, holds, is_closed)
 
 
 class Trials:
@@ -134,6 +132,8 @@ class Trials:
         first = int(self.setting.findings.has_endless and not self.is_formal)
         for seed in range(first, _MOST_DRAWN):
             before, style = self.budget.work, _ORDINARY[seed % len(_ORDINARY)]
+            if self.setting.conditions and seed % 3 == 2:
+                style = Style.SIGNED
             if self._costly_misses[style] > (style in (Style.UNIT, Style.MIXED)):
                 continue
             if comparison := self.on(seed, style):

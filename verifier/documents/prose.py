@@ -38,7 +38,9 @@ _OTHER_ARITHMETIC = re.compile(
     r"|base[ ~-]\$?(?!10)(?:[0-9]+|two|eight))\b|\b[ZFQ]\}?(?:_\{?|/)[0-9]|GF\}?\(",
     re.IGNORECASE,
 )
-_MATRICES = re.compile(r"\b(?:matri(?:x|ces)|vectors?|tensors?|operators?)\b", re.IGNORECASE)
+_MATRICES = re.compile(
+    r"\b(?:matri(?:x|ces)|vectors?|tensors?|operators?)\b|R\}?\^\{[^{}]*\\times", re.IGNORECASE
+)
 _SPECIAL_MATRICES = re.compile(
     r"symmetric|idempotent|projection|orthogonal|orthonormal|diagonal|unitary|Hermitian|commute"
 )
@@ -74,7 +76,8 @@ _TWO_VALUES = re.compile(
 )
 _DENIAL_BEFORE = re.compile(
     r"\b(?:(?:not true|false|wrong|the claim|claims) that|wrongly|incorrectly|mistakenly"
-    r"|erroneously|a contradiction:?)\b[^.;]{0,60}\Z",
+    r"|erroneously|a contradiction:?|(?:mistake|error|tempting) (?:is |would be )?to|true or false)"
+    r"\b[^.;]{0,60}\Z",
     re.IGNORECASE,
 )
 _DENIAL_AFTER = re.compile(
@@ -82,6 +85,18 @@ _DENIAL_AFTER = re.compile(
     r"|(?:which is )?a contradiction)\b"
 )
 _APPROXIMATION = re.compile(r"\b(?:approximation|Stirling|Taylor)", re.IGNORECASE)
+_LOOSELY = re.compile(
+    r"approximat|\bup to (?:an? |terms|const)|\bdropp?(?:ing|ed)?\b|\bignor|neglect|omitt"
+    r"|first.order|\bfor (?:large|small)\b|Stirling|Taylor|empirical rule|asymptotic"
+    r"|constant (?:that|which)",
+    re.IGNORECASE,
+)
+_REASON = re.compile(
+    r"\bequal(?:ly)? (?:prior|like|prob|var|w)|\bfair\b|unbiased|\b0\$? or \$?1\b|\bsums? to\b"
+    r"|cente?red|\b(?:is|are) zero|vanish"
+    r"|\bsymmetry|\bmean (?:zero|one)|\bzero.mean|normal equations|\bdie\b",
+    re.IGNORECASE,
+)
 _ROUNDS_UP = re.compile(
     r"\bround\w* (?:\w+ ){0,3}up|\b(?:next|larger) (?:\w+ )?(?:integer|whole)|\bsample size"
     r"|\b(?:need|requir)\w* (?:\w+ )?at least",
@@ -191,6 +206,23 @@ class Prose(NamedTuple):
         """What the rest of its sentence says bears on a formula too."""
         end = _SENTENCE_END.search(self.text, self.closing - 3, self.closing + _NEAR)
         return max(end.start(), self.closing) if end else self.closing
+
+    @property
+    def sentence(self) -> str:
+        return self._lead + self.text[self.opening : self.sentence_end]
+
+    @property
+    def around(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        """The spans of its sentence and the one before, on its two sides."""
+        before = self._before(_NEAR)
+        ends = [end.end() for end in _SENTENCE_END.finditer(before.rstrip())]
+        start = self.opening - len(before) + [0, 0, *ends][-2]
+        return (start, self.opening), (self.closing, self.sentence_end)
+
+    @property
+    def excuses_step(self) -> bool:
+        """Whether its sentence announces an approximation, or gives a reason that is not read."""
+        return bool(_LOOSELY.search(self.sentence) or _REASON.search(self.sentence))
 
     @property
     def names_approximation(self) -> bool:

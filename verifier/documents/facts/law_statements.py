@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from verifier.documents.facts.conventions import fixed_by_page
 from verifier.documents.facts.listings import MATH, Tokenize, listed
 from verifier.documents.facts.recall import tree_of
+from verifier.documents.prose import Prose
 from verifier.exact.errors import VerifierError
 from verifier.exact.named_laws import family_named
-from verifier.meaning.generic.census import is_capital
+from verifier.meaning.generic.census import is_capital, mentions
 from verifier.meaning.generic.setting import StatedLaw
 from verifier.notation import tree as t
 from verifier.notation.scanner import Token
@@ -60,7 +62,18 @@ def laws_with_tilde(text: str, start: int, end: int, tokenize: Tokenize) -> Iter
                 continue
             near = text[max(first, sign.start() - 40) : sign.end() + 30].replace(".", "").lower()
             note = "iid" if re.search(r"\biid|i\}?i\}?d\b", near) else ""
-            yield first, last, listed(named), _law_of(tokens[place[0] + 1 :]), note
+            sentence = Prose(text, first, last).sentence
+            laws = _law_of(tokens[place[0] + 1 :], sentence, tokenize)
+            yield first, last, _subjects(named, laws), laws, note
+
+
+def _subjects(named: Sequence[Token], laws: Sequence[StatedLaw]) -> list[str]:
+    """A law whose arguments hold the index, as that of `X_i` may hold `p_i`, is for it alone."""
+    names = [one.text for one in named if one.kind == "NAME"]
+    indices = {name.partition("_")[2] for name in names}
+    is_particular = laws and any(mentions(x, i) for x in laws[0].arguments for i in indices)
+    is_list = any(one.kind == "DOTS" for one in named)
+    return names if is_particular and not is_list else listed(named)
 
 
 def laws_in_words(text: str, start: int, end: int, tokenize: Tokenize) -> Iterator[LawStatement]:
@@ -71,7 +84,14 @@ def laws_in_words(text: str, start: int, end: int, tokenize: Tokenize) -> Iterat
             if arguments := ", ".join(value.strip("$") for _, value in roles):
                 written = f"{match['family'].title()}({arguments})"
             names = tokenize(match["name"].strip("$").removeprefix("\\(").removesuffix("\\)"))
-            if len(names) == 1 and (laws := _law_of(tokenize(written))):
+            if len(names) == 1 and (
+                laws := _law_of(
+                    tokenize(written),
+                    "" if roles else Prose(text, *match.span()).sentence,
+                    tokenize,
+                    is_told=bool(roles),
+                )
+            ):
                 words = [_ROLE_WORDS.get(role, role) for role, _ in roles]
                 laws = [
                     one for one in laws if all(word in one.convention.description for word in words)
@@ -79,7 +99,9 @@ def laws_in_words(text: str, start: int, end: int, tokenize: Tokenize) -> Iterat
                 yield *match.span(), listed(names), laws, ""
 
 
-def _law_of(tokens: Sequence[Token]) -> list[StatedLaw]:
+def _law_of(
+    tokens: Sequence[Token], sentence: str, tokenize: Tokenize, *, is_told: bool = False
+) -> list[StatedLaw]:
     """The law that a formula opens with, under each convention. There is none if it is not read."""
     kinds = [token.kind for token in tokens]
     if "OPEN" not in kinds:
@@ -113,4 +135,7 @@ def _law_of(tokens: Sequence[Token]) -> list[StatedLaw]:
     if any(is_capital(one.stem) and one.stem not in ("N", "M", "K") for one in names):
         return []  # a vector, or a law that is conditional
     fitting = (one for one in family.conventions if one.arity == len(arguments))
-    return [StatedLaw(family, convention, arguments) for convention in fitting]
+    laws = [StatedLaw(family, convention, arguments) for convention in fitting]
+    if is_told or len(laws) < 2:
+        return laws
+    return fixed_by_page(laws, call.bracket.items[-1], sentence, tokenize)

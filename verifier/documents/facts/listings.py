@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
+from verifier.meaning.generic.census import family_of
 from verifier.notation.scanner import Token
 
 Tokenize = Callable[[str], list[Token]]
@@ -13,7 +14,7 @@ _GENERIC = frozenset("ijkntmN")
 
 
 def key_of(name: str, keys: Collection[str]) -> str | None:
-    return next((key for key in (name, name.partition("_")[0] + "_") if key in keys), None)
+    return next((key for key in (name, family_of(name)) if key in keys), None)
 
 
 def names_listed(text: str, tokenize: Tokenize) -> list[str]:

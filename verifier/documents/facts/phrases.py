@@ -25,7 +25,13 @@ _INDEPENDENCE = re.compile(
     rf"|(?P<one>{MATH})\s+(?:is|be|are)\s+independent\s+of\s+(?P<other>{MATH})"
     rf"|(?P<adjective>{_IID}|independent)\s+(?:[a-z-]+\s+){{0,3}}(?P<after>{LIST})"
 )
-_NOT_SO = re.compile(r"\b(?:not|whether|conditionally|unless|[Aa]re|[Ii]s)\s+\Z")
+# Words earlier in its sentence, after which a phrase states nothing outright.
+_NOT_SO = re.compile(
+    r"\b(?:not|cannot|never|whether|unless|otherwise|[Gg]iven(?! (?:that|by|an?)\b)"
+    r"|[Cc]onditional\w*)\b"
+    r"(?:[^.;]|\.\S){0,60}\Z|\b(?:[Aa]re|[Ii]s)\s+\Z"
+)
+_NEGATION = re.compile(r"\b(?:not|non|skew|anti)\b|asymm")
 _CONDITIONAL = re.compile(r"[^.]{0,25}\b(?:given|conditional|if and only|iff\b)|[^.]{0,40}\?")
 _SYMMETRIC = re.compile(
     rf"(?P<before>{LIST})\s+(?:is|are|be)\s+(?:\S+\s+){{0,5}}?"
@@ -71,6 +77,8 @@ def said_of(
                 _read_independence(said, variables, source, text, start, end, tokenize)
         if matrices:
             for match in _SYMMETRIC.finditer(text, start, end):
+                if _NEGATION.search(text, max(0, match.start() - 12), match.end()):
+                    continue
                 names = names_listed(match["before"] or match["after"], tokenize)
                 if found := {one.rstrip("_") for one in names} & set(matrices) - said.symmetric:
                     said.symmetric |= found
@@ -81,6 +89,10 @@ def said_of(
                     said.symmetric.add(tokens[0].text)
                     said.other_facts.append(Fact(source, *match.span()))
     return said
+
+
+def _is_hedged(text: str, start: int) -> bool:
+    return bool(_NOT_SO.search(text, max(0, start - 80), start))
 
 
 def _read_independence(
@@ -103,9 +115,7 @@ def _read_independence(
         ]
         if not all(key_of(one, names) for one in variables):
             continue
-        if _NOT_SO.search(text[max(0, match.start() - 20) : match.start()]) or _CONDITIONAL.match(
-            text, match.end()
-        ):
+        if _is_hedged(text, match.start()) or _CONDITIONAL.match(text, match.end()):
             return
         is_alike = (
             "ndependent" not in (kind := match["kind"] or match["adjective"] or "independent")
@@ -151,7 +161,7 @@ def _read_laws(
         keys = {
             key for key in keys if not re.search(_INTRODUCED.format(re.escape(key)), text[last:end])
         }
-        if not keys:
+        if not keys or (laws and laws[0].family and _is_hedged(text, first)):
             continue
         if "iid" in note and all(key_of(one, names) for one in variables) and not said.copies:
             _add_copies(said, names, is_alike=True)

@@ -19,7 +19,18 @@ _PARAGRAPH_END = re.compile(
 # Words after which a letter may have another value than it had.
 _TURN = re.compile(
     r"\b(?:[Nn]ow|instead|another|second|new|[Ii]f|[Ww]hen|or(?! [a-z]{3})|[Ff]or|but|[Ww]hile)\b"
+    r"|\([b-h]\)|\b(?:[Oo]ver|[Ii]n|[Ww]ith) (?:two|three|four|[0-9])|[Dd]oubl|[Hh]alv"
 )
+# What makes a fact a supposition, and what ends one.
+_SUPPOSING = re.compile(
+    r"(?:\b(?i:if|when|case|under|suppose|assum(?:e|ing))\b|H_\{?[01a])[^.;]{0,50}\Z"
+)
+_MOVING_ON = re.compile(
+    r"(?i:\b(?:in general|general case|for general|instead|alternative|dependent (?:random )?var)"
+    r"|\n[ *_>]*(?:\\begin\{)?(?:theorem|lemma|proposition))"
+)
+_INTRODUCING = r"\b(?:Let|Suppose)\b[^.=\\]{{0,40}}\$\\?{}\$[^.=]{{0,30}}\b(?:be|is|are|denote)\b"
+_FIRST_LETTER = re.compile(r"[$\\]*([A-Za-z]+)\s*(?:=|\\sim)")
 _NEAR = 600
 _FURTHEST = 12_000
 
@@ -60,6 +71,18 @@ class Reach:
             if (room := room - (stop - start)) <= 0:
                 break
         return found
+
+    def has_lapsed(self, fact: Fact, position: int) -> bool:
+        """Whether the page has since left a supposition, or introduced the fact's name again."""
+        source, text, start = self.texts[-1]
+        since = fact.end if fact.source is source else 0
+        name = _FIRST_LETTER.match(fact.text)
+        if name and re.compile(_INTRODUCING.format(name[1])).search(text, since, position):
+            return True
+        if not _SUPPOSING.search(fact.source.text, max(0, fact.start - 60), fact.start + 1):
+            return False
+        is_in_section = any(one is fact.source and fact.start >= at for one, _, at in self.texts)
+        return not is_in_section or bool(_MOVING_ON.search(text, max(since, start), position))
 
     def shares_paragraph(self, fact: Fact, position: int) -> bool:
         source, text, start = self.texts[-1]

@@ -67,6 +67,8 @@ def stem_of(token: Token) -> str:
 class Recall:
     reach: Reach = field(default_factory=Reach)
     _by_stem: dict[str, list[Stated]] = field(default_factory=dict)
+    # For the laws of a section, the conventions that the steps so far have kept to.
+    conventions: dict[tuple[object, ...], set[int]] = field(default_factory=dict)
     _contested: set[Fact] = field(default_factory=set)
 
     def note(self, sides: Sequence[Sequence[Token]], fact: Fact) -> None:

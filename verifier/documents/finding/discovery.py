@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from verifier.documents.finding.copies import BUILD_FOLDERS, built_copies
+from verifier.documents.finding.built import BUILD_FOLDERS, built_copies
 from verifier.documents.finding.ignoring import (
     Exclusion,
     IgnoreRules,

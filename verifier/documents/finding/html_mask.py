@@ -57,7 +57,10 @@ class _TagFinder(HTMLParser):
         start, end = self._span(data)
         self.tags.append(_Tag("", {}, start, self.text.find(">", end) + 1 or end))
 
-    handle_decl = handle_pi = handle_comment
+    def handle_decl(self, decl: str) -> None:
+        self.handle_comment(decl)
+
+    handle_pi = handle_comment
 
 
 class HtmlMask(Mask):

@@ -56,8 +56,8 @@ def _chain(text: str, first: int, last: int) -> tuple[int, int] | None:
     first = text.index(body, first)
     end = first + len(body)
     rest = text[end:last].rstrip()
-    is_closed = ")" in rest or rest == " (" or _CLOSES.match(text, end + len(rest))
-    is_closed = is_closed or (bullet and text.startswith("\n", last))
+    is_item = bool(bullet) and text.startswith("\n", last)
+    is_closed = is_item or ")" in rest or rest == " (" or _CLOSES.match(text, end + len(rest))
     is_whole = body[0] not in "+*/^×·÷±=≈" and body[-1] in "0123456789)%"
     is_arithmetic = _OPERATION.search(body) and not _DATE.search(body)
     return (first, end) if is_closed and is_whole and is_arithmetic else None

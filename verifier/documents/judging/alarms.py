@@ -76,6 +76,8 @@ def alarm_for(
     if prose.denies:
         return withheld(Doubt.DENIED)
     first = failure.refutations[0]
+    if prose.excuses_step and (failure.uses or not first.witness.is_closed):
+        return None
     if link.sign not in ("=", "≈"):
         with ctx.workprec(PRECISION):
             return reversal(first) if prose.names_inequality and not is_in_chain else None
@@ -139,11 +141,15 @@ def _verdict(
     is_pointwise = not (findings.has_calculus or findings.sweeps)
     if is_pointwise and _function_values(setting.sides[0]) != _function_values(setting.sides[1]):
         return None  # the story relates the values of its functions
+    if _sums(first.sides[0]) != _sums(first.sides[1]) and _has_families(setting):
+        # Weights add up to 1, residuals to 0, and the page need not say so.
+        stems = {one.stem for one in setting.unknowns() if one.indices}
+        is_fitted = any(f"\\hat{{{stem}}}" in stems for stem in stems)
+        if repair is None or not repair.is_of_one_mark or is_fitted:
+            return None
     if repair is None:
         is_firm = is_in_chain or is_computed or link.prose.generalises or bool(setting.laws)
         is_plain = not (is_open or is_random or setting.shapes.has_arrays or link.has_facts)
-        if setting.census.ranges and _ranges(first.sides[0]) != _ranges(first.sides[1]):
-            return None  # some members of a family may be known
         return "suspect" if is_firm and is_plain else None
     is_letter = isinstance(repair.new, t.Spelled) and isinstance(repair.place.node, t.Spelled)
     is_special = repair.place.is_argument or is_letter or link.prose.names_two_values
@@ -156,6 +162,10 @@ def _verdict(
         return None  # the law may be symmetric
     if setting.census.events and isinstance(repair.place.node, t.Logic | t.Product):
         return None  # one event may hold another, or be certain
+    if is_letter and getattr(repair.place.node, "stem", "") in setting.random:
+        if getattr(repair.new, "stem", "") not in setting.random:
+            return None  # the step puts a mean for a variable
+        is_open = True  # the two may have one law
     if is_letter and link.has_facts and not link.failure.uses:
         return None  # the page may make the two letters equal
     is_open |= setting.shapes.has_arrays and link.prose.names_special_matrices
@@ -167,8 +177,13 @@ def _lawful(setting: Setting) -> set[str]:
     return {name.partition("_")[0] for name in setting.laws}
 
 
-def _ranges(side: Node) -> set[Node | None]:
-    return {node.above for node in t.walk(side) if isinstance(node, t.Indexed)}
+def _sums(side: Node) -> set[Node]:
+    return {one for one in t.walk(side) if isinstance(one, t.Indexed) and one.operator == "sum"}
+
+
+def _has_families(setting: Setting) -> bool:
+    indices = (index for one in setting.unknowns() for index in one.indices)
+    return any(isinstance(part, Index) for index in indices for part in t.walk(index))
 
 
 def _function_values(side: Node) -> set[Node]:
@@ -184,8 +199,9 @@ def _of_numbers(link: SymbolicLink, is_head: bool) -> Ruling | None:
         return None
     if not uses:
         return ruling
+    # A function may be given on a range that is stated in words.
     if (
-        (is_head and not first.setting.laws)
+        ((is_head or first.setting.findings.sweeps) and not first.setting.laws)
         or link.prose.states_condition
         or link.prose.poses_equation
     ):

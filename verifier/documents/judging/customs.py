@@ -9,8 +9,9 @@ from verifier.deciding.repairs import Repair, in_latex
 from verifier.deciding.substitution import substituted
 from verifier.documents.prose import Prose
 from verifier.meaning.environment import Budget
-from verifier.meaning.generic.census import is_capital, plain_letter, spelled_in
-from verifier.meaning.generic.setting import Copies, Suppositions
+from verifier.meaning.generic.census import TRANSPOSES, is_capital, plain_letter, spelled_in
+from verifier.meaning.generic.operators import applied, operator_of
+from verifier.meaning.generic.setting import Copies, Setting, Suppositions
 from verifier.notation import tree as t
 
 
@@ -45,6 +46,13 @@ def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides,
             total = {name: t.summed(parts)}
             words = f"{in_latex(names[name])} = {in_latex(total[name])}"
             yield words, (substituted(sides[0], total), substituted(sides[1], total)), premises
+    for name, value in _usual_values(setting, names):
+        words = f"{in_latex(names[name])} = {in_latex(value)}"
+        yield (
+            words,
+            (substituted(sides[0], {name: value}), substituted(sides[1], {name: value})),
+            premises,
+        )
     if prose.generalises:
         return
     yield from ((words, sides, other) for words, other in _independences(refutation))
@@ -64,6 +72,24 @@ def _customs(refutation: Refutation, prose: Prose) -> Iterator[tuple[str, Sides,
         counts = dict.fromkeys(setting.random, range(-1, 8))
         yield "its variables take whole values", sides, replace(premises, values=counts)
         yield "no single value has a chance above 0", sides, replace(premises, is_continuous=True)
+
+
+def _usual_values(setting: Setting, names: dict[str, t.Spelled]) -> Iterator[tuple[str, t.Node]]:
+    """A letter may be the mean of the one variable, or the coefficients of least squares."""
+    variables = [one for one in names.values() if one.stem in setting.random]
+    if len(variables) == 1 and not setting.laws:
+        letters = [
+            one for one in names if one in setting.census.bare and names[one] != variables[0]
+        ]
+        yield from ((one, applied(t.Name("E"), variables[0])) for one in letters[:3])
+    plain = {plain_letter(name): one for name, one in names.items()}
+    if setting.shapes.has_arrays and "X" in plain and (y := plain.get("y") or plain.get("Y")):
+        turned = t.Power(plain["X"], TRANSPOSES[0])
+        inverse = t.Power(
+            t.Bracket("()", (t.Product((turned, plain["X"])),)), t.Signed("-", t.whole(1))
+        )
+        fitted = (name for name in names if "hat" in name or plain_letter(name) == "b")
+        yield from ((name, t.Product((inverse, turned, y))) for name in fitted)
 
 
 def _without_q(tree: t.Node) -> t.Node:
@@ -86,6 +112,8 @@ def total_in(repair: Repair) -> str | None:
     for old, new in differing_parts(repair.place.node, repair.new):
         total = t.unwrapped(old)
         terms = [total.body] if isinstance(total, t.Indexed | t.Integral) else t.children(total)
+        if new == t.whole(1) and operator_of(total):
+            return f"{in_latex(total)} = 1"
         is_total = isinstance(total, t.Sum | t.Indexed | t.Integral)
         if new == t.whole(1) and is_total and all(isinstance(x, t.Spelled | t.Call) for x in terms):
             return f"{in_latex(total)} = 1"

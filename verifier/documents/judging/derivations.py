@@ -19,6 +19,7 @@ from verifier.deciding.outlines import Outline, Prospect, letters_among, prospec
 from verifier.documents.claims import Fact, Ruling, Verdict, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.facts.phrases import Said, said_of
+from verifier.documents.facts.provisos import conditions_on, hidden_dependences, said_to_be_random
 from verifier.documents.facts.recall import Recall, tree_of
 from verifier.documents.judging import alarms
 from verifier.documents.judging.customs import independence_for
@@ -27,8 +28,15 @@ from verifier.documents.judging.page_numbers import rounded_ruling
 from verifier.documents.prose import Prose
 from verifier.exact.errors import LimitExceeded
 from verifier.meaning.environment import Budget
-from verifier.meaning.generic.census import Census, is_capital, plain_letter, spelled_in
-from verifier.meaning.generic.setting import Suppositions
+from verifier.meaning.generic.census import (
+    Census,
+    bound_by,
+    is_capital,
+    mentions,
+    plain_letter,
+    spelled_in,
+)
+from verifier.meaning.generic.setting import Setting, Suppositions
 from verifier.notation import tree as t
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
@@ -110,7 +118,8 @@ class SymbolicLink:
         )
         if outlook := prospect(start.outlines):
             alone = self._decided(self.read, self.premises, outlook, MOST_READINGS)
-            if ruling := self._settled(alone, ()):
+            alone, uses = self._where_stated(alone, outlook)
+            if ruling := self._settled(alone, uses):
                 return ruling
         if self.sign in _EQUALITIES and (ruling := self._by_the_page(start)):
             return ruling
@@ -126,6 +135,28 @@ class SymbolicLink:
             return Ruling("unchecked", alone.reason)
         return Ruling("unchecked", _missing(start.outlines), doubt=Doubt.SYMBOLS)
 
+    def _where_stated(
+        self, decision: Decision, outlook: Prospect
+    ) -> tuple[Decision, tuple[Fact, ...]]:
+        """The decision where the letters meet the conditions that the sentence puts on them."""
+        if decision.status == "proved" or self.sign not in _EQUALITIES:
+            return decision, ()
+        findings = decision.setting.findings if decision.setting else None
+        if findings and not (findings.has_roots or findings.sweeps):
+            return decision, ()
+        names = {one.text for side in self.sides for one in spelled_in(side)}
+        if not (stated := conditions_on(names, self.prose, self.recall.reach, self.tokenize)):
+            return decision, ()
+        premises = replace(self.premises, conditions=tuple(stated))
+        narrow = self._decided(self.read, premises, outlook, MOST_READINGS)
+        if narrow.holds:
+            return (decision, ()) if decision.holds else (narrow, tuple(stated.values()))
+        if narrow.status == decision.status == "refuted":
+            return narrow, ()
+        self.is_excused = True
+        reason = "it was not decided where its letters meet the conditions beside it"
+        return Decision("unknown", reason if decision.holds else decision.reason), ()
+
     def _decided(
         self, source: Source, premises: Suppositions, outlook: Prospect, readings: int
     ) -> Decision:
@@ -140,6 +171,8 @@ class SymbolicLink:
         return decision
 
     def _settled(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling | None:
+        if any(self.recall.reach.has_lapsed(one, self.position) for one in uses):
+            return None
         if decision.holds:
             return self._confirmed(decision, uses)
         alike = (one for one in decision.refutations if alarms.has_same_letters(one))
@@ -160,11 +193,23 @@ class SymbolicLink:
     def _is_near(self, fact: Fact) -> bool:
         return self.recall.is_firm(fact, self.position)
 
-    def _confirmed(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling:
+    def _confirmed(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling | None:
         setting = decision.setting
         assert setting is not None
         if self.sign not in _EQUALITIES:
             return order_ruling(decision, self.sign)
+        if decision.status == "tested":
+            held = (hidden_dependences(side, self.recall) for side in setting.written)
+            if next(chain.from_iterable(held), None):
+                self.is_excused = True
+                return None  # its definition is to be put in first
+            fixed = set().union(*setting.census.averaged) - setting.random - setting.census.called
+            is_stated = setting.census.measures != {""}  # as in E_x
+            stem = not is_stated and said_to_be_random(
+                fixed, self.recall.reach, self.prose.sentence_end
+            )
+            if stem and not self._holds_with(setting, random=frozenset([stem])):
+                return withheld(Doubt.CUSTOM, f"{stem} is a constant")
         if not setting.census.shows_matrices:
             letters = {one.stem for one in setting.unknowns() if not one.arguments}
             is_of_maps = {"f", "g"} <= letters or (
@@ -172,12 +217,31 @@ class SymbolicLink:
                 and len(letters) > 1
                 and not any(map(is_capital, letters))
             )
-            if is_of_maps or self.prose.names_other_algebra:
+            if is_of_maps or self.prose.names_other_algebra or self._may_be_of_matrix(setting):
                 return withheld(Doubt.NOT_NUMBERS)
             if names := self._may_not_commute(decision):
                 return withheld(Doubt.CUSTOM, f"{names} commute")
         verdict: Verdict = "exact" if decision.status == "proved" else "tested"
-        return Ruling(verdict, decision.reason, uses=uses)
+        reason = decision.reason
+        if uses and verdict == "exact":
+            reason = "an identity, once what it uses is put in"
+        return Ruling(verdict, reason, uses=uses)
+
+    def _holds_with(self, setting: Setting, random: frozenset[str]) -> bool:
+        premises = replace(setting.premises, random=random)
+        is_open = random.isdisjoint(setting.census.sizes)
+        return is_open and self._decided(_fixed(setting.written), premises, Prospect.GOOD, 1).holds
+
+    def _may_be_of_matrix(self, setting: Setting) -> bool:
+        """Bars, exponentials and logarithms of a matrix are not those of a number."""
+        nodes = (node for side in setting.written for node in t.walk(side))
+        parts = (
+            one.exponent if isinstance(one, t.Power) else one
+            for one in nodes
+            if isinstance(one, t.Power | t.Operation)
+        )
+        stems = {name.stem for part in parts for name in spelled_in(part)} - setting.random
+        return not stems.isdisjoint((*"ABCM", "Sigma")) and self.prose.names_matrices
 
     def _may_not_commute(self, decision: Decision) -> str:
         """Capitals that are multiplied may be matrices, though nothing in the step shows it."""
@@ -209,10 +273,40 @@ class SymbolicLink:
                 return Ruling("given", f"it restates line {state.used[0].origin.line}", uses=uses)
             source = self.read if state is start else _fixed(state.sides)
             decisions = [self._decided(source, one, outlook, 3) for one in premises]
-            decision = next((one for one in decisions if one.holds), None) or _together(decisions)
-            if ruling := self._settled(decision, uses):
+            if ruling := self._under_conventions(decisions, premises, uses):
                 return ruling
         return None
+
+    def _under_conventions(
+        self,
+        decisions: Sequence[Decision],
+        premises: Sequence[Suppositions],
+        uses: tuple[Fact, ...],
+    ) -> Ruling | None:
+        """A page keeps to one convention for a law, and the verdict names it."""
+        if len(decisions) == 1:
+            return self._settled(decisions[0], uses)
+        failure, rulings = self.failure, {}
+        for place, decision in enumerate(decisions):
+            if (ruling := self._settled(decision, uses)) and ruling.holds:
+                rulings[place] = ruling
+        self.failure = failure
+        if not rulings:
+            return self._settled(_together(decisions), uses)
+        stated = ((name, law.arguments) for name, law in premises[0].laws.items())
+        key = (self.recall.reach.section, *stated)
+        if not (kept := rulings.keys() & self.recall.conventions.get(key, rulings)):
+            return Ruling(
+                "unchecked", "it holds only under another convention than an earlier step"
+            )
+        self.recall.conventions[key], ruling = kept, rulings[min(kept)]
+        if len(rulings) == len(decisions):
+            return ruling
+        laws = premises[min(kept)].laws.values()
+        named = " and ".join(
+            dict.fromkeys(law.convention.description for law in laws if law.family)
+        )
+        return replace(ruling, reason=f"{ruling.reason} (reading the law by {named})")
 
     def _attempts(
         self, states: Iterable[Rewritten]
@@ -233,10 +327,10 @@ class SymbolicLink:
             )
             if outlook and (said.copies or said.symmetric):
                 yield state, [premises], (*uses, *said.other_facts), outlook
-            if said.laws:
-                known = letters_among(
-                    one for laws in said.laws.values() for one in laws[0].arguments
-                )
+            bound = {x for side in state.sides for node in t.walk(side) for x in bound_by(node)}
+            arguments = [one for laws in said.laws.values() for one in laws[0].arguments]
+            if said.laws and not any(mentions(one, x) for one in arguments for x in bound):
+                known = letters_among(arguments)
                 known.update(name.partition("_")[0] for name in said.laws)
                 if prospect(state.outlines, known) is Prospect.GOOD:
                     facts = tuple(dict.fromkeys((*uses, *said.law_facts, *said.other_facts)))

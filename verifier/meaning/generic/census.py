@@ -36,6 +36,12 @@ def under_bar(stem: str) -> str | None:
     return mean[1] if (mean := _MEAN.fullmatch(stem)) else None
 
 
+def family_of(name: str) -> str:
+    """`X_` for `X_i`. A bare X and the order statistic `X_(1)` are not of that family."""
+    stem, _, index = name.partition("_")
+    return f"{stem}_" if index and not index.startswith("(") else name
+
+
 def index_parts(index: Node) -> tuple[Node, ...]:
     """`ij` and `i, j` are two indices."""
     if isinstance(index, t.Bracket) and not index.fences and not index.given:
@@ -131,6 +137,9 @@ class Census:
     # For each function, how many arguments it has before a bar and after.
     signatures: dict[str, set[tuple[int, int]]] = field(default_factory=dict)
     shows_matrices: bool = False
+    has_sums: bool = False
+    # The stems in an argument of E, Var and their kin, but for P.
+    _in_moments: set[str] = field(default_factory=set)
     # Stems in a power ^T, which is a transpose unless T is a letter of the step.
     _under_t: bool = False
     _has_raised_transpose: bool = False
@@ -148,6 +157,7 @@ class Census:
         """Capitals and estimates under an operator, and whatever else it needs to be of use."""
         inside = set().union(*self.averaged)
         found = {stem for stem in inside if _looks_random(stem)} | self.keys | set(stated)
+        found |= {stem for stem in self._in_moments - self.outside if plain_letter(stem) == "y"}
         if fixing_outside:
             found -= self.may_be_fixed - self.keys
         for stems in sorted(self.averaged, key=len):
@@ -231,6 +241,7 @@ class Census:
                 self.integrated.add(variable.text)
             case t.Indexed():
                 limits = {**limits, **self._range(node)}
+                self.has_sums = True
         for child in t.children(node):
             self._visit(child, seen, limits)
 
@@ -266,6 +277,8 @@ class Census:
             inside: set[str] = set()
             self._visit(item, inside, limits)
             self.averaged.append(inside - limits.keys())
+            if operator != "P" and item in bracket.items:
+                self._in_moments |= inside - limits.keys()
 
     def _events(self, nodes: Iterable[Node]) -> None:
         for node in map(t.unwrapped, nodes):

@@ -225,7 +225,8 @@ class StepInstance:
             return 200 * size * (1 if is_positive or self.seed % 8 == 1 else -1)
         if style in (Style.SIGNED, Style.WIDE):
             size *= Fraction(4) ** (pick(-3, 4) if style is Style.WIDE else pick(-1, 0))
-            return -size if not is_positive and pick(0, 1) else size
+            is_negative = pick(0, 1) or (self.seed % 10 == 0 and not is_repeated)
+            return -size if is_negative and not is_positive else size
         return size
 
     def _function(self, name: str, point: list[Any], env: Environment) -> Any:

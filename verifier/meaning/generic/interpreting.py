@@ -287,7 +287,7 @@ class Interpreter(BinderReader):
                 operands = items
             case "norm", (inside, t.Name(kind)):
                 return t.Operation("norm", (self.resolve(inside), t.Label(kind)))
-        self.findings.has_roots |= function in ("sqrt", "root")
+        self.findings.has_roots |= function in ("sqrt", "root", "norm")
         if function in _SWITCHES:
             return self._switch(function, self.resolve(operands[0]))
         if function in ("max", "min"):

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from verifier.meaning.context import Dialect
-from verifier.meaning.generic.census import Census, is_capital
+from verifier.meaning.generic.census import Census, family_of, is_capital
 from verifier.meaning.generic.interpreting import Interpreter
 from verifier.meaning.generic.questions import OUTSIDE, Findings
+from verifier.meaning.generic.sample_size import with_sample_size
 from verifier.meaning.generic.shapes import Shapes, shapes_of
 from verifier.meaning.generic.step_events import is_statement
 from verifier.meaning.generic.unknowns import OpenLetter, Ranging
@@ -43,6 +44,8 @@ class Suppositions:
     laws: Mapping[str, StatedLaw] = field(default_factory=dict)
     copies: Mapping[str, Copies] = field(default_factory=dict)
     symmetric: frozenset[str] = frozenset()
+    # Stems that are random, though their spelling does not show it.
+    random: frozenset[str] = frozenset()
     # Relations that the letters meet.
     conditions: tuple[Node, ...] = ()
     # For a stem, the only values that it takes.
@@ -54,19 +57,20 @@ class Suppositions:
 
 
 def premise_for(premises: Mapping[str, Any], node: OpenLetter) -> Any:
-    return premises.get(node.text) or premises.get(node.stem + "_") if premises else None
+    return premises.get(node.text) or premises.get(family_of(node.text)) if premises else None
 
 
 class Setting:
     """The resolved sides of a step, under one reading. The sides are `regular` trees."""
 
     def __init__(self, sides: Sequence[Node], premises: Suppositions, reading: Reading) -> None:
+        sides = with_sample_size(sides)
         self.written, self.premises, self.reading = (sides[0], sides[1]), premises, reading
         arguments = [tree for law in premises.laws.values() for tree in law.arguments]
         self.census = census = Census.of([*sides, *arguments])
         census.shows_matrices |= bool(premises.has_matrices)
         is_fixing = bool(census.averaged and census.may_be_fixed and reading.choose(OUTSIDE))
-        stated = {name.partition("_")[0] for name in premises.laws}
+        stated = {name.partition("_")[0] for name in premises.laws} | premises.random
         self.random = (
             census.random_stems(fixing_outside=is_fixing, stated=stated)
             if census.averaged or stated

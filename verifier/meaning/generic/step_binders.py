@@ -10,6 +10,7 @@ from verifier.meaning.generic.census import (
     is_capital,
     mentions,
     spelled_in,
+    under_bar,
 )
 from verifier.meaning.generic.questions import INDEFINITE, PAIRS, PRODUCT_REACH, SUM_REACH
 from verifier.meaning.generic.step_events import EventReader
@@ -151,6 +152,8 @@ class BinderReader(EventReader):
             stated = set(self.census.index_ranges.values())
             first, last = stated.pop() if len(stated) == 1 else (ONE, None)
             if last is None:
+                if letter in self.census.bare:
+                    self.findings.excuse("the range of a sum is not stated")
                 return Binder(operator, letter, "integers", (ONE, _UNSTATED_SIZE), body)
             self.findings.excuse("the range of a sum is not stated")
         if first is None or last is None:
@@ -214,6 +217,10 @@ class BinderReader(EventReader):
                 raise Undecided(
                     f"the page does not say how {write(tree.body)} depends on {letter.text}"
                 )
+            if letter.stem not in self.census.ranges and letter.stem in {
+                under_bar(one.stem) for one in names
+            }:
+                raise Undecided(f"the step does not say how its mean depends on {letter.text}")
             if any("hat" in one.stem and one.stem != letter.stem for one in names):
                 self.findings.excuse("an estimate may depend on the variable")
             return Ranging("derivative", variable, (), body)

@@ -25,6 +25,8 @@ from verifier.notation.tree import Node
 
 _ORDERS = ("=", "≠", "<", "≤", ">", "≥")
 
+_TOSSES = frozenset(map(t.Name, "HTSF"))
+
 
 class EventReader(NameReader):
     def _switch(self, sign: str, left: Node, right: Node | None = None) -> Switch:
@@ -42,6 +44,8 @@ class EventReader(NameReader):
                 return inside if sign == "∈" else _not(inside)
             case t.Relation(signs, sides) if set(signs) <= set(_ORDERS):
                 return all_of(map(self._comparison, signs, sides, sides[1:]))
+            case t.Product(parts) if len(set(parts)) < len(parts) or _TOSSES.issuperset(parts):
+                raise Undecided(f"{write(tree)} may be a sequence of outcomes")
             case t.Logic("and", parts) | t.Product(parts):
                 return self._all(parts)
             case t.Bracket("{}", parts, ()) if all(map(is_statement, parts)):

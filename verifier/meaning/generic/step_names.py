@@ -125,11 +125,12 @@ class NameReader(Resolver):
 
     def _mean(self, name: t.Spelled) -> Node | None:
         """x̄ is the mean of the x_i that a sum of the step runs over."""
-        stem = under_bar(name.stem)
-        if stem not in self.census.ranges or stem is None:
+        if (stem := under_bar(name.stem)) is None:
             return None
-        first, last = self.census.ranges[stem]
+        first, last = self.census.ranges.get(stem, (None, INFINITY))
         if name.subscript not in ("", write(last)) or first != ONE or last == INFINITY:
+            if stem in self.census.outside.union(*self.census.averaged) and self.census.has_sums:
+                self.findings.excuse(f"{name.text} is a mean of letters in the step")
             return None
         if self.reading.choose(CUSTOMARY):
             return None
