@@ -6,6 +6,7 @@ from itertools import product
 from math import cos, exp, log, pi, prod, sqrt
 
 import pytest
+from scipy import stats
 
 from verifier import VerifierError, solve
 
@@ -13,6 +14,7 @@ MIXED = "X ~ cdf(x/4, 0 <= x < 1, 1/2 + (x - 1)/4, 1 <= x < 2, 11/12, 2 <= x < 3
 SPLIT = "P(A) = 0.3; X given A ~ Normal(0, 1); X given not A ~ Normal(2, 1)"
 COIN = "T ~ Beta(1, 1); S = iid(Bernoulli(T), 5)"
 NORMALS = "X, Y, Z ~ iid(Normal(0, 1))"
+SQUARES = "X ~ ChiSquared(3); Y ~ ChiSquared(5); independent(X, Y)"
 NEEDLE = "D ~ Uniform(0, 1/2); T ~ Uniform(0, pi); independent(D, T)"
 DICE = "X, Y ~ iid(DiscreteUniform(1, 6))"
 
@@ -35,6 +37,34 @@ def answer(declarations, query):
         ("(X, Y) ~ density(e^(-x - y), x, y > 0)", "E[X Y]", 1),
         ("(S, T) ~ pmf(c |s + t|, s, t in {-1, 0, 1})", "c", 1 / 8),
         (r"P(A) = 0.3; P(B) = 0.4; A \subseteq B", "P(B and not A)", 0.1),
+        ("X ~ Poisson(l); P(X = 0) = 0.2", "P(X = 1)", log(5) / 5),
+        ("X ~ Poisson(l); P(X = 1) = P(X = 2)", "Var(X)", 2),
+        ("X ~ Binomial(n, p); E[X] = 6 and Var(X) = 2.4", "n + p", 10.6),
+        ("X ~ Normal(5, s^2); P(X > 9) = Phi(-1)", "s", 4),
+        ("X ~ density(a + b x^2, 0 < x < 1); E[X] = 3/5", "b", 1.2),
+        ("X ~ {0: a, 1: b, 2: 0.3}; E[X] = 1", "a/b", 3 / 4),
+        ("X ~ Exponential(1/10)", "E[ceil(X)]", 1 / (1 - exp(-0.1))),
+        ("X ~ Exponential(1)", "median(floor(3X))", 2),
+        ("C ~ Bernoulli(1/2); X given C ~ Exponential(C + 1)", "median(X)", log(0.5 + 1.25**0.5)),
+        ("X ~ cdf(1/(1 + e^(-x)))", "Var(X)", pi**2 / 3),
+        ("Y ~ Gamma(3, 1); L(y, t) = (y - t)^2/y", "minimizers(Y, L) + bayes_risk(L)", 3),
+        ("K ~ pmf(log(1 + 1/k)/log(10), 1 <= k <= 9)", "P(K <= 3)", log(4, 10)),
+        ("(X, Y) ~ density(1/pi, x^2 + y^2 <= 1)", "E[sqrt(X^2 + Y^2)]", 2 / 3),
+        ("X ~ Gamma(2, 1); Y ~ Gamma(3, 1); independent(X, Y)", "E[X/(X + Y)]", 2 / 5),
+        (SQUARES, "P((X/3)/(Y/5) > 2)", stats.f(3, 5).sf(2)),
+        (SQUARES, "P(X + Y > 9)", stats.chi2(8).sf(9)),
+        (NORMALS, "P(Z/sqrt((X^2 + Y^2)/2) > 1)", stats.t(2).sf(1)),
+        (
+            "S = iid(Normal(3, 4), 10); T = (average(S) - 3)/sqrt(sum((S - average(S))^2)/90)",
+            "P(|T| > 2)",
+            2 * stats.t(9).sf(2),
+        ),
+        (
+            "partition(A, B, C); P(A) = 0.2; P(B) = 0.3; X given A ~ Poisson(1);"
+            "X given B ~ Poisson(2); X given C ~ Poisson(3)",
+            "E[X]",
+            2.3,
+        ),
         (SPLIT, "Var(X)", 1.84),
         (SPLIT, "P(A given X = 0)", 0.3 / (0.3 + 0.7 * exp(-2))),
         (
@@ -92,6 +122,14 @@ def test_independence_as_a_question(declarations, query, truth):
         ("X ~ cdf(x, 0 < x < 2)", "E[X]", "falls at 2"),
         ("X ~ cdf(arctan(x)/pi)", "P(X > 0)", "starts from 0"),
         ("X ~ cdf(1/2, 0 < x <= 1)", "E[X]", "upper value at a jump"),
+        ("X ~ Poisson(l); P(X = 1) = 0.2", "E[X]", "l may be"),
+        ("X ~ Binomial(n, p); E[X] = 6; Var(X) = 2.5", "n", "whole"),
+        (
+            "P(A) = P(B) = 0.5; independent(A, B); X given A ~ {1}; X given B ~ {2};"
+            "X given not A and not B ~ {3}",
+            "E[X]",
+            "two laws",
+        ),
         ("X, Y ~ Exponential(2)", "E[X Y]", "joint law"),
         ("P(A) = 0.3; X given A ~ Normal(5, 1)", "E[X]", "no law given not A"),
         ("N ~ Poisson(3); S = iid(Exponential(2), N)", "E[max(S)]", "may have 0 members"),
@@ -122,3 +160,13 @@ def test_a_random_size_and_a_shared_variable_agree_with_the_list_of_samples(seed
     for query, (value, is_kept) in queries.items():
         kept = [(weight, value(*row)) for weight, *row in rows if is_kept(row[-1])]
         assert answer(lets, query).value == sum(w * v for w, v in kept) / sum(w for w, _ in kept)
+
+
+def test_a_parameter_is_free_again_when_its_fact_ends():
+    assert answer("X ~ Poisson(l); E[X] = 2; X ~ Poisson(l)", "E[X]").exact == "l"
+    assert answer("X ~ Poisson(l); E[X] = 2", "Var(X)").remarks() == ["E[X] = 2 gives l = 2"]
+
+
+def test_letters_keep_their_meaning_and_their_range():
+    assert answer("S = draw(DiscreteUniform(1, n), 2)", "Cov(S_1, S_2)").exact == "-n/12 - 1/12"
+    assert answer("X ~ density((1 + t x)/2, -1 < x < 1)", "E[X]").provisos() == ["-1 <= t <= 1"]

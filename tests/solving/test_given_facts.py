@@ -154,7 +154,6 @@ def test_what_the_facts_determine(declarations, query, value):
         ("P(A) = 0.3\nP(B) = 0.8", "P(A or B)", "from 4/5 to 1"),
         (TWICE, "P(D given T and U)", "do not determine"),
         ("E[X] = 1", "median(X)", "needs the law of X"),
-        ("X ~ Binomial(10, p)\nE[X] = 3", "1", "ask for solve"),
         ("E[X_i] = 1", r"E[\sum_{i=1}^3 X_i]", "one variable"),
         ("P(A or B) = 1/2\nindependent(A, B)", "high(P(A and B))", "not known"),
     ],

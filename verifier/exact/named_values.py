@@ -66,6 +66,8 @@ class beta_cdf(NamedValue):
     @classmethod
     def written_out(cls, *arguments: sympy.Expr) -> sympy.Expr | None:
         a, b, x = arguments
+        if a == b and x == sympy.S.Half:
+            return x
         if not _is_short(b):
             return 1 - cls(b, a, 1 - x) if _is_short(a) else None
         return x**a * sum(sympy.rf(a, k) / sympy.factorial(k) * (1 - x) ** k for k in range(b))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import sympy
 
 from verifier.exact.cases import as_piecewise
-from verifier.exact.columns import dot, total
+from verifier.exact.columns import dot, read_list, total
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.reading import shown
 from verifier.exact.scalar import (
@@ -26,6 +26,7 @@ from verifier.learning.bounds import oracle_penalty, read_delta, require_loss_ra
 from verifier.learning.dictionary import Dictionary, least_indices
 from verifier.learning.sample_sums import Winners
 from verifier.learning.winner_sets import winner_weights
+from verifier.probability.integrable import Integrable
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +34,8 @@ class Selection:
     """The risk of each candidate, and every candidate of least risk."""
 
     risks: tuple[sympy.Expr, ...]
-    _dictionary: Dictionary
+    # None for an infinite law.
+    _dictionary: Dictionary | None
 
     @cached_property
     def winners(self) -> Any:
@@ -47,9 +49,9 @@ class Selection:
 
     def _by_cases(self, answer: Any) -> Any:
         parameters = frozenset().union(*(risk.free_symbols for risk in self.risks))
-        if not parameters:
+        if not parameters or (dictionary := self._dictionary) is None:
             return answer(list(map(read_value, self.risks)))
-        return self._dictionary.law.by_cases(lambda: answer(self._dictionary.risks()), parameters)
+        return dictionary.law.by_cases(lambda: answer(dictionary.risks()), parameters)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Selection) and self.risks == other.risks
@@ -66,7 +68,7 @@ class Selection:
 
 
 def select(law: Any, candidates: Iterable[Any], loss: Any, *, loss_range: Any = None) -> Selection:
-    """Compare candidates on a `Distribution`, a `Joint`, or a list of observations.
+    """Compare candidates on a law or a list of observations.
 
     Given `loss_range`, refuse unless every loss lies in one interval of that length, as the oracle
     inequality assumes.
@@ -75,6 +77,10 @@ def select(law: Any, candidates: Iterable[Any], loss: Any, *, loss_range: Any = 
     >>> select([0, 0, 1, 3], [0.5, 1.5, 2.5], absolute)
     Selection(risks=(1, 5/4, 7/4), winners=(0,))
     """
+    if isinstance(law, Integrable) and loss_range is None:
+        if not (risks := tuple(law.risk(one, loss) for one in read_list(candidates, "candidates"))):
+            raise VerifierError("the dictionary is empty; give at least one candidate")
+        return Selection(risks, None)
     dictionary = Dictionary(law, candidates, loss)
     if loss_range is not None:
         require_loss_range(dictionary, loss_range)

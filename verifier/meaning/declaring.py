@@ -91,7 +91,7 @@ def _without(scope: Scope, names: tuple[str, ...]) -> Scope:
     for name in sorted(set(names) - scope.declarations.keys() - stated):
         raise VerifierError(f"nothing is declared of {name}, so there is nothing to forget")
     cleared = scope.declaring(dict.fromkeys(names, Unspecified(is_event=False)))
-    kept = {name: one for name, one in scope.declarations.items() if name not in names}
+    kept = {name: one for name, one in cleared.declarations.items() if name not in names}
     return replace(cleared, declarations=kept)
 
 
@@ -228,7 +228,14 @@ def _with_branch(scope: Scope, name: str, given: tuple[Node, ...], law: Node) ->
     branches: tuple[Branch, ...] = ()
     if isinstance(earlier, ConditionalLaw) and earlier.parents == parents:
         branches = earlier.branches
-    branch = Branch(tuple(point[parent] for parent in parents), law)
+    elif isinstance(earlier, ConditionalLaw) and all(
+        _is_event(scope, one) for one in (*parents, *earlier.parents)
+    ):  # as under each part of a partition
+        parents = tuple(sorted({*parents, *earlier.parents}))
+        points = (dict(zip(earlier.parents, one.point, strict=True)) for one in earlier.branches)
+        pairs = zip(points, earlier.branches, strict=True)
+        branches = tuple(Branch(tuple(map(at.get, parents)), one.law) for at, one in pairs)
+    branch = Branch(tuple(map(point.get, parents)), law)
     return scope.declaring({name: ConditionalLaw(parents, (branch, *branches))})
 
 

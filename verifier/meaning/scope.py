@@ -63,6 +63,13 @@ class Normalising(Definition):
     """The constant that made the mass of a density 1. In a density it is unknown again."""
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fixed(Definition):
+    """A parameter that a fact has given its value. It is free again when the fact ends."""
+
+    fact: Relation
+
+
 @dataclass(frozen=True, eq=False)
 class JointLaw(Declaration):
     """One variable or several, with their law as a tree or as the rows of a table."""
@@ -169,6 +176,11 @@ class Scope:
         random = {name for name, one in declarations.items() if not isinstance(one, Definition)}
         # What was said of a variable or an event ends when it is declared again.
         old = {name for name in declarations if name in self.random_names}
+        standing = {
+            name: one
+            for name, one in self.declarations.items()
+            if not isinstance(one, Fixed) or old.isdisjoint(names_in(one.fact))
+        }
         return replace(
             self,
             facts=tuple(fact for fact in self.facts if old.isdisjoint(names_in(fact))),
@@ -177,7 +189,7 @@ class Scope:
                 for groups, given in self.conditional_independences
                 if old.isdisjoint(names_in(Bracket("", given)).union(*groups))
             ),
-            declarations={**self.declarations, **declarations},
+            declarations={**standing, **declarations},
             independences=tuple(kept),
             assumptions=tuple(one for one in self.assumptions if random.isdisjoint(names_in(one))),
         )

@@ -206,7 +206,8 @@ def _invalid_parameters() -> Undefined:
 
 
 def _span(low: sympy.Expr, high: sympy.Expr) -> Any:
-    ends = [end if end.is_infinite else from_library(end) for end in (low, high)]
+    # Asking `is_infinite` of a formula takes milliseconds.
+    ends = [end if end in (INFINITY, -INFINITY) else from_library(end) for end in (low, high)]
     return ends[0] if low == high else Span(*ends)
 
 

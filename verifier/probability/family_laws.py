@@ -39,6 +39,7 @@ from verifier.probability.points import require_parameters
 MAX_MOMENT = 1_000
 MAX_SYMBOLIC_MOMENT = 100
 
+_LONGEST_HEAD = 60
 _VARIABLE = sympy.Symbol("x")
 _RELATIONS = {"positive": sympy.Gt, "nonnegative": sympy.Ge}
 
@@ -134,6 +135,10 @@ class FamilyLaw(Integrable, Measure):
             return formula * (
                 above - (0 if low == first else self._up_to(low - int(self.is_discrete)))
             )
+        is_tail = self.is_discrete and high == oo and low - first in range(1, _LONGEST_HEAD)
+        if is_tail and (whole := self.shortcut(formula, x, first, last)) is not None:
+            head = (first + step for step in range(low - first))
+            return whole - sum(formula.xreplace({x: k}) * self.weight(k) for k in head)
         if (low, high) != (first, last) or not (terms := coefficients(formula, x)):
             return None
         if len(terms) > 3 and not self.family.next_moment:

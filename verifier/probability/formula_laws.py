@@ -20,7 +20,13 @@ from verifier.exact.scalar import as_expression, express, sign_of, without_float
 from verifier.probability.integrable import Derived, Integrable
 from verifier.probability.integration.iterated import Measure, Place, iterated
 from verifier.probability.integration.signs_of_formulas import resolved
-from verifier.probability.integration.stretches import is_known, noting, precedes
+from verifier.probability.integration.stretches import (
+    at_the_ends,
+    is_known,
+    is_or_must_be,
+    noting,
+    precedes,
+)
 from verifier.probability.inverting import solutions
 
 # Formulas, each with the condition under which it holds.
@@ -104,7 +110,8 @@ def normalised(
         if not conditions:
             raise
         mass = _mass(measures(branches), conditions)
-    constant = {} if mass == 1 else _constant(mass, letters, branches)
+    is_one = mass == 1 or (mass.is_number and sign_of(mass - 1) == 0)
+    constant = {} if is_one else _constant(mass, letters, branches)
     branches = tuple((f.xreplace(constant), region.xreplace(constant)) for f, region in branches)
     conditions = [one.xreplace(constant) for one in conditions]
     if sympy.false in conditions:
@@ -124,9 +131,19 @@ def _mass(measures: Any, conditions: list[sympy.Basic]) -> Expr:
         ) from None
 
 
+def linear_constant(mass: Expr) -> dict[Any, Expr]:
+    """If a total mass such as a + b/3 is to be 1, the last letter follows from the others."""
+    letters = sorted((one for one in mass.free_symbols if not one.is_Dummy), key=str)
+    if not letters or not all(mass.diff(one).is_number for one in mass.free_symbols):
+        return {}
+    return {letters[-1]: express(letters[-1] + (1 - mass) / mass.diff(letters[-1]))}
+
+
 def _constant(mass: Expr, letters: list[sympy.Symbol], branches: Branches) -> dict[Any, Expr]:
     """Of several letters, it is the one that only multiplies the formulas."""
     unknown = [one for one in letters if not isinstance(one, sympy.Dummy)]
+    if unknown[1:] and (line := linear_constant(mass)):
+        return line
     if unknown[1:]:
         parts = sympy.Tuple(*(sympy.Tuple(formula, region) for formula, region in branches))
         unknown = [
@@ -149,9 +166,15 @@ def _require_nonnegative(measures: Any, conditions: list[sympy.Basic]) -> None:
     last, law = measures[-1]
 
     def check(place: Place) -> Expr:
-        with suppress(Undecided):
-            if sign_of(law.at(place).factor(place[last])) < 0:
+        height = S.Zero
+        try:
+            if sign_of(height := law.at(place).factor(place[last])) < 0:
                 raise Undefined("the formula is negative in part of its region; correct either")
+        except Undecided:  # its parameters must at least make it so at the ends
+            for value in at_the_ends(height):
+                if value.free_symbols and value.is_polynomial() and not value.has(sympy.Dummy):
+                    with suppress(Undecided):
+                        is_or_must_be(sympy.Ge, value)
         return S.Zero
 
     with also_assuming(tuple(conditions)), noting(conditions.append):

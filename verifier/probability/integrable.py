@@ -12,7 +12,7 @@ import sympy
 from sympy import Expr, S
 
 from verifier.exact.assumed import also_assuming
-from verifier.exact.cases import Conditions
+from verifier.exact.cases import Conditions, as_piecewise, by_cases
 from verifier.exact.conversion import safe_for_sympy
 from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.formulas import holds
@@ -109,6 +109,12 @@ class Integrable(ABC):
         """The expected loss of a constant prediction."""
         at, prediction = read_loss(loss).at, read_value(predictor)
         return self._mean_of(lambda y: as_expression(at(read_value(y), prediction)))
+
+    def risk_curve(self, symbol: sympy.Symbol, loss: Any) -> Expr:
+        """The risk as a function of the prediction `symbol`."""
+        if not isinstance(symbol, sympy.Symbol) or symbol in self.parameters:
+            raise VerifierError(f"{shown(symbol)} is not a fresh sympy symbol; give one such as t")
+        return as_piecewise(by_cases(lambda: self.risk(symbol, loss), [symbol], ()))
 
     def minimizers(self, loss: Any) -> sympy.Set:
         """Every prediction of least risk. Under 0-1 loss, these are the modes."""

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import sympy
 from sympy import Expr, S
 
 from verifier.exact import named_values
 from verifier.exact.cells import real_roots
+from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.products import coefficients
+from verifier.exact.closed.roots import zeros_of
 from verifier.exact.errors import Undecided, VerifierError
+from verifier.exact.family import LawFamily
+from verifier.exact.named_laws import family_named
 from verifier.exact.scalar import as_expression, express
 from verifier.probability.integration.closing_forms import tidied
-from verifier.probability.integration.stretches import is_known, precedes
+from verifier.probability.integration.stretches import is_known, precedes, premises
 
 if TYPE_CHECKING:
     from verifier.probability.family_laws import FamilyLaw
@@ -51,6 +55,10 @@ def point_where(cdf: Expr, x: sympy.Symbol, level: Expr, low: Expr, high: Expr) 
             return law.quantile(level if is_whole else (level - start) / share).low
     if (point := _solution_between(cdf, x, level, low, high)) is not None:
         return point
+    with suppress(Undecided):
+        for point in zeros_of(cdf - level, x, Premises(premises())):
+            if is_known(precedes, low, point) and is_known(precedes, point, high):
+                return point
     shown = cdf.xreplace({x: sympy.Symbol("t")})
     raise Undecided(
         f"the quantile solves {shown} = {level}, which has no closed form that is known"
@@ -157,6 +165,9 @@ def recognised(density: Expr, x: sympy.Symbol, is_discrete: bool) -> FamilyLaw |
             match line(ratio * (x + 1)):
                 case [rate, S.Zero]:
                     return laws.Poisson(rate)
+                case [first, slope] if precedes(slope, S.Zero):
+                    arguments = sympy.cancel(-first / slope), sympy.cancel(slope / (slope - 1))
+                    return laws.family_law(cast(LawFamily, family_named("Binomial")), arguments)
                 case [first, slope] if precedes(S.Zero, slope):
                     shape = sympy.cancel(first / slope)
                     if shape == 1:

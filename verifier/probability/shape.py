@@ -57,7 +57,7 @@ def lattice_of(law: Integrable) -> Lattice:
 
     def probe(stretch: LineStretch) -> None:
         """Variables from outside are not as deep as this stretch."""
-        law.total(lambda value: seen.setdefault(unrounded(value)) or S.Zero)
+        law.total(lambda value: seen.setdefault(_counted(unrounded(value), stretch)) or S.Zero)
         own.update(
             one for value in seen for one in value.atoms(Coordinate) if one.depth > stretch.depth
         )
@@ -73,6 +73,18 @@ def lattice_of(law: Integrable) -> Lattice:
     if not all((scale * term).xreplace(whole).is_integer for term in terms):
         raise Undecided("the values of this discrete variable are not evenly spaced")
     return Lattice(step=S.One / scale)
+
+
+def _counted(value: Expr, around: LineStretch) -> Expr:
+    """With a whole variable in place of each floor or ceiling that varies."""
+    count = Coordinate("k", integer=True)
+    count.depth = around.depth + 1
+    roundings = value.atoms(sympy.floor, sympy.ceiling)
+    return (
+        value.xreplace({one: count for one in roundings if one.has(Coordinate)})
+        if len(roundings) == 1
+        else value
+    )
 
 
 def arcs(law: Integrable) -> list[Arc]:

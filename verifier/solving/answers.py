@@ -15,7 +15,7 @@ from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
 from verifier.meaning.resolved import Drawn, Query, Sort, Variable, parts_of
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import ConditionalLaw, Scope
+from verifier.meaning.scope import ConditionalLaw, Fixed, Scope, names_in
 from verifier.meaning.showing import ValuePrinter, write_value
 from verifier.meaning.symbolic import from_library, numbers_in
 from verifier.meaning.sympy_text import write_condition
@@ -111,6 +111,9 @@ class Answer:
                     "iid copies the overall law"
                 )
         names = [part.name for part in parts if isinstance(part, Variable)]
+        for letter, one in self.scope.declarations.items():
+            if isinstance(one, Fixed) and not names_in(one.fact).isdisjoint(names):
+                found.append(f"{write(one.fact)} gives {letter} = {write(one.body)}")
         for law in laws_behind(Resolver(self.scope), names):
             family = law.family if isinstance(law, NamedLaw) else None
             if isinstance(law, NamedLaw) and isinstance(family, LawRecord) and family.convention:

@@ -20,7 +20,13 @@ from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbo
 from verifier.meaning.values import Datum
 from verifier.notation import tree as t
 from verifier.notation.printer import write
-from verifier.probability.formula_laws import Branches, InfiniteMass, Normalised, normalised
+from verifier.probability.formula_laws import (
+    Branches,
+    InfiniteMass,
+    Normalised,
+    linear_constant,
+    normalised,
+)
 from verifier.probability.rises import rises_of
 from verifier.solving.spaces import Space, Varying
 
@@ -99,16 +105,27 @@ def masses_of(law: Listing, env: Environment) -> tuple[list[Any], dict[sympy.Sym
     """Those of a listed law, and the one unknown constant that their total fixes, if any."""
     apart, constant = env.apart(), {}
     masses = [for_library(number(tree, apart)) for tree in law.weights or ()]
-    if law.are_masses and len(symbols_in(tuple(masses))) == 1 and not env.outcome:
-        (letter,), whole = symbols_in(tuple(masses)), sympy.expand(sum(map(in_sympy, masses)))
-        if whole.has(letter) and not letter.is_Dummy and whole.is_polynomial(letter):
-            at = ({letter: express(root)} for root in real_roots(sympy.Poly(whole - 1, letter)))
-            valid = [p for p in at if all(sign_of(in_sympy(m).xreplace(p)) >= 0 for m in masses)]
-            constant = valid[0] if len(valid) == 1 else {}
+    if law.are_masses and symbols_in(tuple(masses)) and not env.outcome:
+        constant = _making_one(list(map(in_sympy, masses)))
     _note(env, apart.ledger, [], constant)
     return [
         express(in_sympy(m).xreplace(constant)) for m in masses
     ] if constant else masses, constant
+
+
+def _making_one(masses: list[sympy.Expr]) -> dict[sympy.Symbol, sympy.Expr]:
+    whole = sympy.expand(sum(masses))
+    if len(letters := whole.free_symbols) != 1 or whole.has(sympy.Dummy):
+        return linear_constant(whole)
+    if not whole.is_polynomial(letter := min(letters)):
+        return {}
+    places = ({letter: express(root)} for root in real_roots(sympy.Poly(whole - 1, letter)))
+    valid = [
+        place
+        for place in places
+        if all(sign_of(at) >= 0 for mass in masses if (at := mass.xreplace(place)).is_number)
+    ]
+    return valid[0] if len(valid) == 1 else {}
 
 
 def _region(tree: t.Node, formula: Callable[[t.Node], sympy.Expr]) -> sympy.Basic:

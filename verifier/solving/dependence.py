@@ -14,7 +14,7 @@ from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import free_in, variable
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import ConditionalLaw, JointLaw, is_by_formula
-from verifier.meaning.showing import write_value
+from verifier.meaning.showing import Known, write_value
 from verifier.notation.tree import Node
 from verifier.probability.integration.iterated import Measure
 from verifier.solving.laws import law_space, table_space
@@ -111,7 +111,8 @@ def continuous_law(env: Environment, name: str) -> Measure | None:
     law = env.scope.laws.get(name)
     if not isinstance(law, JointLaw) or law.names[1:]:
         return None
-    return next(iter(declared_space(env, name, law).continuous.values()), None)
+    space = declared_space(env, name, law)
+    return next(iter(space.continuous.values()), None) if len(space) == 1 else None
 
 
 def _conditional_space(env: Environment, parents: Space, name: str, law: ConditionalLaw) -> Space:
@@ -130,6 +131,15 @@ def _branch_space(
     env: Environment, name: str, law: ConditionalLaw, point: tuple[Any, ...]
 ) -> Space:
     context, outcome = Resolver(env.scope), dict(zip(law.parents, point, strict=True))
+    if all(type(value) is bool for value in point):
+        fitting = {
+            branch.point
+            for branch in law.branches
+            if all(at in (None, Known(v)) for at, v in zip(branch.point, point, strict=True))
+        }
+        if len(fitting) > 1:
+            both = " and ".join(parent for parent in law.parents if outcome[parent])
+            raise VerifierError(f"{name} has two laws given {both}; its events must be disjoint")
     for branch in law.branches:
         letters = {p.lower(): outcome[p] for p in law.parents} if is_by_formula(branch.law) else {}
         for parent, tree in zip(law.parents, branch.point, strict=True):

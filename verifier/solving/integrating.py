@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import prod
@@ -28,10 +28,11 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Logic, Node, Relation, walk
 from verifier.probability.family_laws import FamilyLaw
 from verifier.probability.integrable import Derived, Integrable
-from verifier.probability.integration.closing_forms import plain, tidied
+from verifier.probability.integration.closing_forms import integral, plain, tidied
 from verifier.probability.integration.iterated import Measure, Pin, Place, iterated
 from verifier.probability.integration.stretches import Coordinate, is_or_must_be, noting, unrounded
 from verifier.probability.integration.unfolding import Nested, unfolded_total
+from verifier.probability.shape import POINT, density_arcs
 from verifier.solving.spaces import Space, Varying
 
 # A function of the values of the formulas at one outcome.
@@ -84,7 +85,14 @@ class Integrals:
             return prod((as_number(values[place]) for place in places), start=S.One)
 
         seen: set[Expr] = set()
-        value = self.mean(lambda *values: seen.add(found := product(*values)) or found)  # type: ignore[func-returns-value]
+        try:
+            value = self.mean(lambda *values: seen.add(found := product(*values)) or found)  # type: ignore[func-returns-value]
+        except Undecided as error:
+            if len(self.space.continuous) < 2 or not str(error).startswith("no closed form"):
+                raise
+            with suppress(Undecided):
+                return self._by_its_density(product)
+            raise
         if any(len(row.measures) > 1 for row in self._rows) and not self._is_surely_finite(seen):
             # An inner integral that is 0 by symmetry can hide an outer one that diverges.
             try:
@@ -93,6 +101,18 @@ class Integrals:
             except (NoMoment, Undecided):
                 self.mean(lambda *values: (found := product(*values)) * sign_of(found))
         return read_value(value)
+
+    def _by_its_density(self, function: OfValues) -> Any:
+        """A distance or a ratio may have a plain law, where its inner integrals are not plain."""
+        law = Derived(lambda outer: self.mean(lambda *values: outer(function(*values))))
+        with self.noted():
+            if any(law.lattice):
+                raise Undecided("it has no density")
+            try:
+                arcs = density_arcs(law)
+            except Undefined as error:
+                raise Undecided(str(error)) from None
+            return read_value(sum(integral(POINT * f, POINT, low, high) for low, high, f in arcs))
 
     def _is_surely_finite(self, values: set[Expr]) -> bool:
         """Bounded formulas have means, and so have polynomials if no law has heavy tails."""

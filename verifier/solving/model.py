@@ -32,11 +32,11 @@ from verifier.notation.tree import Bracket, Call, Name, walk
 from verifier.solving.answers import Answer
 from verifier.solving.densities import with_constant
 from verifier.solving.dependence import declared_space
+from verifier.solving.fixing import with_facts_taken
 from verifier.solving.laws import law_space
 from verifier.solving.outcomes import solution_of
 from verifier.solving.queries import VOCABULARY
 from verifier.solving.structure.closing import closed
-from verifier.solving.structure.determining import knowledge_of
 from verifier.solving.structure.urns import urn_size
 from verifier.tables.loading import load_table
 from verifier.tables.table import Choices, Table
@@ -61,11 +61,11 @@ class Model:
         with bounded_depth():
             scope = with_ranges(scope)
         with bounded_depth(), assuming(scope.ranges):
-            for name in names if set(names) & scope.samples.keys() else names[:1]:
+            # Variables that share one declaration are tried once.
+            for name in dict(zip(map(scope.declarations.get, names), names, strict=True)).values():
                 _try_out(scope, name)
                 scope = with_constant(scope, name)
-            if scope.facts:
-                knowledge_of(Environment(scope))
+            scope = with_facts_taken(scope)
         self.scope = scope
 
     def declare_table(self, table: Table) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy
 
-from verifier.exact.assumed import assuming, sign_under
+from verifier.exact.assumed import assuming, is_implied, sign_under
 from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
 from verifier.exact.columns import equal_rows
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
@@ -78,11 +78,29 @@ def _solution(scope: Scope, tree: Node) -> Solution:
         for one in conditions
         if not (isinstance(one, sympy.Ne) and sign_under(conditions, one.lhs - one.rhs))
     )
-    conditions = _by_parameter(conditions)
+    conditions = _by_parameter(_without_consequences(conditions))
     # As a range, `a != 0` would be harder to read.
     if not all(isinstance(condition, sympy.Ne) for condition in conditions):
         conditions = simplify_conditions(conditions)
     return Solution(map_numbers(_tidy, value), conditions)
+
+
+def _without_consequences(conditions: Conditions) -> Conditions:
+    """Beside `n is whole` and `n >= 0`, neither `2n + 1 is whole` nor `m + n >= m` is needed."""
+    whole = {one: one.rhs for one in conditions if one.is_Equality and one.has(sympy.floor)}
+    counts = {n: sympy.Dummy(integer=True) for n in whole.values() if n.is_Symbol}
+    kept = [
+        c
+        for c in conditions
+        if c not in whole or whole[c] in counts or not whole[c].xreplace(counts).is_integer
+    ]
+    for one in [c for c in kept if len(c.free_symbols) > 1 and c not in whole] if counts else ():
+        if (
+            is_implied(others := tuple(c for c in kept if c != one and c not in whole), one)
+            and others
+        ):
+            kept.remove(one)
+    return tuple(kept)
 
 
 def _by_parameter(conditions: Conditions) -> Conditions:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import count
 from typing import Any, NamedTuple
 
 from verifier import learning
@@ -10,7 +11,18 @@ from verifier.exact.errors import VerifierError
 from verifier.exact.scalar import decimal
 from verifier.meaning.comparison import ends_of, least
 from verifier.meaning.evaluation import evaluate
-from verifier.meaning.resolved import Element, Sort, Use, asked, indicated, sort_of, variable
+from verifier.meaning.resolved import (
+    Binder,
+    Element,
+    Index,
+    Sort,
+    Use,
+    asked,
+    free_in,
+    indicated,
+    sort_of,
+    variable,
+)
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library, in_sympy
 from verifier.meaning.values import Datum, Numeric, one_of
@@ -104,8 +116,19 @@ def oracle_risk(regression: Regression, candidates: Sequence[Node], loss: Chosen
 def minimizers(regression: Regression, loss: ChosenLoss) -> Datum:
     if _has_labels(regression, loss):
         return moments.mode(regression.y)
+    if isinstance(loss.tree, Use) and regression.y.observed.integrals:
+        return _searched("argmin", regression, loss)
     with regression.y.observed.any_law() as law:
         return from_library(law.minimizers(loss.function))
+
+
+def _searched(operator: str, regression: Regression, loss: ChosenLoss) -> Datum:
+    """For a declared loss on an infinite law, by calculus."""
+    used = {*regression.env.scope.parameters, *regression.env.values, *free_in(loss.tree).letters}
+    letter = next(name for k in count() if (name := "t" + "'" * k) not in used)
+    losing = loss_at(regression, loss, Index(letter))
+    mean = asked("E", losing, given=regression.given.events)
+    return evaluate(Binder(operator, letter, "reals", (), mean), regression.env)
 
 
 def bayes_risk(regression: Regression, loss: ChosenLoss) -> Datum:
@@ -119,6 +142,8 @@ def bayes_risk(regression: Regression, loss: ChosenLoss) -> Datum:
 
 
 def _risk_of_the_best(regression: Regression, loss: ChosenLoss) -> Datum:
+    if not regression.variables and isinstance(loss.tree, Use):
+        return _searched("min", regression, loss)
     if not regression.variables:
         with regression.y.observed.any_law() as law:
             return from_library(law.bayes_risk(loss.function))

@@ -10,6 +10,7 @@ from verifier.exact.assumed import with_signs_used
 from verifier.exact.closed.products import coefficients, level_gammas, line_of, terms_of
 from verifier.exact.errors import Undecided
 from verifier.exact.family import NoMoment
+from verifier.exact.named_values import beta_cdf, gamma_cdf
 from verifier.probability.integration.stretches import is_known, precedes, premises, provided
 
 
@@ -17,6 +18,15 @@ def integral(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
     if formula.is_polynomial(x) and not (high - low).has(oo, -oo):
         terms = enumerate(coefficients(formula, x) or [], start=1)
         return sympy.Add(*(c * (high**k - low**k) / k for k, c in terms))
+    try:
+        return _by_rules(formula, x, low, high)
+    except Undecided:
+        if (found := _with_gamma_cdf(formula, x, low, high)) is None:
+            raise
+        return found
+
+
+def _by_rules(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
     total, rest = S.Zero, formula
     if any(part.has(x) for part in formula.atoms(sympy.erf)):
         rest = S.Zero
@@ -29,7 +39,13 @@ def integral(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
 
 
 def summed(formula: Expr, k: sympy.Symbol, low: Expr, high: Expr) -> Expr:
-    return _closed(closed.closed_sum, formula, k, low, high)
+    try:
+        return _closed(closed.closed_sum, formula, k, low, high)
+    except Undecided:
+        # An inner sum may have left quotients that cancel.
+        if (flat := sympy.expand_mul(formula)) == formula:
+            raise
+        return _closed(closed.closed_sum, sympy.expand(flat), k, low, high)
 
 
 def _closed(find: Callable[..., Expr], formula: Expr, x: sympy.Symbol, *ends: Expr) -> Expr:
@@ -49,6 +65,49 @@ def plain(formula: sympy.Basic) -> str:
     """As a message shows it."""
     named = formula.xreplace({one: sympy.Symbol(one.name) for one in formula.atoms(sympy.Dummy)})
     return str(named).replace("**", "^")
+
+
+def _with_gamma_cdf(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr | None:
+    """Of c u^s e^(-b u^q) gamma_cdf(a, d u^q) on a half line, where u is the way from its end.
+
+    It is the chance that one gamma variable is below a multiple of another, as F and t ratios ask.
+    """
+    if not formula.has(gamma_cdf, sympy.erf) or (low == -oo) == (high == oo):
+        return None
+    u = sympy.Dummy(positive=True)
+    moved = formula.xreplace({x: low + u if high == oo else high - u})
+    total = rest = S.Zero
+    for term in sympy.Add.make_args(sympy.expand_mul(moved)):
+        calls = [
+            f for f in sympy.Mul.make_args(term) if f.has(u) and f.func in (gamma_cdf, sympy.erf)
+        ]
+        if not calls:
+            rest += term
+            continue
+        call, inside = calls[0], sympy.powdenest(sympy.expand(calls[0].args[-1]))
+        is_erf = call.func is sympy.erf
+        d, q = (inside**2 if is_erf else inside).as_coeff_exponent(u)
+        powers, others = sympy.sift(
+            sympy.Mul.make_args(term / call), lambda f: type(f) is exp, binary=True
+        )
+        c, s = sympy.Mul(*others).as_coeff_exponent(u)
+        start, falling = sympy.expand(sum(f.exp for f in powers) + S.Zero).as_independent(
+            u, as_Add=True
+        )
+        b, same = (-falling).as_coeff_exponent(u)
+        side = inside.as_coeff_exponent(u)[0]
+        needs = (b, side, q, s + 1)
+        if (
+            same != q
+            or sympy.Tuple(b, c, d).has(u)
+            or not all(is_known(precedes, S.Zero, v) for v in needs)
+        ):
+            return None
+        shape, a = (s + 1) / q, S.Half if is_erf else call.args[0]
+        total += (
+            c * exp(start) * sympy.gamma(shape) / (q * b**shape) * beta_cdf(a, shape, d / (b + d))
+        )
+    return total + integral(rest, u, S.Zero, oo) if rest != sympy.expand_mul(moved) else None
 
 
 def _with_erf(

@@ -159,11 +159,29 @@ def _weighted(measure: Measure, formula: Expr, x: sympy.Symbol, low: Expr, high:
             x.name, (low, high), False, lambda s: measure.weight(s.symbol)
         ):
             product = formula.xreplace({x: part.symbol}) * weight
-            total += integral(product, part.symbol, part.low, part.high)
+            total += _by_steps(product, part.symbol, part.low, part.high)
         return total
     if (count := high - low + 1).is_Integer and count <= _MOST_LISTED:
         return _one_by_one(measure, lambda point: formula.xreplace({x: point}), low, count)
     return summed(formula * measure.weight(x), x, low, high)
+
+
+def _by_steps(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
+    """The integral. Out to infinity, one with a floor or a ceiling is a series."""
+    roundings = [one for one in formula.atoms(sympy.floor, sympy.ceiling) if one.has(x)]
+    inside, *others = {one.args[0] for one in roundings} or [S.Zero]
+    slope = inside.diff(x)
+    if others or high != sympy.oo or not (low.is_number and slope.is_number and sign_of(slope) > 0):
+        return integral(formula, x, low, high)
+
+    def step(k: Expr, start: Expr | None = None) -> Expr:
+        values = {one: k + int(isinstance(one, sympy.ceiling)) for one in roundings}
+        left, right = ((j - inside.xreplace({x: 0})) / slope for j in (k, k + 1))
+        return integral(formula.xreplace(values), x, left if start is None else start, right)
+
+    first = rounded(inside.xreplace({x: low}), sympy.floor)
+    steps = stretches("k", (first + 1, high), True, lambda s: sympy.expand(step(s.symbol)))
+    return step(first, low) + sum(summed(term, s.symbol, s.low, s.high) for s, term in steps)
 
 
 def _one_by_one(measure: Measure, inner: Callable[[Expr], Expr], low: Expr, count: Expr) -> Expr:

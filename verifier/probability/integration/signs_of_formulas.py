@@ -120,10 +120,11 @@ def _undone(rising: sympy.Expr, level: sympy.Expr, sign: SignOf) -> sympy.Expr |
         return -_wave_less(sympy.tan(rising.args[0] + sympy.pi / 2, evaluate=False), -level, sign)
     if isinstance(rising, sympy.sin | sympy.cos | sympy.tan):
         return _wave_less(rising, level, sign)
-    if isinstance(rising, sympy.floor | sympy.ceiling) and level.is_number:
+    if isinstance(rising, sympy.floor | sympy.ceiling) and (level.is_number or level.is_integer):
         # At a whole level the difference is 0 on a stretch, and either side of it has a sign.
         side = 1 if isinstance(rising, sympy.floor) else -1
-        inside, step = side * rising.args[0], resolved(sympy.floor(side * level, evaluate=False))
+        inside, step = side * rising.args[0], side * level
+        step = step if step.is_integer else resolved(sympy.floor(step, evaluate=False))
         if sign(inside - step - 1) >= 0:
             return sympy.Integer(side)
         return sympy.Integer(0 if step == side * level and sign(inside - step) >= 0 else -side)

@@ -24,6 +24,7 @@ from verifier.probability.integration.signs_of_formulas import resolved, structu
 
 MAX_STRETCHES = 20_000
 MAX_ADDED_TERMS = 2_000
+_INFINITE = frozenset((sympy.oo, -sympy.oo))
 
 Outcome = TypeVar("Outcome")
 _innermost: ContextVar[LineStretch | None] = ContextVar("innermost", default=None)
@@ -90,7 +91,11 @@ class LineStretch:
 
     def sign(self, formula: sympy.Expr) -> int:
         if formula not in self._signs:
-            if formula.has(self.symbol):
+            shift, rest = formula.as_coeff_Add()
+            slope, letter = rest.as_coeff_Mul()
+            if letter is self.symbol:  # most comparisons are of the variable with a number
+                self._signs[formula] = self._side_of(-shift / slope) * (1 if slope > 0 else -1)
+            elif formula.has(self.symbol):
                 require_no_rounding(plain := self.unrounded(resolved(formula)))
                 self._signs[formula] = structural_sign(plain, self.symbol, self._polynomial_sign)
             else:
@@ -99,7 +104,7 @@ class LineStretch:
 
     def unrounded(self, formula: sympy.Expr) -> sympy.Expr:
         """On a bounded interval, a floor or a ceiling is one number between two cuts."""
-        if self.is_discrete or self.low.is_infinite or self.high.is_infinite:
+        if self.is_discrete or not all(e.is_number and e.is_finite for e in (self.low, self.high)):
             return formula
         for part in sorted(formula.atoms(sympy.floor, sympy.ceiling), key=str):
             if part.free_symbols == {self.symbol}:
@@ -195,6 +200,16 @@ def unrounded(formula: sympy.Expr) -> sympy.Expr:
     return formula
 
 
+def at_the_ends(formula: sympy.Expr) -> list[sympy.Expr]:
+    """Its values at the finite corners of the stretches in force."""
+    values, stretch = [formula], _innermost.get()
+    while stretch:
+        ends = [end for end in (stretch.low, stretch.high) if end not in _INFINITE]
+        values = [value.xreplace({stretch.symbol: end}) for value in values for end in ends]
+        stretch = stretch.parent
+    return list(dict.fromkeys(values))
+
+
 def parameter_sign(formula: sympy.Expr) -> int:
     """`sign_of`, which is also asked of the parts of a formula if it cannot tell of the whole."""
     try:
@@ -210,7 +225,7 @@ def parameter_sign(formula: sympy.Expr) -> int:
 
 
 def precedes(low: sympy.Expr, high: sympy.Expr) -> bool:
-    if low.is_infinite or high.is_infinite:
+    if low in _INFINITE or high in _INFINITE:
         return low != high and (low == -sympy.oo or high == sympy.oo)
     return parameter_sign(high - low) > 0
 
@@ -254,6 +269,9 @@ def rounded(value: sympy.Expr, rounding: Any) -> sympy.Expr:
     parameters = [one for one in value.free_symbols if not isinstance(one, Coordinate)]
     if not value.xreplace({one: sympy.Dummy(integer=True) for one in parameters}).is_integer:
         require_no_rounding(sympy.floor(value, evaluate=False))
+        if not value.has(sympy.Dummy) and all(value.diff(x).is_Rational for x in parameters):
+            provided(sympy.Eq(sympy.floor(whole := value + constant), whole, evaluate=False))
+            return whole
         raise Undecided(f"a count is compared with {value}, which may not be whole")
     for one in parameters:
         provided(sympy.Eq(sympy.floor(one), one, evaluate=False))
@@ -315,6 +333,6 @@ def premises() -> tuple[sympy.Basic, ...]:
     while stretch:
         relation = sympy.Le if stretch.is_discrete else sympy.Lt
         pairs = (stretch.low, stretch.symbol), (stretch.symbol, stretch.high)
-        found += (relation(*pair) for pair in pairs if not any(end.is_infinite for end in pair))
+        found += (relation(*pair) for pair in pairs if _INFINITE.isdisjoint(pair))
         stretch = stretch.parent
     return tuple(one for one in found if one is not sympy.true)

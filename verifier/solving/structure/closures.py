@@ -12,8 +12,7 @@ from typing import Any
 import sympy
 
 from verifier.exact.assumed import assuming, is_implied
-from verifier.exact.errors import LimitExceeded, Undecided
-from verifier.exact.named_laws import FAMILIES
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined
 from verifier.exact.scalar import as_expression, read_value
 from verifier.meaning.comparison import order
 from verifier.meaning.distributions import NamedLaw, resolve_law
@@ -28,6 +27,7 @@ from verifier.notation import tree as t
 from verifier.notation.grammar import parse
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
+from verifier.solving.dependence import continuous_law
 from verifier.solving.moments import Declared
 from verifier.solving.structure.expanding import UNIT, expansion, is_event
 from verifier.solving.structure.members import (
@@ -42,7 +42,7 @@ from verifier.solving.structure.members import (
     standing_for,
     swapped,
 )
-from verifier.solving.structure.urns import listed_law, urn_of
+from verifier.solving.structure.urns import listed_law, urn_of, urn_size
 
 _BY_NORMAL = "ask for a moment, or approximate it, as in T ~ Normal(E[sum(S)], Var(sum(S)))"
 _MOST_SPACINGS = 60
@@ -96,7 +96,7 @@ def _additive_family(sample: Drawn, env: Environment) -> str:
     """Also that of a formula, such as X + Y in two normal variables."""
     if (family := family_of(sample, env)) or not owners(sample.member) <= env.scope.laws.keys():
         return family
-    with suppress(Undecided):
+    with suppress(Undecided, Undefined):
         if isinstance(law := evaluate(asked("law", sample.member), env), Declared):
             family = law.text.partition("(")[0]
     return family if family in ("Normal", "Poisson", "Exponential", "Gamma") else ""
@@ -104,10 +104,11 @@ def _additive_family(sample: Drawn, env: Environment) -> str:
 
 def has_density(sample: Drawn, env: Environment) -> bool:
     name = sample.member.name if isinstance(sample.member, Variable) else ""
-    source = getattr(env.scope.laws.get(name), "source", None)
-    word = family_of(sample, env)
-    is_named = any(family.name == word and not family.is_discrete for family in FAMILIES)
-    return is_named or (isinstance(source, t.Call) and source.name.text in ("density", "pdf"))
+    declared = env.scope.laws.get(name)
+    if isinstance(declared, JointLaw) and declared.names[1:] and declared.is_by_formula:
+        return getattr(declared.source, "name", None) != t.Name("pmf")
+    law = continuous_law(env.apart(), name)
+    return law is not None and not law.is_discrete
 
 
 def copy_of(one: Member, env: Environment) -> tuple[Node, list[JointLaw]]:
@@ -135,8 +136,14 @@ def copy_of(one: Member, env: Environment) -> tuple[Node, list[JointLaw]]:
 def in_closed_form(statistics: Sequence[Aggregate], env: Environment) -> Replaced:
     sample, kinds = statistics[0].sample, {one.kind for one in statistics}
     found = None
+    one, *others = statistics
+    if not (sample.is_replaced or others) and one.kind == "sum" and is_event(one.term):
+        balls = as_expression(urn_size(sample, env))
+        chance = number(asked("P", at_member(one.term, lambda _: sample.member)), env)
+        counts = balls, sympy.cancel(balls * in_sympy(chance)), size_of(sample)
+        return [variable(one.name)], [_named(one.name, "Hypergeometric", *counts)]
     if not sample.is_replaced:
-        raise Undecided(f"this needs the number of draws; give {size_of(sample)} a value")
+        raise Undecided("this needs the urn and the number of draws as numbers, and not too large")
     if kinds <= {"min", "max", "rank"} and all(one.term == sample for one in statistics):
         found = _of_ranks(statistics, env)
     elif kinds == {"sum"}:

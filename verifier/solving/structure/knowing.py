@@ -43,6 +43,15 @@ class Contradiction(VerifierError):
         )
 
 
+class AboutParameters(VerifierError):
+    def __init__(self, text: str, letters: list[str]) -> None:
+        super().__init__(
+            f"{text} is an equation for a parameter, as the laws are declared; "
+            f"state it alone, or ask for solve({text}, {letters[0]})"
+        )
+        self.equation, self.letters = text, letters
+
+
 @dataclass
 class Knowledge:
     # Each unknown that the facts give, as a formula in those that they do not.
@@ -125,10 +134,7 @@ def solve_facts(env: Environment) -> Knowledge:
         if sign != "=":
             knowledge.inequalities.append(related(RELATIONS[sign], difference))
         elif difference.free_symbols and not unknowns_in(difference) and knowledge.put(difference):
-            raise VerifierError(
-                f"{text} is an equation for a parameter, as the laws are declared; "
-                f"ask for solve({text}, {min(map(str, difference.free_symbols))})"
-            )
+            raise AboutParameters(text, sorted(map(str, difference.free_symbols)))
         else:
             pending.append((difference, text))
     env.ledger.parameters.update(raw.ledger.parameters)

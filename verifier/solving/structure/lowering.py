@@ -42,7 +42,7 @@ from verifier.solving.structure.members import (
 )
 from verifier.solving.structure.mixing import first_mixed, mixed
 from verifier.solving.structure.orderings import as_ranks, is_about_order
-from verifier.solving.structure.rotating import with_squares_joined
+from verifier.solving.structure.pooling import with_a_sum_pooled
 from verifier.solving.structure.sweeping import Block, RunningTotals
 from verifier.solving.structure.tallying import Tallied, Tallier, Unlike
 from verifier.solving.structure.urns import finite_block, listed_law, urn_of, whole_weights
@@ -201,7 +201,8 @@ def _of_statistics(
     urn = urn_of(sample, env) if isinstance(size_of(sample), Fraction) else None
     if urn is None:
         events = [one.term for one in statistics if one.kind == "sum" and is_event(one.term)]
-        if 1 < len(events) == len(statistics) <= _MOST_COUNTS and type(size_of(sample)) is Fraction:
+        is_fixed = sample.is_replaced and type(size_of(sample)) is Fraction
+        if is_fixed and 1 < len(events) == len(statistics) <= _MOST_COUNTS:
             return [standing_for(one) for one in statistics], [_of_counts(statistics, env)]
         return in_closed_form(statistics, env)
 
@@ -248,7 +249,7 @@ def _with_named_members(
 ) -> tuple[list[Node], list[JointLaw]]:
     """The members that are named come first, and the statistics are tallied given their values."""
     if (urn := urn_of(sample, env)) is None:
-        raise Unlike("the law is not finite")
+        raise Unlike(f"this needs the values of {sample.name} to be few, and listed")
     blocks = [Block({one.name: next(iter(urn.columns.values()))}, urn.weights) for one in members]
     sweep = RunningTotals(blocks, env, sample.name)
     trees = [sweep.collapsed(tree) for tree in trees]
@@ -297,7 +298,7 @@ def with_fewer_variables(trees: Sequence[Node], env: Environment) -> Lowered | N
     """None unless many finite variables are independent of each other and of the rest."""
     if any(isinstance(node, Use) for tree in trees for node in t.walk(tree)):
         return None
-    if joined := with_squares_joined(trees, env):
+    if joined := with_a_sum_pooled(trees, env):
         new, inner = joined[0], _declaring(env, joined[1], joined[2:])
         return with_fewer_variables(new, inner) or (new, inner)
     names = list(dict.fromkeys(leaf.name for leaf in leaves(*trees)))

@@ -52,8 +52,9 @@ def _balls(sample: Drawn, env: Environment) -> Value:
                 counts = [read_value(for_library(number(tree, env))) for tree in weights]
                 if all(is_symbolic(one) or is_integer(one) for one in counts):
                     return total(counts)
-            case NamedLaw(family=family) if family.name == "DiscreteUniform":
-                return read_value(len(Given(env).observe(sample.member).space))
+            case NamedLaw(family=family, arguments=ends) if family.name == "DiscreteUniform":
+                low, high = (read_value(for_library(number(end, env))) for end in ends)
+                return high - low + 1
     raise VerifierError(
         f"the law of {write(sample.member)} does not say how many balls there are; draw from "
         "whole counts, as in {red: 5, blue: 3}, a list, or DiscreteUniform(1, 49)"
