@@ -166,6 +166,9 @@ def _region(context: Context, operator: str, below: Node, body: Node) -> Binder 
         return None
     if set(names) & {*_COUNTERS, "N"} and relations and not is_line:
         is_whole = True
+        if relations == [Relation((">",), (Name(names[0]), t.whole(0)))]:
+            k = names[0]
+            raise Ambiguous(f"{k} > 0", f"{k} >= 1 for whole numbers", rf"{k} \in (0, \infty)")
         # A size is not negative, unless its own bound says so.
         if not any(_has_lower_bound(one, names[0]) for one in relations):
             relations.append(Relation(("≥",), (Name(names[0]), t.whole(0))))
@@ -224,7 +227,7 @@ def _subjects(context: Context, relation: Relation, body: Node) -> list[str]:
 
     if relation.sides[2:]:
         return [name for side in relation.sides[1:-1] for name in open_in(side)]
-    if isinstance(body, Spelled) and not context.knows(body.text):
+    if isinstance(body, Spelled) and body.text in (*_COUNTERS, "N"):
         return [body.text]
     first, second = map(open_in, relation.sides)
     is_turned = isinstance(relation.sides[1], Spelled) and not names_in(body) & set(first)

@@ -8,7 +8,6 @@ from typing import Any
 import sympy
 from sympy import Expr, oo
 
-from verifier.exact.assumed import assumptions
 from verifier.exact.closed.descents import inner_point, lowest
 from verifier.exact.closed.integrals import integral_under
 from verifier.exact.closed.limiting import limit_under
@@ -28,10 +27,10 @@ from verifier.meaning.observations import (
     product_over_observations,
 )
 from verifier.meaning.resolved import Binder
-from verifier.meaning.symbolic import conditions_of, in_case, in_sympy, map_numbers
+from verifier.meaning.symbolic import conditions_of, in_sympy, map_numbers
 from verifier.meaning.sympy_text import write_condition
 from verifier.meaning.values import Datum, with_entries
-from verifier.meaning.varying import Evaluator, Varied, curve_of, premises_of, stand_in
+from verifier.meaning.varying import Evaluator, Varied, curve_of, premises_of, stand_in, supposed_in
 from verifier.notation.printer import Printer, write
 
 
@@ -42,10 +41,8 @@ def refusing_with_provisos(env: Environment) -> Iterator[None]:
     try:
         yield
     except Undefined as error:
-        supposed = [
-            one for one in env.ledger.conditions if one not in before and one not in assumptions()
-        ]
-        if not supposed or in_case():
+        supposed = [one for one in env.ledger.conditions if one in supposed_in(env) - before]
+        if not supposed:
             raise
         for condition in supposed:
             del env.ledger.conditions[condition]

@@ -13,7 +13,7 @@ from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
 from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import Drawn, Query, Sort, Variable, parts_of
+from verifier.meaning.resolved import Binder, Drawn, Query, Sort, Variable, parts_of
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import ConditionalLaw, Fixed, Scope, names_in
 from verifier.meaning.showing import ValuePrinter, write_value
@@ -110,6 +110,11 @@ class Answer:
                     f"each member of {part.name} has its own {' and '.join(own.parents)}; "
                     "iid copies the overall law"
                 )
+        for part in (one for one in parts if isinstance(one, Binder) and one.operator != "solve"):
+            if part.over == "whole":
+                found.append(f"{part.letter} runs over whole numbers")
+            elif part.operator.startswith("arg") and list(part.letters) != sorted(part.letters):
+                found.append(f"the list is [{', '.join(part.letters)}]")
         names = [part.name for part in parts if isinstance(part, Variable)]
         for letter, one in self.scope.declarations.items():
             if isinstance(one, Fixed) and not names_in(one.fact).isdisjoint(names):

@@ -9,7 +9,8 @@ from flint import fmpq
 
 from verifier.exact import markov, spectra
 from verifier.exact.cases import nonzero
-from verifier.exact.errors import LimitExceeded, Undefined, VerifierError
+from verifier.exact.closed.proposals import sample_points
+from verifier.exact.errors import LimitExceeded, Undecided, Undefined, VerifierError
 from verifier.exact.functions import integer
 from verifier.exact.limits import MAX_MATRIX_SIZE
 from verifier.exact.pivoting import echelon
@@ -46,6 +47,10 @@ def rank(matrix: GivenMatrix) -> Datum:
     if is_symbolic(minor) and not in_case():
         if len(ledger.parameters) == 1 and as_expression(minor).is_rational_function():
             sign_of(minor)  # which asks for the answer case by case
+        elif not as_expression(minor).is_rational_function():  # it may be 0 by some identity
+            point = next(sample_points(premises_of(matrix.env), as_expression(minor)))
+            if not sign_of(as_expression(minor).xreplace(point)):
+                raise Undecided(f"the rank depends on whether {minor} is 0; give values")
         ledger.require(*nonzero([minor]))
     return Fraction(len(columns))
 

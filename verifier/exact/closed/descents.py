@@ -14,7 +14,7 @@ from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.roots import EveryValue, zeros_of
 from verifier.exact.closed.slopes import differentiated
 from verifier.exact.closed.switches import first_switch, switched
-from verifier.exact.closed.systems import meets, put
+from verifier.exact.closed.systems import meets, moved, put
 from verifier.exact.conversion import from_sympy
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
 from verifier.exact.functions import floor
@@ -51,7 +51,9 @@ def lowest(formula: Expr, x: Symbol, valid: Sequence[sympy.Basic], known: Premis
     cuts = _in_order([zero for one in deciders for zero in _cuts(one, x, known)], known)
     runs: list[Trend] = []
     for low, high in pairwise([-oo, *cuts, oo]):
-        if meets(valid, {x: inner_point(low, high)}, known):
+        inner = {x: inner_point(low, high)}
+        equations = (moved(one, inner, known) for one in valid if isinstance(one, sympy.Eq))
+        if all(map(known.truth, equations)) and meets(valid, inner, known):
             runs += _runs(formula, x, low, high, known)
     ends = [*cuts, *(run.low for run in runs if run.low != -oo)]
     candidates: list[tuple[Expr, tuple[Expr, Expr] | None]] = []

@@ -69,6 +69,8 @@ class Premises:
         """None if the parameters leave it open."""
         if formula.is_infinite:
             return 1 if formula == sympy.oo else -1
+        if formula.is_Add and (far := [term for term in formula.args if term.is_infinite]):
+            return self.sign(far[0])
         if formula.is_Add and not formula.is_number:
             formula = sympy.expand_mul(formula)
         if formula.is_number:

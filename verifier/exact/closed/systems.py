@@ -148,10 +148,11 @@ class _Elimination:
                 yield from self._by_sides(*found, equations, unknowns, valid)
                 return
         equations = list(map(reduce_fraction, equations))
-        for constant in (one for one in equations if not one.has(*unknowns)):
-            if known.known_sign(constant):
-                return
-        equations = sorted((one for one in equations if one.has(*unknowns)), key=sympy.count_ops)
+        tops = [sympy.numer(sympy.together(equation)) for equation in equations]
+        if any(known.known_sign(top) for top in tops if not top.has(*unknowns)):
+            return
+        equations = [one for one, top in zip(equations, tops, strict=True) if top.has(*unknowns)]
+        equations = sorted(equations, key=sympy.count_ops)
         if not equations:
             if unknowns and not known.exclude(valid):
                 raise EveryValue(
