@@ -16,6 +16,7 @@ from scipy import optimize
 
 from verifier import VerifierError, check_text, solve
 from verifier.meaning.values import Members, Span
+from verifier.solving.figures import figure_of
 
 LINES = Path(__file__).with_name("calculus_cases.txt").read_text(encoding="utf-8").splitlines()
 CASES = [line.split(" => ") for line in LINES if not line.startswith("#")]
@@ -253,3 +254,13 @@ Take one step.
     (exercise,) = json.loads(subprocess.check_output([*command, "--count", "1"]))["exercises"]
     chance, step = (Fraction(part["exact"]) for part in exercise["parts"])
     assert step == 5 * chance > 0
+
+
+def test_a_graph_shows_the_area_or_the_best_point():
+    area, best = solve([], [r"\int_1^3 1/x dx", r"\max_{x \ge 0} x e^{-x}"])
+    graph = figure_of(area.scope, [area.resolved])
+    assert graph.shaded == (1, 3)
+    assert all(y == pytest.approx(1 / x) for x, y in graph.curve)
+    graph = figure_of(best.scope, [best.resolved])
+    assert graph.marks == [(1, pytest.approx(np.exp(-1)))]
+    assert all(np.isnan(y) == (x < 0) for x, y in graph.curve)

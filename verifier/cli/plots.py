@@ -9,6 +9,7 @@ from typing import Any
 
 from verifier.exact.errors import VerifierError, import_extra
 from verifier.solving.figures import Figure, NestedFits, RiskCurves, SelectionChances
+from verifier.solving.graphs import FunctionGraph
 from verifier.solving.law_figures import LawPicture
 
 _FORMATS = ("png", "svg", "pdf")
@@ -40,7 +41,7 @@ def draw(figure: Figure, file_format: str) -> bytes:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         panels = len(figure.curves) if isinstance(figure, RiskCurves) else 2
-        panels -= isinstance(figure, LawPicture)
+        panels -= isinstance(figure, LawPicture | FunctionGraph)
         canvas = Canvas(figsize=(1.2 + 4.8 * panels, 4.2), dpi=140, layout="constrained")
         (axes,) = canvas.subplots(1, panels, squeeze=False)
         match figure:
@@ -49,6 +50,8 @@ def draw(figure: Figure, file_format: str) -> bytes:
                     _draw_risk(panel, figure, loss)
             case LawPicture():
                 _draw_law(axes[0], figure)
+            case FunctionGraph():
+                _draw_graph(axes[0], figure)
             case NestedFits():
                 _draw_fits(axes[0], figure)
                 _draw_errors(axes[1], figure)
@@ -104,6 +107,17 @@ def _draw_law(panel: Any, figure: LawPicture) -> None:
     title = textwrap.fill(figure.caption or f"The law of {figure.name}", _TITLE_WIDTH)
     panel.set(title=title, xlabel=figure.name, ylim=(0, None))
     panel.set(ylabel="density" if figure.is_density else "probability")
+
+
+def _draw_graph(panel: Any, figure: FunctionGraph) -> None:
+    xs, ys = zip(*figure.curve, strict=True)
+    panel.plot(xs, ys, color=_BLUE, linewidth=2)
+    if figure.shaded:
+        inside = [figure.shaded[0] <= x <= figure.shaded[1] for x in xs]
+        panel.fill_between(xs, ys, where=inside, color=_ORANGE, alpha=0.6, lw=0)
+    if figure.marks:
+        panel.plot(*zip(*figure.marks, strict=True), "o", color=_RED)
+    panel.set(title=textwrap.fill(figure.title, _TITLE_WIDTH), xlabel=figure.letter)
 
 
 def _draw_fits(panel: Any, figure: NestedFits) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -15,11 +16,12 @@ from verifier.exact.closed.premises import plainly
 from verifier.exact.closed.roots import factors_of
 from verifier.exact.closed.slopes import beside
 from verifier.exact.closed.switches import first_switch
+from verifier.exact.digits import rounded
 from verifier.exact.errors import VerifierError
 from verifier.exact.normal_form import reduce_fraction
 from verifier.meaning.environment import Budget, Environment, Ledger
 from verifier.meaning.evaluation import evaluate
-from verifier.meaning.resolved import Binder, parts_of
+from verifier.meaning.resolved import Binder, Index, Parameter, Query, Resolved, free_in, parts_of
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import map_numbers
 from verifier.meaning.sympy_text import write_condition
@@ -59,12 +61,19 @@ class _Stated(t.Typeset):
 def explain_calculus(work: Working, query: t.Node) -> None:
     """In the order in which they were worked out, so that an inner integral comes first."""
     matrix_operations(work, query)
+    for part in parts_of(query):
+        if isinstance(part, Query) and part.target == "fit" and part is not query:
+            with suppress(VerifierError):
+                work.explain(replace(part, arguments=(*part.arguments[:3], *_covariates(part))))
     binders = [part for part in parts_of(query) if isinstance(part, Binder)]
     for node in t.walk(query):
         with suppress(VerifierError):
             _count(work, node)
     if not binders:
         return
+    for binder in filter(_is_least_whole, binders):
+        with suppress(VerifierError):
+            _first_whole(work, binder)
     log: list[Varied] = []
     env = Environment(work.env.scope, Ledger(Budget(log=log)))
     try:
@@ -82,6 +91,10 @@ def explain_calculus(work: Working, query: t.Node) -> None:
             _EXPLAINERS.get(curve.node.operator, _extremum)(work, curve)
 
 
+def _covariates(fit: Query) -> Iterator[Parameter]:
+    return (Parameter(letter.text) for letter in fit.arguments[3:] if isinstance(letter, Resolved))
+
+
 def _count(work: Working, node: t.Node) -> None:
     match node:
         case t.Quotient(t.Operation("factorial", (t.Sum(sizes),)), t.Product(factors)) if (
@@ -92,6 +105,24 @@ def _count(work: Working, node: t.Node) -> None:
                 "All orders are counted, and those within each group divided out:",
                 show=[work.chain(node, t.Quotient(top, t.Product(tuple(below)), barred=True))],
             )
+
+
+def _is_least_whole(node: Binder) -> bool:
+    return node.over == "whole" and node.body == Index(node.letter) and "min" in node.operator
+
+
+def _first_whole(work: Working, node: Binder) -> None:
+    if not isinstance(least := work.value(node), Fraction):
+        return
+    for place, outcome in ((least - 1, "fails"), (least, "holds for the first time")):
+        inside, lines = work.env.binding({node.letter: place}), []
+        with suppress(VerifierError):
+            for relation in (one for one in node.limits if isinstance(one, t.Relation)):
+                sides = (s for s in relation.sides if free_in(s).letters and s != node.body)
+                values: Iterator[Any] = ((side, evaluate(side, inside)) for side in sides)
+                lines += [t.Relation(("≈",), (s, t.Number(rounded(v, 6), 6))) for s, v in values]
+        at = t.equation(node.body, work.number(place))
+        work.say(f"At {{}}, the condition {outcome}{':' if lines else '.'}", at, show=lines)
 
 
 def _shown(value: Any) -> t.Node:
@@ -242,6 +273,8 @@ def _solutions(work: Working, curve: Varied) -> None:
 
 def _extremum(work: Working, curve: Varied) -> None:
     found, formula = curve.found, curve.formula
+    if _is_least_whole(curve.node):
+        return
     work.say("The function is {}.", _shown(formula))
     _say_range(work, [*curve.valid, *found["stated"]])
     if not any(first_switch(formula, x) for x in curve.letters):
@@ -251,13 +284,8 @@ def _extremum(work: Working, curve: Varied) -> None:
                 sympy.log(formula, evaluate=False)
             )
             work.say("Its logarithm, {}, is best at the same place.", Known(formula))
-        slopes = (
-            (t.Derivative(_name(x), t.Name("ell" if is_likelihood else "f")), x)
-            for x in curve.letters
-        )
-        lines = [t.equation(name, _shown(formula.diff(x))) for name, x in slopes]
-        name = t.Name("ell" if is_likelihood else "f")
-        work.say("Call it {}. It is stationary where these are zero:", name, show=lines)
+        for x in curve.letters:
+            work.say("The derivative by {} is {}.", _name(x), _shown(formula.diff(x)))
     if runs := found.get("runs"):
         _say_trends(work, runs)
     elif reason := found.get("reason"):

@@ -129,8 +129,12 @@ def _through_points(work: Working, query: Query, found: fitting.Fitted, loss: Ch
             for response, *row in found.through
         ],
     )
+    is_at_point = query.sort is Sort.FUNCTION and not query.letters
     pairs = zip(names, found.best[0], strict=True)
     work.say("So", show=[t.equation(name, work.number(Fraction(value))) for name, value in pairs])
+    if is_at_point:
+        work.say("At the point that is asked for, it is {}.", work.shown(query))
+        return
     work.say(
         "No fit through other points is right more often:"
         if loss.function is losses.zero_one

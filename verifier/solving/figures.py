@@ -22,6 +22,7 @@ from verifier.notation.tree import Node, walk
 from verifier.probability import Distribution, Joint, absolute, squared
 from verifier.solving import projections, risks
 from verifier.solving.asking import arguments_of, record_of
+from verifier.solving.graphs import FunctionGraph, graph_of, graph_of_fit, has_graph
 from verifier.solving.law_figures import LawPicture
 from verifier.solving.observing import Given
 from verifier.solving.plotted import STEPS, as_float, grid, visible_range
@@ -71,13 +72,15 @@ class SelectionChances:
     failure: float
 
 
-Figure = RiskCurves | LawPicture | NestedFits | SelectionChances
+Figure = RiskCurves | LawPicture | NestedFits | SelectionChances | FunctionGraph
 
 
 def figure_of(scope: Scope, queries: Sequence[Node]) -> Figure:
     """The picture of the last query that has one, or else the risk curves of the response."""
     env = Environment(scope)
-    nodes = (node for query in reversed(queries) for node in walk(unfolded(query)))
+    nodes = [node for query in reversed(queries) for node in walk(unfolded(query))]
+    if has_graph(nodes[0] if nodes else Node()):
+        return graph_of(scope, nodes[0])
     records = [(node, record_of(scope, node)) for node in nodes if isinstance(node, Query)]
     # A mean or a probability gives way to any query whose answer is a whole curve.
     for node, record in sorted(
@@ -87,6 +90,8 @@ def figure_of(scope: Scope, queries: Sequence[Node]) -> Figure:
             return record.figure(*arguments_of(node, env))
         if record.picture:
             return record.picture(node, env)
+    if queries and not scope.laws:
+        raise VerifierError("there is nothing to plot; ask about a law, an integral or a minimum")
     response = Given(env).observe(variable(name := default_response(scope)))
     with response.any_law() as law:
         return _risk_curves(name, law, {"absolute": absolute, "squared": squared}, [])
@@ -149,6 +154,13 @@ def _risks_at(law: Distribution, loss: Any, places: Sequence[Any]) -> Polyline:
     if loss is squared:  # one pass over the atoms, and not one for each place
         return _at(law.variance() + (sympy.Symbol("t") - law.mean()) ** 2, "t", places)
     return [(as_float(place), as_float(law.risk(place, loss))) for place in places]
+
+
+def best_fit(regression: Regression, basis: Sequence[Node], loss: ChosenLoss, *_: Any) -> Figure:
+    is_projection = loss.function is squared
+    return (
+        nested_fits(regression, basis) if is_projection else graph_of_fit(regression, basis, loss)
+    )
 
 
 def nested_fits(regression: Regression, basis: Sequence[Node], *_: Any) -> NestedFits:

@@ -155,10 +155,10 @@ QUERIES = (
 
     _query("project projection proj", _FIT, projections.project, explain_projections.project,
            figures.nested_fits, sort=Sort.FUNCTION, **_REDUNDANT),
-    _query("fit", _FIT, fitting.fit, explain_linear.fit, sort=Sort.FUNCTION,
+    _query("fit", _FIT, fitting.fit, explain_linear.fit, figures.best_fit, sort=Sort.FUNCTION,
            convention=fitting.name_rivals, remarks=fitting.name_redundant),
     _query("coefficients", _FIT, fitting.coefficients, explain_linear.coefficients,
-           figures.nested_fits, **_LIST, remarks=fitting.name_redundant),
+           figures.best_fit, **_LIST, remarks=fitting.name_redundant),
     _query("approximation_error approx_error error", _FIT, projections.part("projection.error"),
            explain_projections.approximation_error, figures.nested_fits),
     _query("total_risk", _FIT, projections.total_risk, explain_projections.total_risk,
