@@ -1,5 +1,6 @@
-"""Closed forms and Markov chains, beside sympy. Its cache, which we share, is emptied each time."""
+"""Closed forms and Markov chains, beside sympy. Each side starts with nothing remembered."""
 
+import sys
 from fractions import Fraction
 
 import sympy
@@ -8,6 +9,15 @@ from sympy.stats import DiscreteMarkovChain
 
 from tests.benchmarks.timing import Race
 from verifier import solve
+
+
+def forget():
+    clear_cache()
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("verifier.exact", "verifier.meaning")):
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear"):
+                    value.cache_clear()
 
 
 def closed_forms():
@@ -22,7 +32,7 @@ def closed_forms():
     ]
 
     def ours():
-        clear_cache()
+        forget()
         return [answer.value for answer in solve([], queries)]
 
     def with_sympy():
@@ -50,6 +60,7 @@ def stationary_law(size=12):
     text = str([list(map(str, row)) for row in rows]).replace("'", "")
 
     def ours():
+        forget()
         return solve([], f"stationary({text})")[0].value
 
     def with_sympy():
