@@ -19,7 +19,7 @@ from verifier.exercises.responses import units_of
 from verifier.exercises.urn import Urn
 from verifier.markup.escaping import markdown_text
 from verifier.solving.answers import Answer
-from verifier.solving.model import Model
+from verifier.exercises.declared import declared
 
 # A line that can reject the values drawn.
 Obstacle = Draw | Constraint | Distractors
@@ -31,10 +31,9 @@ _TITLE = re.compile(r"#+ +(.+)")
 class Draft:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._model = Model()
+        self._model = declared(())
         self._values: dict[str, tuple[Filling, ...]] = {}
         self._declarations: list[str] = []
-        self._answers: dict[str, Answer] = {}
         self._earlier: dict[str, Answer] = {}
         self._working = Handout()
 
@@ -58,8 +57,7 @@ class Draft:
             elif isinstance(line, Let):
                 self._declarations.append(line.fill(self._typed))
                 with line.place:
-                    self._model.declare(self._declarations[-1])
-                self._answers.clear()
+                    self._model = declared(tuple(self._declarations))
             elif not self._holds(line):
                 return line
         return None
@@ -177,10 +175,8 @@ class Draft:
 
     def _answer(self, query: Code) -> Answer:
         text = query.fill(self._typed)
-        if text not in self._answers:
-            with query.place:
-                self._answers[text] = self._model.answer(text)
-        return self._answers[text]
+        with query.place:
+            return self._model.answer(text)
 
     def _typed(self, slot: Placeholder) -> tuple[Filling, ...]:
         if slot.query:

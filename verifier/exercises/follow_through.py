@@ -13,7 +13,7 @@ from verifier.meaning.scope import Definition, Scope
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 from verifier.solving.answers import Answer
-from verifier.solving.model import Model
+from verifier.exercises.declared import declared
 
 EARLIER_ANSWER = re.compile(r"@([a-z])")
 _MOST_COMBINATIONS = 16
@@ -66,12 +66,6 @@ def own_keys(
             query = query.replace(f"@{label}", f"({value})")
         # A wrong value may lead nowhere, as a negative variance does.
         with suppress(VerifierError):
-            yield key_of(_model(declarations).answer(query))
+            yield key_of(declared(declarations).answer(query))
 
 
-@lru_cache(maxsize=1)
-def _model(declarations: tuple[str, ...]) -> Model:
-    model = Model()
-    for declaration in declarations:
-        model.declare(declaration)
-    return model
