@@ -57,11 +57,19 @@ def _formula(work: Working, law: FamilyLaw, rule: Rule, *point: Node) -> tuple[N
     formula = sympy.S(over(in_formulas, rule, *symbols))
     parts = sympy.fraction(min(formula, sympy.cancel(formula), key=sympy.count_ops))
     top, bottom = (as_tree(work, part, (*letters, "x")) for part in parts)
-    general = top if parts[1] == 1 else t.Quotient(top, bottom, True)
+    general = t.rewrite(top if parts[1] == 1 else t.Quotient(top, bottom, True), _as_difference)
     values = {letter: work.number(from_library(value)) for letter, value in letters.items()}
     values |= dict(zip("x", point, strict=False))
     own = t.rewrite(general, lambda node: values[node.text] if type(node) is Index else node)
     return t.Call(t.Name(law.family.name), t.Bracket("()", (*map(t.Name, letters),))), general, own
+
+
+def _as_difference(tree: Node) -> Node:
+    """sympy writes N - K as -K + N."""
+    match tree:
+        case t.Sum((t.Signed("-", taken), kept)) if not isinstance(kept, t.Signed):
+            return t.minus(kept, taken)
+    return tree
 
 
 def by_formula_of_family(work: Working, query: Query) -> None:

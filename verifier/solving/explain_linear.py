@@ -14,6 +14,7 @@ from verifier.meaning.symbolic import from_library, symbol
 from verifier.notation import tree as t
 from verifier.probability import losses
 from verifier.solving import explain_projections, fitting
+from verifier.solving.explain_elimination import show_elimination
 from verifier.solving.linear import GivenMatrix, states_in
 from verifier.solving.regression import ChosenLoss, Regression
 from verifier.solving.working import MAX_SHOWN_TERMS, Working
@@ -52,7 +53,13 @@ def stationary(work: Working, query: Query, matrix: GivenMatrix) -> None:
     ]
     work.say("One step leaves a stationary law as it is:", show=balance[:MAX_SHOWN_TERMS])
     total = t.equation(t.summed(names), t.whole(1))
-    work.say("With {}, these equations give", total, show=[work.chain(query)])
+    size, rows = len(names), from_library(matrix.rows)
+    system = [[rows[i][j] - (i == j) for i in range(size)] + [Fraction(0)] for j in range(size - 1)]
+    opening = ("The last follows from the others, so put {} in its place:", total)
+    if show_elimination(work, [*system, [Fraction(1)] * (size + 1)], names, opening):
+        work.say("So", show=[work.chain(query)])
+    else:
+        work.say("With {}, these equations give", total, show=[work.chain(query)])
 
 
 def _first_step(
@@ -84,7 +91,15 @@ def _first_step(
     if steps:
         work.say("Conditioning on the first step,", show=steps[:MAX_SHOWN_TERMS])
         values = (t.equation(names[i], work.number(from_library(v))) for i, v in states.items())
-        work.say("These equations give", show=list(values)[:MAX_SHOWN_TERMS])
+        rows = from_library(matrix.rows)
+        system = [
+            [(i == j) - rows[i][j] for j in states]
+            + [Fraction(1) if is_time else sum((rows[i][j] for j in targets), Fraction())]
+            for i in states
+        ]
+        opening = ("Collect the unknowns on the left:",)
+        if not show_elimination(work, system, [names[i] for i in states], opening):
+            work.say("These equations give", show=list(values)[:MAX_SHOWN_TERMS])
     work.say("So", show=[work.chain(query)])
 
 

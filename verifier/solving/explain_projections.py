@@ -6,9 +6,11 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from verifier.exact.errors import VerifierError
 from verifier.meaning.resolved import OfCovariates, Query, Use, Variable, asked
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library
+from verifier.notation.printer import write
 from verifier.notation.tree import (
     Bracket,
     Grid,
@@ -17,12 +19,15 @@ from verifier.notation.tree import (
     Number,
     Power,
     Product,
+    Quotient,
     equation,
     minus,
+    squared,
     summed,
     whole,
 )
 from verifier.solving import projections, risks
+from verifier.solving.explain_elimination import combination, show_elimination
 from verifier.solving.explain_moments import expectation_chain, expected
 from verifier.solving.explain_risks import in_variables
 from verifier.solving.projections import Fit
@@ -30,6 +35,7 @@ from verifier.solving.regression import Regression
 from verifier.solving.working import NoWorking, Working
 
 _MOST_FUNCTIONS = 6
+_MOST_RESIDUALS = 8
 # With more functions than this, the matrices are given without the sum behind each entry.
 _MOST_WORKED_FUNCTIONS = 3
 
@@ -104,6 +110,8 @@ def _show_solution(work: Working, fit: Fit, size: int) -> tuple[Any, ...]:
     for index in level.redundant:
         sentence = "The function {} is a combination of earlier ones, so its coefficient is 0."
         work.say(sentence, fit.basis[index])
+    if size > 1 and not level.redundant and _show_elimination(work, fit, size):
+        return coefficients
     solved = Product((_gram(work, fit, size), _column(work, coefficients)))
     work.say(
         "For the basis {}, the coefficients {} solve the normal equations:"
@@ -116,10 +124,60 @@ def _show_solution(work: Working, fit: Fit, size: int) -> tuple[Any, ...]:
     return coefficients
 
 
-def _show_error(work: Working, fit: Fit, size: int) -> Node:
+def _show_elimination(work: Working, fit: Fit, size: int) -> bool:
+    gram, products = from_library(fit.projection.gram), _products(fit)
+    rows = [(*gram[place][:size], products[place]) for place in range(size)]
+    opening = (
+        r"For the basis {}, the coefficients solve the normal equations {}:",
+        Bracket("()", tuple(fit.basis[:size])),
+        equation(Product((Name("G"), Name("beta"))), Name("c")),
+    )
+    return show_elimination(work, rows, [Name(f"beta_{j + 1}") for j in range(size)], opening)
+
+
+def _show_residuals(work: Working, fit: Fit, size: int) -> Node | None:
+    """The mean of the squared residuals, if there are few enough points to list."""
+    regression, response = fit.regression, _response(work, fit)
+    basis = [in_variables(work, regression, tree) for tree in fit.basis[:size]]
+    try:
+        points = work.law(*regression.variables, response, given=regression.given.events).pairs
+    except VerifierError:
+        return None
+    numbers = [x for point, mass in points for x in (*point, mass)]
+    if not 1 < len(points) <= _MOST_RESIDUALS or not all(type(x) is Fraction for x in numbers):
+        return None
     coefficients = _show_solution(work, fit, size)
+    if not all(type(x) is Fraction for x in coefficients):
+        return None
+    names, residuals, rows = list(map(write, regression.variables)), [], []
+    for (*covariates, observed), _ in points:
+        outcome = dict(zip(names, map(work.number, covariates), strict=True))
+        terms = [
+            None if tree == whole(1) else work.at_outcome(work.expanded(tree), outcome)
+            for tree in basis
+        ]
+        gap = minus(work.number(observed), combination(work, coefficients, terms))
+        residuals.append(work.shown(gap))
+        rows.append(equation(gap, residuals[-1]))
+    work.say("At each point, the residual is the target less the fitted value:", show=rows)
+    masses, squares = [mass for _, mass in points], list(map(squared, residuals))
+    is_even = len(set(masses)) == 1
+    mean = (
+        Quotient(summed(squares), whole(len(masses)))
+        if is_even
+        else combination(work, masses, squares)
+    )
+    error = work.shown(mean)
+    work.say("The error is the mean of their squares:", show=[equation(mean, error)])
+    return error
+
+
+def _show_error(work: Working, fit: Fit, size: int) -> Node:
     regression, response = fit.regression, _response(work, fit)
     has_noise = work.value(risks.unexplained(regression)) != 0
+    if not has_noise and (mean := _show_residuals(work, fit, size)):
+        return mean
+    coefficients = _show_solution(work, fit, size)
     given = (*regression.variables, *regression.given.events)
     target = expected(response, given) if has_noise else response
     square = expected(_times(target, target), regression.given.events)
@@ -187,6 +245,8 @@ def noise(work: Working, _: Query, regression: Regression, *__: Any) -> None:
 
 def total_risk(work: Working, query: Query, *arguments: Any) -> None:
     fit = _fit(*arguments)
+    if _show_residuals(work, fit, len(fit.basis)):
+        return
     response = replace(fit.regression.response, body=_response(work, fit))
     floor = work.explain(asked("noise", response, query.arguments[2], given=query.events))
     parts = summed([floor, _show_error(work, fit, len(fit.basis))])

@@ -134,6 +134,9 @@ class Working:
         """Show the working of each query in a formula, and give the formula with their values."""
         if isinstance(tree, Binder | Entry):
             return tree
+        if isinstance(tree, Use) and not tree.letters and isinstance(tree.body.tree, Query):
+            self.explain(tree.body.tree)  # a list keeps its name
+            return tree
         if isinstance(tree, Query) and self._by_first(tree):
             return self.shown(tree)
         if not (isinstance(tree, Query) and (show := record_of(self.env.scope, tree).explain)):
