@@ -3,13 +3,21 @@
 import random
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks.timing import Race, process_figures, run_process
+from verifier.exact.digits import significant
+from verifier.exercises.exams.answer_sheets import csv_bytes
+from verifier.exercises.exams.key_files import read_key
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 PROGRAMS = Path(sys.executable).parent
 LAW = "Y ~ {0: 0.2, 4: 0.5, 10: 0.3}"
+EXAMS = {
+    "five problems on probability": ["bayes-rule", "counts", "density", "sample-mean", "markov"],
+    "five problems on learning": ["median-mean", "risk", "bayes-risk", "selection", "penalty"],
+}
 
 
 def book_race(books):
@@ -47,6 +55,25 @@ def command_rows(folder, books):
         options = ["--format", output_format, "--output", "out", "--force"]
         return lambda size: ["exercises", "--count", str(size), *options]
 
+    def papers(kinds, size):
+        (folder / "roster.txt").write_text("".join(f"Student {n}\n" for n in range(size)))
+        return ["exercises", *kinds, "--roster", "roster.txt", "--output", "exam", "--force"]
+
+    def answers(kinds, size):
+        """Of the answers, four in ten are exact, three rounded, and the rest mistaken or wrong."""
+        run_process([PROGRAMS / "verifier", *papers(kinds, size)], folder)
+        key, draw = read_key(folder / "exam" / "key.json"), random.Random(size)
+
+        def answer(part):
+            rounded = significant(part.key.spans[0][0], 3)
+            ways = [part.exact, rounded, part.known_keys[-1].exact, draw.randint(1, 999) / 100]
+            return draw.choices(ways, [8, 6, 3, 3])[0]
+
+        rows = [[paper.student, *(answer(one.part) for one in paper.parts)] for paper in key]
+        heading = ["student", *(one.name for one in key[0].parts)]
+        (folder / "filled.csv").write_bytes(csv_bytes([heading, *rows]))
+        return ["mark", "exam/key.json", "filled.csv", "--output", "marks.csv", "--force"]
+
     yield (
         '`python -c "import sympy"`, for scale',
         None,
@@ -70,3 +97,6 @@ def command_rows(folder, books):
     yield "`audit` of a median, examples", 4_000, command(lambda size: [*audit, str(size)])
     for output_format in ("markdown", "latex", "html", "json", "moodle", "qti"):
         yield f"`exercises --format {output_format}`", 100, command(exercises(output_format))
+    for topic, kinds in EXAMS.items():
+        yield f"`exercises --roster`, {topic}", 30, command(partial(papers, kinds))
+        yield f"`mark`, {topic}", 30, command(partial(answers, kinds))

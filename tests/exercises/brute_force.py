@@ -7,7 +7,7 @@ import re
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import count, permutations, product
-from math import factorial, isqrt, prod
+from math import factorial, isqrt, log, prod
 
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:/[0-9]+)?"
 
@@ -296,10 +296,62 @@ def sample_mean(text, level, asked):
     return [error, within(limit / error), next(k for k in count(1) if 9 * s * s <= k * limit**2)]
 
 
+def peak(likelihood, candidates):
+    return max(candidates, key=likelihood)
+
+
+def likelihood(text, level, asked):
+    """Every estimate is a ratio of small whole numbers, so a search of those finds it."""
+    ratios = {Fraction(top, bottom) for top in range(1, 70) for bottom in range(1, 70)}
+    data = numbers(text)
+    if level == 1:
+        n, k = data
+        p = peak(lambda p: k * log(p) + (n - k) * log(1 - p), [r for r in ratios if r < 1])
+        return [p, (1 - p) ** 2]
+    if level == 2:
+        rate = peak(lambda r: sum(k * log(r) - r for k in data), ratios)
+        return [rate, 1 / sum(rate**k / factorial(k) for k in range(150))]
+    rate = peak(lambda r: sum(log(r) - r * x for x in data), ratios)
+    (wait,) = asked[2]
+    return [rate, 1 / rate, 1 / sum((rate * wait) ** k / factorial(k) for k in range(150))]
+
+
+def markov(text, level):
+    rows = [numbers(line) for line in text.split(";") if "| from" in line]
+    rows = [row[-len(rows) :] for row in rows]
+    states = range(len(rows))
+    two_steps = sum(rows[0][k] * rows[k][1] for k in states)
+    if level == 3:  # the mean of a count is the sum of its tails, here to far past 40 places
+        with localcontext(prec=80):
+            steps = [[Decimal(p.numerator) / p.denominator for p in row] for row in rows]
+            alive, total = [Decimal(1), Decimal(0)], Decimal(0)
+            while sum(alive) > Decimal("1e-60"):
+                total += sum(alive)
+                alive = [sum(alive[i] * steps[i][j] for i in (0, 1)) for j in (0, 1)]
+        return [two_steps, Fraction(total).limit_denominator(10**6)]
+    # A state's share is in proportion to the weight of the trees that lead to it.
+    weights = [
+        sum(
+            prod(rows[i][step[i]] for i in states if i != root)
+            for step in product(states, repeat=len(rows))
+            if step[root] == root and all(step[step[i]] == root for i in states)
+        )
+        for root in states
+    ]
+    share = weights[0] / sum(weights)
+    return [two_steps, share, 1 / share]
+
+
 # These also need the numbers in each question.
-READING_QUESTIONS = {"counts": counts, "density": density, "sample-mean": sample_mean}
+READING_QUESTIONS = {
+    "counts": counts,
+    "density": density,
+    "sample-mean": sample_mean,
+    "likelihood": likelihood,
+}
 SOLVERS = {
     "bayes-rule": bayes_rule,
+    "markov": markov,
     "median-mean": median_mean,
     "risk": risks,
     "bayes-risk": bayes_risk,

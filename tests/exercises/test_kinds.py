@@ -8,8 +8,9 @@ import pytest
 from tests.exercises import brute_force
 from verifier.documents.checker import check_text
 from verifier.exact.digits import rounded
-from verifier.exercises import export, generate_exercises
+from verifier.exercises import export, generate_exercises, grade
 from verifier.exercises.draws import rational_value
+from verifier.exercises.follow_through import own_keys
 from verifier.exercises.recipes import BUILT_IN
 from verifier.solving.model import Model
 
@@ -57,10 +58,21 @@ def test_every_part_knows_a_mistake_and_works_its_way_to_the_key(variants):
         assert any(ending in part.solution[-200:] for ending in endings), part.solution
 
 
+def test_each_route_gives_the_key_from_the_right_earlier_answers(variants):
+    for exercise in variants[:6]:
+        right = {part.label: [part.exact] for part in exercise.parts}
+        for part in exercise.parts:
+            for route in part.follow:
+                (key,) = own_keys(route, exercise.declarations, right)
+                assert grade(part, key.exact).correct, route
+
+
 def test_fractions_can_be_worked_by_hand(variants):
     ends = (end for e in variants for part in e.parts for span in part.key.spans for end in span)
     # Problems in decimals are worked on a calculator.
-    largest = {"bayes-rule": 10**4, "counts": 10**7, "density": 10**4}.get(variants[0].kind, 400)
+    largest = {"bayes-rule": 10**4, "counts": 10**7, "density": 10**4, "likelihood": 1600}.get(
+        variants[0].kind, 400
+    )
     assert all(end.denominator <= largest for end in ends if isinstance(end, Fraction))
 
 

@@ -8,6 +8,7 @@ from string import ascii_lowercase
 
 from verifier.exact.errors import VerifierError
 from verifier.exercises.choices import shuffled_choices
+from verifier.exercises.declared import declared
 from verifier.exercises.draws import Draw, rational_value
 from verifier.exercises.exercise import AnswerChoice, Exercise, Key, Mistake, Part, Wording
 from verifier.exercises.follow_through import route_from
@@ -19,7 +20,6 @@ from verifier.exercises.responses import units_of
 from verifier.exercises.urn import Urn
 from verifier.markup.escaping import markdown_text
 from verifier.solving.answers import Answer
-from verifier.exercises.declared import declared
 
 # A line that can reject the values drawn.
 Obstacle = Draw | Constraint | Distractors

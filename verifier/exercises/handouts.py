@@ -42,22 +42,28 @@ class Handout:
         quoted: dict[str, list[Node]] = {}
         steps: list[Step] = []
         for step in (*earlier, last):
-            items: tuple[Node | Step, ...] = step.formulas or (step,)
-            sources = {item: self._shown.get(item) for item in items}
-            new = tuple(formula for formula in step.formulas if not sources[formula])
-            if step is last and all(sources.values()):
+            sources = list(map(self._source, step.formulas or (step,)))
+            if step is last and all(sources):
                 steps.append(step)
                 break
-            for formula in step.formulas:
-                if (source := sources[formula]) and source != self._label:
+            new = []
+            for formula, source in zip(step.formulas, sources, strict=False):
+                if not source:
+                    new.append(formula)
+                elif source != self._label:
                     quoted.setdefault(source, []).extend(_result(formula))
-            if not all(sources.values()):
-                steps.append(replace(step, formulas=new))
-            self._shown |= {item: self._label for item in items if not sources[item]}
+            if not all(sources):
+                steps.append(replace(step, formulas=tuple(new)))
         if self._asked and answer is self._asked[0] and self._asked[1]:
             steps[-1] = _named(steps[-1], self._asked[1], answer)
         recalled = [_recalled(label, results) for label, results in quoted.items() if results]
         return "\n\n".join(step.render("markdown") for step in (*recalled, *steps))
+
+    def _source(self, item: Node | Step) -> str:
+        """The part that has shown it. If none has, this one now does."""
+        known = len(self._shown)
+        label = self._shown.setdefault(item, self._label)
+        return label if len(self._shown) == known else ""
 
 
 def _result(formula: Node) -> list[Node]:

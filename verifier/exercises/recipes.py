@@ -37,6 +37,8 @@ BUILT_IN = {
     "counts": "Poisson and geometric counts",
     "density": "A density with an unknown constant",
     "sample-mean": "A sum and a sample mean",
+    "likelihood": "A maximum likelihood estimate",
+    "markov": "A Markov chain",
 }
 MAX_PARTS = 26
 MAX_CHOICES = 26
