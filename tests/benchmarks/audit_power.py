@@ -8,28 +8,37 @@ import time
 
 from hypothesis import HealthCheck, given, settings
 
-from tests.testing.faulty import FAULTY
-from tests.testing.sound import SOUND
+from tests.testing.implementations import ALL_FAULTY, ALL_SOUND, OF_NO_VALUE
 from verifier import testing
 from verifier.testing.calling import silenced
+from verifier.testing.connecting import connect
+from verifier.testing.contracts.catalog import find_contract
 from verifier.testing.judging import Judge
 from verifier.testing.options import Options
+from verifier.testing.origins import Origin
 
 SEEDS = range(20)
-SOUND_EXAMPLES = 10_000
 DRAWS = 2000
+
+
+def first_failure(function, contract, given):
+    """Its number. Failing where there is no value does not count, unless that is the fault."""
+    options = Options.read(given)
+    found, _ = find_contract(contract, options)
+    caller = connect(function, Origin.of(function), found, options, options.passed_on)
+    for number, failure in enumerate(Judge(caller).run(), start=1):
+        if failure and (failure.problem.expectation.has_value or function in OF_NO_VALUE):
+            return number
+    return None
 
 
 def faults():
     """The search alone: shrinking a failure cannot change whether there is one."""
     reliable = True
-    for name, (function, contract, options, _) in FAULTY.items():
+    for name, (function, contract, options, _) in ALL_FAULTY.items():
         with silenced():
-            runs = [
-                Judge(function, contract, Options.read(options | {"seed": seed})).search()
-                for seed in SEEDS
-            ]
-        caught = [examples for examples, failure in runs if failure]
+            runs = [first_failure(function, contract, options | {"seed": seed}) for seed in SEEDS]
+        caught = list(filter(None, runs))
         print(
             f"{name:<28} {len(caught)} of {len(SEEDS)} seeds, by example {max(caught, default='-')}"
         )
@@ -39,9 +48,9 @@ def faults():
 
 def sound():
     quiet = True
-    for seed, (name, (function, contract, options)) in enumerate(SOUND.items()):
+    for seed, (name, (function, contract, options)) in enumerate(ALL_SOUND.items()):
         start = time.process_time()
-        report = testing.audit(function, contract, count=SOUND_EXAMPLES, seed=seed, **options)
+        report = testing.audit(function, contract, seed=seed, **options)
         print(f"{name:<28} {time.process_time() - start:5.1f} s  {report}")
         quiet &= report.passed
     return quiet

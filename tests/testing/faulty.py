@@ -33,6 +33,14 @@ def keeps_zero_weights(values, weights, level):
     return _scan(_rows(values, weights), level)
 
 
+def last_row_at_level_1(values, weights, level):
+    return max(values) if level == 1 else sound.lower_quantile(values, weights, level)
+
+
+def slack_at_any_level(values, weights, level):
+    return _scan([row for row in _rows(values, weights) if row[1]], level, slack=1e-10)
+
+
 def averages_with_a_weightless_row(values, weights):
     low, high = sound.minimisers(values, weights, 0.5)
     return low if low == high else (low + min(value for value in values if value > low)) / 2
@@ -189,7 +197,7 @@ FAULTY = {
     "last for first": (sound.last_best, "selection", {"convention": "first"}, "ties"),
     "rounded risks": (rounded_risks, "selection", {}, None),
     "single-precision risks": (single_precision_risks, "selection", {}, None),
-    "collinear columns": (sound.plain_qr, "least-squares", {}, "collinear columns"),
+    "collinear columns": (sound.plain_qr, "least-squares", {"min_size": 8}, "collinear columns"),
     "unlike scales": (
         truncated_svd,
         "least-squares",

@@ -45,7 +45,8 @@ def two_pass_variance(values, weights):
 
 def shifted_variance(values, weights):
     shifted = [value - values[0] for value in values]
-    return naive_mean([d * d for d in shifted], weights) - naive_mean(shifted, weights) ** 2
+    squares = naive_mean([d * d for d in shifted], weights)
+    return max(0.0, squares - naive_mean(shifted, weights) ** 2)
 
 
 def array_variance(values, weights):
@@ -91,6 +92,8 @@ def first_minimising_row(values, weights):
 
 
 def normalising_median(values, weights):
+    if not any(weights):
+        return math.nan
     order = np.argsort(values)
     masses = np.asarray(weights)[order] / np.sum(weights)
     return np.asarray(values)[order][np.searchsorted(np.cumsum(masses), 0.5)]

@@ -8,7 +8,10 @@ from verifier.testing import audit
 def check_pasted_test(contract, wrong, right):
     """It must fail on the wrong function, and pass on the right one."""
     namespace = {}
-    exec(audit(lambda *arguments: wrong(*arguments), contract).counterexample.test, namespace)
+    exec(
+        audit(lambda *arguments: wrong(*arguments), contract, count=150).counterexample.test,
+        namespace,
+    )
     (test,) = (value for key, value in namespace.items() if key.startswith("test_"))
     namespace["function"] = wrong
     with pytest.raises(AssertionError):

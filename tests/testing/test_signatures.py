@@ -1,3 +1,4 @@
+import math
 import statistics
 
 import numpy as np
@@ -41,7 +42,10 @@ from verifier.testing import audit
         ),
         (lambda *arguments: statistics.median(*arguments), "median", "f(values)"),
         (lambda *arguments: sound.naive_mean(*arguments), "mean", "f(values, weights)"),
-        (max, "mean", "f(values, weights)"),
+        (math.fsum, "mean", "f(values)"),
+        (lambda A, b, lam, sample_weight=None: 0, "ridge", "f(X, y, alpha, sample_weight=weights)"),
+        (lambda y, x: 0, "Corr(X, Y)", "f(y, x)"),
+        (lambda data, t, p=1: 0, "P(X > t)", "f(x, t)"),
     ],
 )
 def test_arguments_go_where_the_signature_says(function, contract, call):
@@ -52,7 +56,7 @@ def test_optional_weights_are_tried_both_ways():
     def wrong_without_weights(values, weights=None):
         return 0.0 if weights is None else sound.naive_mean(values, weights)
 
-    assert "weights" not in audit(wrong_without_weights, "mean").counterexample.input
+    assert "weights" not in audit(wrong_without_weights, "mean", count=50).counterexample.input
     assert audit(wrong_without_weights, "mean", weighted=True, count=100).passed
 
 

@@ -3,6 +3,7 @@
 import difflib
 import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,13 +32,16 @@ from verifier.testing.contracts.base import Contract
 from verifier.testing.contracts.catalog import CONTRACTS
 from verifier.testing.frozen import DEFAULT_COUNT, freeze, frozen_text
 from verifier.testing.inputs import PRECISIONS
-from verifier.testing.options import ASSUMPTIONS, Options
-from verifier.testing.pasting import Origin
+from verifier.testing.options import ASSUMPTIONS, FORMS, MISSING, Options
+from verifier.testing.origins import Origin
 
 _EXAMPLES = """\b
 Examples:
   verifier audit statistics:median --as median
   verifier audit mystats:weighted_quantile --as quantile --convention lower
+  verifier audit mystats:corr --as "Corr(X, Y)"
+  verifier audit mystats:tail --as "P(K > k)" --let "K ~ Binomial(n, p)"
+  verifier audit pandas:Series.var --as variance --ddof 1 --form rolling
   verifier audit --as variance --freeze --output variance.json
 """
 
@@ -49,18 +53,30 @@ Examples:
     "contract",
     metavar="CONTRACT",
     required=True,
-    help=f"{', '.join(CONTRACTS)}; or MODULE:NAME for your own.",
+    help=f"{', '.join(CONTRACTS)}; a query of `solve`; or MODULE:NAME for your own.",
 )
+@click.option("--let", metavar="DECLARATION", multiple=True, help="For a query; may be repeated.")
 @click.option(
     "--convention",
     metavar="NAME",
-    help="On ties: lower, upper, midpoint or any; first or last for selection.",
+    help="On ties: lower, upper, midpoint or any; first or last for selection; "
+    "adjusted for skewness and kurtosis.",
 )
-@click.option("--ddof", type=int, help="For variance: 1 is the sample variance.")
+@click.option("--method", metavar="NAME", help="For quantile: linear, or another of NumPy's names.")
+@click.option(
+    "--alternative", metavar="NAME", help="For a test: two-sided (default), less or greater."
+)
+@click.option("--ddof", type=int, help="For variance and its relatives: 1 divides by n - 1.")
 @click.option("--loss", metavar="NAME", help="For selection: absolute (default) or squared.")
+@click.option(
+    "--form", type=click.Choice(FORMS), help="f(values, window), f(values, keys) or f(batches)."
+)
+@click.option("--missing", type=click.Choice(MISSING), help="Pass nan, and expect this.")
 @click.option("--weighted/--unweighted", default=None, help="[default: read from the signature]")
 @click.option("--arrays", "--numpy", is_flag=True, help="Pass NumPy arrays in place of lists.")
-@click.option("--dtype", type=click.Choice(list(PRECISIONS)), help="float32 implies --arrays.")
+@click.option(
+    "--dtype", type=click.Choice(list(PRECISIONS)), help="All but float64 imply --arrays."
+)
 @click.option("--min-size", type=int, help="Fewest rows.")
 @click.option("--max-size", type=int, help="Most rows.")
 @click.option("--min-value", type=float, help="Least value.")
@@ -72,9 +88,13 @@ Examples:
     help=f"Only such inputs; may be repeated: {', '.join(ASSUMPTIONS)}.",
 )
 @click.option(
+    "--ignore", metavar="PROPERTY", multiple=True, help="Accept this finding; may be repeated."
+)
+@click.option("--rtol", type=float, help="Accept this relative error.")
+@click.option(
     "--count",
     type=int,
-    help=f"Examples.  [default: {Options.count}; {DEFAULT_COUNT} with --freeze]",
+    help=f"Examples.  [default: 300 to 4000, by the contract; {DEFAULT_COUNT} with --freeze]",
 )
 @click.option("--seed", type=int, help=f"[default: {Options.seed}]")
 @click.option(
@@ -137,7 +157,7 @@ def _write_cases(
 
 
 def _contract(name: str) -> str | Contract:
-    if ":" not in name:
+    if not re.fullmatch(r".*:[\w.]*", name):  # A query may hold a colon too.
         return name
     contract, _ = _load(name)
     if not isinstance(contract, Contract):
@@ -157,7 +177,7 @@ def _load(target: str) -> tuple[Any, Origin]:
             "it must be installed or in the current folder, and import without error"
         ) from error
     try:
-        return attrgetter(name)(module), Origin(module.__name__, name)
+        return attrgetter(name)(module), Origin.named(module, name)
     except AttributeError as error:
         close = difflib.get_close_matches(name, dir(module), n=1)
         remedy = f"did you mean {close[0]}?" if close else "check the name"

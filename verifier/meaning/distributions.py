@@ -99,7 +99,7 @@ def resolve_law(context: Context, name: str, law: JointLaw | Branch) -> Resolved
             own_constants = (one for one in constants if _normalises(context, one, names))
             inside = replace(inside, bound=inside.bound.union(own_constants))
         resolved = _law(inside, names, tree)
-        free = free_in(Bracket("", tuple(_trees_in(resolved))))
+        free = free_in(Bracket("", tuple(trees_in(resolved))))
         for parent in set(parents) - free.variables:
             if (small := parent.lower()) in free.letters - inside.bound:
                 raise Ambiguous(
@@ -139,7 +139,7 @@ def names_value(parent: str, point: Node | None) -> bool:
     return isinstance(point, Spelled) and point.text == parent.lower()
 
 
-def _trees_in(law: ResolvedLaw) -> Iterator[Node]:
+def trees_in(law: ResolvedLaw) -> Iterator[Node]:
     if isinstance(law, FormulaLaw):
         return (tree for branch in law.branches for tree in branch)
     parts = [law.arguments] if isinstance(law, NamedLaw) else [*law.columns.values(), law.weights]

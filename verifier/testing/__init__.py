@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from verifier.testing.auditing import assert_conforms, audit
 from verifier.testing.contracts.base import Scale
-from verifier.testing.contracts.summaries import Statistic
+from verifier.testing.contracts.of_data import Statistic
 from verifier.testing.frozen import freeze
 from verifier.testing.reports import Finding, Report
 

@@ -1,28 +1,34 @@
 """`audit` and `assert_conforms`: float code against exact answers."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from verifier.exact.errors import VerifierError
-from verifier.exact.reading import shown
 from verifier.testing.calling import Reply, silenced
+from verifier.testing.connecting import connect
 from verifier.testing.contracts.base import Contract
+from verifier.testing.contracts.catalog import OptionValues, find_contract
+from verifier.testing.expectations import LOST_PRECISION, Severity
+from verifier.testing.gathering import Gathering, NamedFailure
 from verifier.testing.judging import Failure, Judge
-from verifier.testing.options import Options
-from verifier.testing.pasting import Origin, call_source, pasteable_test
-from verifier.testing.reports import Finding, Report
+from verifier.testing.options import MISSING, Options
+from verifier.testing.origins import Origin
+from verifier.testing.pasting import call_summary, pasteable_test
+from verifier.testing.reports import Finding, Report, written
 
 # Examples on which a failed function must pass before another setting is suggested.
 HINT_EXAMPLES = 1000
 MAX_RECEIVED_LENGTH = 400
 
 
-def audit(function: Callable[..., Any], contract: str | Contract, **options: Any) -> Report:
+def audit(function: Any, contract: str | Contract, **options: Any) -> Report:
     """Run a function on inputs built to be hard, and compare its answers with the exact ones.
 
-    The options are the fields of `Options`. The same seed gives the same report.
+    The contract is a name or a query. The options are the fields of `Options`.
+    The same seed gives the same report.
 
     >>> import statistics
     >>> audit(statistics.median, "median", convention="midpoint").passed
@@ -33,7 +39,7 @@ def audit(function: Callable[..., Any], contract: str | Contract, **options: Any
     return run_audit(function, contract, Options.read(options), Origin.of(function))
 
 
-def assert_conforms(function: Callable[..., Any], contract: str | Contract, **options: Any) -> None:
+def assert_conforms(function: Any, contract: str | Contract, **options: Any) -> None:
     """`audit` as one line of a test: a finding is raised as an AssertionError."""
     __tracebackhide__ = True  # pytest then shows the caller's line, not this one
     report = audit(function, contract, **options)
@@ -41,87 +47,115 @@ def assert_conforms(function: Callable[..., Any], contract: str | Contract, **op
         raise AssertionError(str(report))
 
 
-def run_audit(
-    function: Callable[..., Any], contract: str | Contract, options: Options, origin: Origin
-) -> Report:
-    if not callable(function):
-        raise VerifierError(f"{shown(function)} cannot be called; give a function")
+def run_audit(target: Any, contract: str | Contract, options: Options, origin: Origin) -> Report:
     with silenced():
-        judge = Judge(function, contract, options)
-        examples, failure = judge.search()
-        finding = None
-        if failure is not None:
-            shrunk = judge.shrink(failure)
-            property = _property(judge, shrunk)
-            hints = [] if shrunk.timed_out else _hints(judge, contract, property, examples)
-            finding = _finding(judge, shrunk, origin, property, hints)
-    named = ", ".join(f"{option}={value}" for option, value in options.of_contract.items())
+        found, choices = find_contract(contract, options)
+        judge = Judge(connect(target, origin, found, options, options.passed_on))
+        gathering = Gathering(judge)
+        failures = gathering.findings()
+        hints = _Hints(target, origin, contract, judge).of(failures[0], choices) if failures else []
+        findings = [
+            _finding(judge, one, origin, [] if k else hints) for k, one in enumerate(failures)
+        ]
+    described = [
+        *options.let,
+        *(f"{key}={v}" for key, v in options.described.items() if key != "let"),
+    ]
     return Report(
         function=str(origin),
-        contract=judge.problems.contract.name + (f" ({named})" if named else ""),
-        call=call_source("f", {name: name for name in judge.call.binding.slots}, judge.call),
+        contract=found.name + (f" ({', '.join(described)})" if described else ""),
+        call=call_summary(judge.call),
         seed=options.seed,
-        examples=examples,
-        counterexample=finding,
+        examples=gathering.examples,
+        findings=findings,
+        ignored=list(gathering.ignored),
     )
 
 
-def _property(judge: Judge, failure: Failure) -> str:
-    symptom, cause = failure.breach.property, judge.cause(failure)
-    if cause is None:
-        return symptom
-    return f"{symptom} ({cause})" if symptom == "rank truncation" else cause
-
-
-def _finding(
-    judge: Judge, failure: Failure, origin: Origin, property: str, hints: list[str]
-) -> Finding:
-    case, expectation = failure.problem
-    arguments = judge.problems.contract.arguments
+def _finding(judge: Judge, named: NamedFailure, origin: Origin, hints: list[str]) -> Finding:
+    property, failure, example = named
+    (case, whole), arguments = failure.problem, judge.problems.arguments
     received = _received(failure.outcome)
     if failure.twin is not None:
-        twin = ", ".join(f"{name}={value}" for name, value in arguments(failure.twin.case).items())
+        twin = written(arguments(failure.twin.case))
         received += f", but {_received(failure.twin.outcome)} for the same distribution as {twin}"
+    part = whole.at(failure.breach)
     return Finding(
         property=property,
         input=arguments(case),
-        exact=expectation.describe(),
+        exact=_one_line(whole.describe()),
         received=received,
-        tolerance=float(expectation.tolerance),
-        tolerance_reason=expectation.reason,
+        tolerance=float(part.tolerance),
+        tolerance_reason=part.reason,
         notes=hints,
         test=pasteable_test(failure, judge.call, origin, property),
+        example=example,
     )
 
 
 def _received(outcome: Reply) -> str:
     error = outcome.error
-    text = repr(outcome.returned) if error is None else f"{type(error).__name__}: {error}"
+    return _one_line(
+        repr(outcome.returned) if error is None else f"{type(error).__name__}: {error}"
+    )
+
+
+def _one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= MAX_RECEIVED_LENGTH else f"{line[:MAX_RECEIVED_LENGTH]} ..."
 
 
-def _hints(judge: Judge, contract: str | Contract, property: str, examples: int) -> list[str]:
-    """The first other setting under which the function passes: the fault may be a convention."""
-    options, choices = judge.problems.options, judge.problems.choices
-    settings = [(name, value) for name, values in choices.items() for value in values]
-    if find_spec("numpy") and not options.wants_arrays:
-        settings.append(("arrays", True))
-    if find_spec("numpy") and property == "lost precision":
-        settings.append(("dtype", "float32"))
-    count = max(examples, HINT_EXAMPLES)
-    for name, value in settings:
-        if getattr(options, name) == value or (value == "any" and options.convention):
-            continue
-        if _passes(judge.call.function, contract, replace(options, count=count, **{name: value})):
-            flag = f"--{name}" if value is True else f"--{name} {value}"
-            return [f"it passes {count:,} examples with {name}={value!r} ({flag})"]
-    return []
+class _Hints(NamedTuple):
+    """Another setting under which the function passes: the fault may be a convention."""
 
+    target: Any
+    origin: Origin
+    contract: str | Contract
+    judge: Judge
 
-def _passes(function: Callable[..., Any], contract: str | Contract, options: Options) -> bool:
-    try:
-        return Judge(function, contract, options).search()[1] is None
-    except VerifierError:
-        # The setting contradicts the user's own, as ddof does normalised weights.
-        return False
+    def of(self, named: NamedFailure, choices: OptionValues) -> list[str]:
+        options, failure = self.judge.call.options, named.failure
+        if failure.timed_out:
+            return []
+        settings = [(name, value) for name, values in choices.items() for value in values]
+        if options.missing:
+            settings += (("missing", value) for value in MISSING)
+        if find_spec("numpy") and failure.problem.case.columns:
+            if failure.outcome.error and not self.judge.call.as_arrays:
+                settings.append(("arrays", True))
+            if named.property == LOST_PRECISION and options.dtype == "float64":
+                settings.append(("dtype", "float32"))
+        count = max(named.example, min(HINT_EXAMPLES, self.judge.problems.count))
+        for name, value in settings:
+            if getattr(options, name) == value or (value == "any" and options.convention):
+                continue
+            rival: dict[str, Any] = (
+                {"convention": None, "method": None} if name in ("convention", "method") else {}
+            )
+            # The setting may contradict the user's own, as ddof does normalised weights.
+            with suppress(VerifierError):
+                if self._passes(
+                    replace(options, count=count, **rival | {name: value}), failure, name
+                ):
+                    flag = f"--{name}" if value is True else f"--{name} {value}"
+                    return [f"it passes {count:,} examples with {name}={value!r} ({flag})"]
+        return []
+
+    def _passes(self, options: Options, failure: Failure, changed: str) -> bool:
+        """It is called as before, since a function that is given a method behaves otherwise."""
+        contract = find_contract(self.contract, options)[0]
+        judge = Judge(
+            connect(self.target, self.origin, contract, options, self.judge.call.settings)
+        )
+        # What is wrong only with weights is no matter of a method that has none.
+        if failure.problem.case.weights and not any(judge.call.forms):
+            return False
+        if failure.breach.severity is Severity.UNFOUNDED and changed != "missing":
+            return False
+        problem = judge.problems.pose(failure.problem.case)
+        outcomes = chain([problem and judge.failure(problem)], judge.run())
+        is_excused = changed != "missing"
+        return all(
+            one is None or (is_excused and one.breach.severity is Severity.UNFOUNDED)
+            for one in outcomes
+        )

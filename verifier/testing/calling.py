@@ -3,18 +3,21 @@
 import os
 import signal
 import threading
+import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple, TextIO
 
 from verifier.exact.errors import import_extra
+from verifier.testing.adapters import Adapter
 from verifier.testing.contracts.base import Contract
-from verifier.testing.expectations import plain
-from verifier.testing.inputs import Case
+from verifier.testing.inputs import PRECISIONS, Case, Kind, Precision, typed
 from verifier.testing.options import Options
-from verifier.testing.signatures import Binding, bind, in_order
+from verifier.testing.returned import plain
+from verifier.testing.signatures import Binding
 
 
 class OutOfTime(BaseException):
@@ -24,53 +27,49 @@ class OutOfTime(BaseException):
 class Reply(NamedTuple):
     returned: Any = None
     error: BaseException | None = None
+    # The Python that took the answer out of what was returned, such as ".pvalue".
+    accessor: str = ""
+    seconds: float = 0
 
 
+@dataclass(frozen=True)
 class Caller:
-    def __init__(self, function: Callable[..., Any], contract: Contract, options: Options) -> None:
-        self.function, self.contract, self.options = function, contract, options
-        self.extras = {} if options.ddof is None else {"ddof": options.ddof}
-        self.numpy = (
-            import_extra("numpy", extra="numpy", purpose="Passing arrays")
-            if options.wants_arrays
-            else None
-        )
-        names = [*contract.parameters, *self.extras]
-        self.binding = bind(function, names, options.weighted) or self._bind_by_trial()
+    """One way to pass a contract's arguments to a function."""
+
+    function: Callable[..., Any]
+    contract: Contract
+    options: Options
+    binding: Binding
+    settings: Mapping[str, Any]
+    as_arrays: bool
+    adapter: Adapter | None = None
 
     @property
     def forms(self) -> list[bool]:
         """Whether cases are weighted, in the proportions that they should be."""
         if self.binding.optional_weights and self.options.weighted is None:
-            return [True, True, True, False]
-        return ["weights" in self.binding.slots]
+            return [True, True, True, False] if self.contract.tries_weights else [False]
+        return ["weights" in self.binding.slots or bool(self.options.weighted)]
 
     def __call__(self, case: Case) -> Reply:
-        return self._call(case, self.binding)
-
-    def _call(self, case: Case, binding: Binding) -> Reply:
-        arguments = self.contract.arguments(case) | self.extras
-        for name, value in arguments.items():
-            if self.numpy and isinstance(value, list):
-                arguments[name] = self.numpy.array(value, dtype=self.options.dtype)
-        positional, keywords = binding.arrange(arguments)
+        precision = PRECISIONS[self.options.dtype]
+        wrap = partial(_as_array if self.as_arrays else typed, precision, case)
+        arguments = self.contract.arguments(case, wrap) | dict(self.settings)
+        positional, keywords = self.binding.arrange(arguments)
+        start = time.thread_time()
         try:
             with _time_limit(self.options.time_limit):
-                return Reply(plain(self.function(*positional, **keywords)))
-        except (Exception, SystemExit, OutOfTime) as error:
-            return Reply(error=error)
+                answer, accessor = self.contract.accessor(self.function(*positional, **keywords))
+                return Reply(plain(answer), None, accessor, time.thread_time() - start)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # A panic in Rust is no Exception.
+            return Reply(error=error, seconds=time.thread_time() - start)
 
-    def _bind_by_trial(self) -> Binding:
-        """For built-ins and `*args`: unweighted if that call works and the full one does not."""
-        names = self.contract.parameters
-        full, unweighted = in_order(names), in_order([name for name in names if name != "weights"])
-        if self.options.weighted is not None or "weights" not in names:
-            return full if self.options.weighted else unweighted
-        columns = ((1.0, 2.0, 4.0),) * (names.index("weights"))
-        trial = Case(columns, (1.0, 1.0, 1.0), 0.5 if "level" in names else None)
-        if self._call(trial, full).error and not self._call(trial, unweighted).error:
-            return unweighted
-        return full
+
+def _as_array(precision: Precision, case: Case, cells: list[Any], kind: Kind) -> Any:
+    numpy = import_extra("numpy", extra="numpy", purpose="Passing arrays")
+    return numpy.array(typed(precision, case, cells, kind), dtype=precision.dtype(kind, case))
 
 
 @contextmanager

@@ -41,7 +41,7 @@ def plain_values(dice: Dice, size: int) -> Floats:
         case 4:
             return tuple(cents / 100 for cents in dice.integers(size, -2000, 2000))
         case 5:
-            return tuple(20 * _uniform(dice) - 10 for _ in range(size))
+            return tuple(20 * uniform(dice) - 10 for _ in range(size))
         case _:
             return tuple(dice.integer(-3, 9) * 10.0 ** dice.integer(-2, 3) for _ in range(size))
 
@@ -55,6 +55,49 @@ def moved(dice: Dice, case: Case, precision: Precision) -> Case:
         scale = dice.choice(precision.value_scales)
         return case.map_entries(lambda entry: entry * scale)
     return case
+
+
+def over_integer_type(dice: Dice, columns: Sequence[Floats], ends: Floats) -> list[Floats]:
+    """Whole values in the same order, often so large or so far apart that the type wraps."""
+    low, high = map(int, ends)
+    distinct = sorted({entry for column in columns for entry in column})
+    near = min(high - low, 3 * len(distinct))
+    start, stop = dice.choice(
+        [(max(low, -near), min(high, near)), (low, high), (high - near, high), (low, low + near),
+         (0, min(high, 4 * math.isqrt(high)))]
+    )  # fmt: skip
+    images = sorted(dice.integers(len(distinct), start, stop))
+    if dice.one_in(4):
+        images[0], images[-1] = start, stop
+    image = dict(zip(distinct, map(float, images), strict=True))
+    return [tuple(image[entry] for entry in column) for column in columns]
+
+
+def labels(dice: Dice, size: int) -> Floats:
+    """Zeros and ones, of which either may be rare."""
+    odds, rare = dice.choice([2, 2, 2, 3, 10]), dice.integer(0, 1)
+    return tuple(float(rare if dice.one_in(odds) else 1 - rare) for _ in range(size))
+
+
+def probabilities(dice: Dice, truth: Floats) -> Floats:
+    """Chances of a 1, which may be confident, and then rightly or wrongly."""
+
+    def one(label: float) -> float:
+        if not dice.one_in(odds):
+            return dice.integer(1, 99) / 100 if is_decimal else uniform(dice)
+        tiny = 10.0 ** -dice.choice([3, 6, 9, 12, 15, 18, 30])
+        return dice.choice([tiny, tiny, 1 - max(tiny, 1e-9), label, label, float(dice.one_in(2))])
+
+    odds, is_decimal = dice.choice([1000, 1000, 10, 3]), dice.one_in(2)
+    return tuple(map(one, truth))
+
+
+def draw_sample(
+    dice: Dice, size: int, precision: Precision, *, weighted: bool, level: Fraction | None = None
+) -> Case:
+    values = tuple(sorted(plain_values(dice, size)))
+    weights = draw_weights(dice, size, precision, level) if weighted else None
+    return reordered(dice, moved(dice, Case((values,), weights), precision))
 
 
 def reordered(dice: Dice, case: Case) -> Case:
@@ -103,7 +146,7 @@ def _free_weights(dice: Dice, size: int, widest: int) -> list[float]:
         case 1 | 2:
             return [float(count) for count in dice.integers(size, 1, dice.choice([3, 9, 100]))]
         case 3 | 4:
-            return [0.01 + _uniform(dice) for _ in range(size)]
+            return [0.01 + uniform(dice) for _ in range(size)]
         case _:
             return [2.0**-exponent for exponent in dice.integers(size, 0, widest)]
 
@@ -120,7 +163,7 @@ def predictions_of(dice: Dice, truth: Floats) -> Floats:
             return tuple(value + step * dice.integer(-3, 3) for value in truth)
 
 
-def _uniform(dice: Dice) -> float:
+def uniform(dice: Dice) -> float:
     return dice.integer(0, 2**53) / 2**53
 
 

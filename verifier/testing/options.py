@@ -1,14 +1,29 @@
 """The settings of an audit, checked once, and how they narrow its inputs."""
 
 import math
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
 from verifier.testing.inputs import PRECISIONS, Case, has_full_rank
 
+FORMS = ("rolling", "grouped", "batches")
+MISSING = ("skip", "propagate")
+# Every name that a finding can have, so that a slip in `ignore` is refused.
+PROPERTIES = (
+    *("row order", "zero weights", "repeated values", "unit weights", "cancellation"),
+    *("scale of the weights", "scale of the values", "integer type", "missing values"),
+    *("long input", "rows outside the window", "other groups", "batches"),
+    *("collinear columns", "columns of unlike scale", "wide matrix", "rank truncation"),
+    *("fractional point", "off the support", "end of a range", "large parameters", "tail"),
+    *("mass exactly at the level", "ties", "interpolation", "negative", "lost precision"),
+    *("undefined", "placeholder", "all weights zero"),
+    *("wrong value", "not a minimiser", "not an index", "exception", "invalid answer"),
+    "time limit",
+)
 MAX_ROWS = 10_000
 MAX_EXAMPLES = 1_000_000
 # A range that is narrower, or wholly farther out, would make sound squares underflow or overflow.
@@ -20,10 +35,15 @@ class Options:
     """The keyword options of `audit`, `assert_conforms` and `freeze`."""
 
     seed: int = 0
-    count: int = 4000
+    count: int | None = None
+    let: Sequence[str] = ()
     convention: str | None = None
+    method: str | None = None
+    alternative: str | None = None
     ddof: int | None = None
     loss: str | None = None
+    form: str | None = None
+    missing: str | None = None
     weighted: bool | None = None
     arrays: bool = False
     dtype: str = "float64"
@@ -33,6 +53,8 @@ class Options:
     max_value: float = math.inf
     assume: Collection[str] = ()
     where: Callable[..., bool] | None = None
+    ignore: Collection[str] = ()
+    rtol: float = 0
     time_limit: float = 10
 
     @classmethod
@@ -44,19 +66,21 @@ class Options:
                     f"{name}={shown(value)} is not an option; choose from {', '.join(known)}"
                 )
         given = {name: value for name, value in given.items() if value is not None}
-        if not isinstance(given.get("assume", ()), list | tuple | set | frozenset):
-            given["assume"] = [given["assume"]]
+        for name in ("assume", "ignore", "let"):
+            if not isinstance(given.get(name, ()), list | tuple | set | frozenset):
+                given[name] = [given[name]]
         if "dtype" in given:  # numpy.float32, or an array's own dtype
             given["dtype"] = getattr(given["dtype"], "__name__", str(given["dtype"]))
         return cls(**given)
 
     def __post_init__(self) -> None:
         _check_integer("seed", self.seed, 0, math.inf)
-        _check_integer("count", self.count, 1, MAX_EXAMPLES)
+        if self.count is not None:
+            _check_integer("count", self.count, 1, MAX_EXAMPLES)
         _check_integer("min_size", self.min_size, 1, MAX_ROWS)
         if self.max_size is not None:
             _check_integer("max_size", self.max_size, self.min_size, MAX_ROWS)
-        for name in ("min_value", "max_value", "time_limit"):
+        for name in ("min_value", "max_value", "rtol", "time_limit"):
             _check_type(name, getattr(self, name), int | float, "an int or a float")
         _check_type("weighted", self.weighted, bool | None, "True or False")
         _check_type("where", self.where, Callable | None, "a function of the arguments")
@@ -71,15 +95,52 @@ class Options:
         _check_choice("dtype", self.dtype, PRECISIONS)
         for assumption in self.assume:
             _check_choice("assume", assumption, ASSUMPTIONS)
+        for declaration in self.let:
+            _check_type("let", declaration, str, "declarations such as 'K ~ Binomial(n, p)'")
+        for name in self.ignore:
+            if not names_in_property(str(name)) <= set(PROPERTIES):
+                _check_choice("ignore", name, PROPERTIES)
+        if not 0 <= self.rtol < 1:
+            raise VerifierError(f"rtol={self.rtol}: give a relative error from 0 to below 1")
+        if self.form is not None:
+            _check_choice("form", self.form, FORMS)
+        if self.missing is not None:
+            _check_choice("missing", self.missing, MISSING)
+            if PRECISIONS[self.dtype].ends:
+                raise VerifierError(f"dtype={self.dtype!r} cannot hold nan; leave `missing` out")
 
     @property
     def of_contract(self) -> dict[str, Any]:
-        named = {"convention": self.convention, "ddof": self.ddof, "loss": self.loss}
-        return {name: value for name, value in named.items() if value is not None}
+        return self._given("convention", "method", "alternative", "ddof", "loss")
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """Those that change what a right answer is."""
+        more = {"let": list(self.let), "rtol": self.rtol}
+        given = {name: value for name, value in more.items() if value}
+        return self.of_contract | self._given("form", "missing") | given
+
+    @property
+    def passed_on(self) -> dict[str, Any]:
+        """Those that a function with a parameter for them is given."""
+        return self._given("ddof", "method", "alternative")
+
+    def ignores(self, property: str) -> bool:
+        """`rank truncation (collinear columns)` is ignored by its whole name, or by either part."""
+        parts = names_in_property(property)
+        return any(names_in_property(name) <= parts for name in self.ignore)
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     @property
     def wants_arrays(self) -> bool:
         return self.arrays or self.dtype != "float64"
+
+
+def names_in_property(property: str) -> set[str]:
+    words = re.sub("[-_]", " ", property.lower())
+    return {part.strip() for part in words.removesuffix(")").split("(")}
 
 
 def _check_integer(name: str, value: Any, least: int, most: float) -> None:
@@ -127,15 +188,21 @@ def _has_like_scales(case: Case) -> bool:
     return all(max(scales) <= LIKE_SCALES * scale for scale in scales)
 
 
-def _normalized(case: Case) -> Case:
-    total = math.fsum(case.weights or ())
-    return case.map_weights(lambda weight: weight / total)
+def _is_of_full_rank(case: Case) -> bool:
+    counted = case.with_rows(row for row, weight in enumerate(case.exact_weights) if weight)
+    return counted.size > 0 and has_full_rank(counted.columns[1:])
+
+
+def _normalized(case: Case) -> Case | None:
+    total = math.fsum(case.weights or ()) * case.repeats
+    return None if case.is_weightless else case.map_weights(lambda weight: weight / total)
 
 
 def _distinct(case: Case) -> Case:
     """The heaviest row of each value is kept, so that some weight is left."""
     lightest_first = sorted(range(case.size), key=case.exact_weights.__getitem__)
-    return case.with_rows(sorted({case.columns[0][row]: row for row in lightest_first}.values()))
+    kept = sorted({case.columns[0][row]: row for row in lightest_first}.values())
+    return replace(case.with_rows(kept), repeats=1)
 
 
 # Imposed in this order: those that change a case come before those that only check it.
@@ -146,15 +213,15 @@ ASSUMPTIONS = {
     "intercept": Assumption("X", lambda case: case.with_column(1, [1.0] * case.size)),
     "positive-weights": Assumption("weights", _only_if(_has_positive_weights)),
     "integer-weights": Assumption("weights", _only_if(has_integer_weights)),
-    "interior-level": Assumption("level", _only_if(lambda case: case.level not in (0, 1))),
+    "interior-level": Assumption("level", _only_if(lambda case: 0 < case.scalars[0] < 1)),
     "like-scales": Assumption("X", _only_if(_has_like_scales)),
-    "full-rank": Assumption("X", _only_if(lambda case: has_full_rank(case.columns[1:]))),
+    "full-rank": Assumption("X", _only_if(_is_of_full_rank)),
 }
 
 
 def within(case: Case, low: float, high: float) -> Case:
     """The case shrunk and shifted until it fits the range, so that its ties survive."""
-    least, most = min(case.entries), max(case.entries)
+    least, most = min(case.entries, default=low), max(case.entries, default=high)
     if low <= least and most <= high:
         return case
     scale = 1.0

@@ -1,71 +1,90 @@
 """A finding as a test that needs nothing from this package."""
 
 import re
-import sys
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from verifier.testing.calling import Caller
-from verifier.testing.inputs import Case
+from verifier.testing.adapters import variable_for
+from verifier.testing.calling import Caller, Reply
+from verifier.testing.inputs import PRECISIONS, Case, Kind, typed
 from verifier.testing.judging import Failure
+from verifier.testing.origins import Origin
 
 # What a line of the test may use, and the import that supplies it.
 _IMPORTS = {
+    "copy.": "import copy",
+    "functools.": "import functools",
     "math.": "import math",
     "Fraction(": "from fractions import Fraction",
     "np.": "import numpy as np",
 }
 
 
-class Origin(NamedTuple):
-    """Where a test finds the function. Without a module, the name must already be in scope."""
+class _Verbatim(str):
+    """Source that stays source inside a list."""
 
-    module: str | None
-    name: str
+    __slots__ = ()
 
-    @classmethod
-    def of(cls, function: Callable[..., Any]) -> "Origin":
-        name, module = getattr(function, "__name__", ""), getattr(function, "__module__", None)
-        if not name.isidentifier():
-            return cls(None, "function")
-        importable = getattr(sys.modules.get(module or ""), name, None) is function
-        return cls(module if importable and module != "__main__" else None, name)
-
-    def __str__(self) -> str:
-        return f"{self.module}:{self.name}" if self.module else self.name
+    def __repr__(self) -> str:
+        return str(self)
 
 
 def pasteable_test(failure: Failure, caller: Caller, origin: Origin, property: str) -> str:
+    adapter, expectation = caller.adapter, failure.problem.expectation
+    function = "adapted" if adapter else origin.source
+    body = [f"subject = {adapter.subject_source}", "", *adapter.lines, ""] if adapter else []
+
+    def call(sources: dict[str, str], outcome: Reply) -> str:
+        return _call_source(function, sources, caller) + outcome.accessor
+
     sources = _sources(failure.problem.case, caller)
-    body = [f"{name} = {source}" for name, source in sources.items()]
-    expectation = failure.problem.expectation
-    call = call_source(origin.name, {name: name for name in sources}, caller)
-    body.append(f"answer = {expectation.reading(call, failure.outcome.returned)}")
-    if failure.twin is None:
-        body += expectation.assertion()
+    # A parameter named like the function would hide it.
+    names = {
+        name: variable_for(name) + "_" * (name == origin.name.partition(".")[0]) for name in sources
+    }
+    body += [f"{names[name]} = {source}" for name, source in sources.items()]
+    own, returned = call(names, failure.outcome), failure.outcome.returned
+    if twin := failure.twin:
+        other = call(_sources(twin.case, caller), twin.outcome)
+        body.append(f"answer = {expectation.reading(own, returned)}")
+        body.append(
+            f"assert math.isclose(answer, {expectation.reading(other, twin.outcome.returned)})"
+        )
     else:
-        call = call_source(origin.name, _sources(failure.twin.case, caller), caller)
-        twin = expectation.reading(call, failure.twin.outcome.returned)
-        body.append(f"assert math.isclose(answer, {twin})")
+        body += expectation.test_lines(own, returned, failure.breach)
     imports = [line for use, line in _IMPORTS.items() if any(use in step for step in body)]
     if origin.module and all(part.isidentifier() for part in origin.module.split(".")):
         imports.append(f"from {origin.module} import {origin.name.partition('.')[0]}")
-    title = re.sub(r"\W+", "_", f"test_{origin.name}_{property}")
-    test = "\n    ".join([f"def {title}():", *body])
+    title = re.sub(r"\W+", "_", f"test_{origin.name}_{property}").rstrip("_")
+    test = "\n".join([f"def {title}():", *(line and f"    {line}" for line in body)])
     return "\n".join([*imports, "", "", test] if imports else [test]) + "\n"
 
 
-def call_source(function: str, sources: dict[str, str], caller: Caller) -> str:
-    positional, keywords = caller.binding.arrange(sources | caller.extras)
-    listed = [*map(str, positional), *(f"{key}={source}" for key, source in keywords.items())]
+def call_summary(caller: Caller) -> str:
+    """The call, as the first line of a report shows it."""
+    if caller.adapter and len(caller.adapter.lines) == 2:
+        owner = caller.adapter.subject_source
+        return caller.adapter.lines[1].removeprefix("    return ").replace("subject(", f"{owner}(")
+    names = [name for name in caller.binding.slots if name != "weights" or any(caller.forms)]
+    return _call_source("f", {name: name for name in names}, caller)
+
+
+def _call_source(function: str, sources: dict[str, str], caller: Caller) -> str:
+    settings = {name: repr(value) for name, value in caller.settings.items()}
+    positional, keywords = caller.binding.arrange(sources | settings)
+    listed = [*positional, *(f"{key}={source}" for key, source in keywords.items())]
     return f"{function}({', '.join(listed)})"
 
 
 def _sources(case: Case, caller: Caller) -> dict[str, str]:
-    as_arrays, dtype = caller.options.wants_arrays, caller.options.dtype
-    return {
-        name: f'np.array({value}, dtype="{dtype}")'
-        if as_arrays and name != "level"
-        else repr(value)
-        for name, value in caller.contract.arguments(case).items()
-    }
+    precision = PRECISIONS[caller.options.dtype]
+
+    def wrap(cells: list[Any], kind: Kind) -> _Verbatim:
+        source = repr(typed(precision, case, cells[:: case.repeats], kind))
+        if case.repeats > 1:
+            source = f"[cell for cell in {source} for _ in range({case.repeats})]"
+        if caller.as_arrays:
+            source = f'np.array({source}, dtype="{precision.dtype(kind, case)}")'
+        return _Verbatim(source)
+
+    arguments = caller.contract.arguments(case, wrap).items()
+    return {name: re.sub(r"\bnan\b", "math.nan", repr(value)) for name, value in arguments}

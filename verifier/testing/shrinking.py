@@ -16,32 +16,72 @@ FEW_ROWS = 12
 
 def complexity(case: Case) -> tuple[object, ...]:
     """Orders cases from the plainest. Every step of shrinking lowers it, so shrinking ends."""
-    numbers = [*case.entries, *(case.weights or ()), case.level or 0.5]
+    numbers = [*case.entries, *(case.weights or ()), *(scalar or 0.5 for scalar in case.scalars)]
     return (
         case.weights is not None,
+        case.repeats,
         case.size,
+        case.size - len(case.complete_rows),
+        case.window + len(set(case.keys)),
         len(case.columns),
         # A weight stays zero only if the failure needs it, or it would be blamed.
         (case.weights or ()).count(0),
         sum(len(repr(number)) for number in numbers),
         sum(weight != 1 for weight in case.weights or ()),
         sum(map(abs, numbers)),
+        case.integers,
         case.columns,
     )
 
 
 def simpler_cases(case: Case) -> Iterator[Case]:
     """Candidates, the boldest first."""
+    yield replace(case, integers=False)
+    if case.columns:
+        yield from _smaller_tables(case)
+    if case.scalars and case.weights is not None:
+        yield case.map_weights(lambda _: 1.0).with_scalar(0, 0.5)
+    yield from _plainer_scalars(case)
+    if case.columns:
+        yield from _plainer_tables(case)
+
+
+def _smaller_tables(case: Case) -> Iterator[Case]:
+    for repeats in (1, case.repeats // 8, case.repeats // 2, case.repeats * 7 // 8):
+        yield replace(case, repeats=max(repeats, 1))
     yield from _fewer_rows(case)
+    if case.window > 1:
+        for window in (1, 2, 3, case.window - 1):
+            yield replace(case, window=window)
+        shorter = replace(case, window=case.window - 1)
+        for dropped in range(case.size):
+            yield shorter.with_rows(row for row in range(case.size) if row != dropped)
+    yield replace(case, holes=())
+    for key in set(case.keys):
+        yield replace(case, keys=tuple(0 if one == key else one for one in case.keys))
     if len(case.columns) > 2:
         for dropped in range(1, len(case.columns)):
             yield replace(case, columns=case.columns[:dropped] + case.columns[dropped + 1 :])
-    if case.weights is not None:
+    if case.weights and any(case.weights):
         yield from (replace(case, weights=weights) for weights in _plainer_weights(case.weights))
-    if case.level is not None:
-        yield replace(case.map_weights(lambda _: 1.0), level=0.5)
-        for level in (0.5, 0.25, 0.75, 0.0, 1.0, round(case.level, 1), round(case.level, 2)):
-            yield replace(case, level=level)
+
+
+def _plainer_scalars(case: Case) -> Iterator[Case]:
+    # Together first, since a point and the size of its law often fail only together.
+    for step in (lambda one: one // 2, _a_little_less):
+        yield replace(case, scalars=tuple(step(one) if one > 1 else one for one in case.scalars))
+    for position, scalar in enumerate(case.scalars):
+        nearby = [round(scalar), scalar // 2, _a_little_less(scalar), scalar % 1, round(scalar, 1)]
+        rounded = [_rounded(scalar, digits) for digits in (1, 2, 4, 9)]
+        for plainer in (0.5, 0.25, 0.75, 0, 1, 2, -1, *nearby, *rounded):
+            yield case.with_scalar(position, plainer)
+
+
+def _a_little_less(number: float) -> float:
+    return number - max(1, number // 8)
+
+
+def _plainer_tables(case: Case) -> Iterator[Case]:
     # All columns at once first, since a prediction and its target often fail only together.
     for entries in _plainer_columns(tuple(case.entries)):
         starts = range(0, len(entries), case.size)
@@ -125,23 +165,40 @@ NamedCases = Iterator[tuple[str, Case]]
 
 def same_distribution(case: Case) -> NamedCases:
     """Cases that describe exactly the same law, so a function should answer them alike."""
+    yield "unit weights", replace(case, weights=case.weights or (1.0,) * case.size)
     yield "scale of the weights", _rescaled_weights(case)
     yield "row order", case.sorted()
     yield "zero weights", _without_zero_weights(case)
     yield "row order", case.with_rows(reversed(range(case.size)))
 
 
-def easier_samples(case: Case) -> NamedCases:
-    """Dropping rows comes late, because it takes other difficulties out with them."""
+def easier_to_pass(case: Case) -> NamedCases:
+    """The same numbers, given in a plainer way."""
+    yield "integer type", replace(case, integers=False)
+    yield "long input", replace(case, repeats=1)
+
+
+def easier_samples(case: Case, *, is_centred: bool = False) -> NamedCases:
+    """Dropping rows comes late, because it takes other difficulties out with them.
+
+    A statistic that `is_centred` subtracts the mean, so it can cancel on a constant column too.
+    """
+    counted = _without_zero_weights(case)
+    if is_centred:
+        centred = case
+        for position, column in enumerate(counted.columns):
+            if column and 10 * (max(column) - min(column)) < abs(least := min(column)):
+                centred = centred.with_column(position, (x - least for x in case.columns[position]))
+        yield "cancellation", centred
     least, most = min(case.entries), max(case.entries)
     if 0 < 100 * (most - least) < abs(least):
         yield "cancellation", case.map_entries(lambda entry: entry - least)
-    total = math.fsum(case.weights or ())
+    total = math.fsum(case.weights or ()) or 1
     yield "scale of the weights", _rescaled_weights(case)
     yield "scale of the weights", case.map_weights(lambda weight: weight / total)
     yield "row order", case.sorted()
     yield "repeated values", _spread_repeats(case)
-    yield "zero weights", _without_zero_weights(case)
+    yield "zero weights", counted
     scale = _binary_scale(case.entries)
     if not 1e-3 < scale < 1e3:
         yield "scale of the values", case.map_entries(lambda entry: entry / scale)
@@ -155,13 +212,16 @@ def easier_regressions(case: Case) -> NamedCases:
             tuple(entry / scale for entry in column)
             for column, scale in zip(design, scales, strict=True)
         ]
-        yield "columns of unlike scale", Case((response, *alike))
+        yield "columns of unlike scale", replace(case, columns=(response, *alike))
     independent: list[tuple[float, ...]] = []
     for column in design:
         if has_full_rank([*independent, column]):
             independent.append(column)
     if len(independent) < len(design):
-        yield "collinear columns", Case((response, *(independent or [(1.0,) * case.size])))
+        name = "wide matrix" if len(independent) == case.size else "collinear columns"
+        yield name, replace(case, columns=(response, *(independent or [(1.0,) * case.size])))
+    yield "scale of the weights", _rescaled_weights(case)
+    yield "zero weights", _without_zero_weights(case)
 
 
 def _binary_scale(numbers: Iterable[float]) -> float:

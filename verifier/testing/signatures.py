@@ -2,24 +2,30 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from inspect import Parameter
 from typing import Any, NamedTuple
 
 from verifier.exact.errors import VerifierError
+from verifier.testing.contracts.base import Contract
 
 _CLEAR_NAMES = {
+    "window": re.compile(r"win(dow)?(_.*)?|width|periods?"),
+    "keys": re.compile(r"key|groups?(_.*)?|by"),
+    "alpha": re.compile(r"lam(bda|b|da)?_?|penalty|l2"),
     "weights": re.compile(r".*(weight|mass|count|freq).*|w|ws|wts?|wgts?|w_.*", re.IGNORECASE),
     "level": re.compile(r"(.*_)?(level|quantile|alpha|tau|q)s?"),
-    "ddof": re.compile("ddof"),
+    "method": re.compile("interpolation"),
+    "X": re.compile("exog"),
+    "y": re.compile("endog"),
 }
 # `p` is a level if one is still wanted, and otherwise masses.
 _VAGUE_NAMES = {
     "level": re.compile(r"ps?|probs?|probability"),
     "weights": re.compile(r"p[sk]?|prob.*"),
 }
-_OPTIONS = ("weights", "level", "ddof")
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+_STARRED = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 Places = dict[str, Parameter]
 
@@ -29,65 +35,146 @@ class Binding(NamedTuple):
 
     slots: dict[str, str | None]
     optional_weights: bool = False
+    # Only the order says which argument is which, so the answers must bear it out.
+    is_guess: bool = False
 
     def arrange(self, arguments: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         given = [(slot, arguments[name]) for name, slot in self.slots.items() if name in arguments]
         positional = [value for slot, value in given if slot is None]
         return positional, {slot: value for slot, value in given if slot is not None}
 
+    def without(self, *names: str) -> "Binding":
+        slots = {name: slot for name, slot in self.slots.items() if name not in names}
+        return Binding(slots, self.optional_weights and "weights" in slots, self.is_guess)
 
-def in_order(names: Sequence[str]) -> Binding:
-    return Binding(dict.fromkeys(names))
 
-
-def bind(
-    function: Callable[..., Any], names: Sequence[str], weighted: bool | None
-) -> Binding | None:
-    """How to pass `names` to the function, or None if its signature does not say.
-
-    Weights are passed if the function has a place for them, unless `weighted` decides otherwise.
-    """
+def parameters_of(function: Callable[..., Any]) -> list[Parameter] | None:
     try:
-        signature = inspect.signature(function)
+        return list(inspect.signature(function).parameters.values())
     except (TypeError, ValueError):
         return None
-    parameters = list(signature.parameters.values())
-    if any(parameter.kind is Parameter.VAR_POSITIONAL for parameter in parameters):
-        return None
-    tables = [name for name in names if name not in _OPTIONS]
-    named = [parameter for parameter in parameters if parameter.kind is not Parameter.VAR_KEYWORD]
+
+
+def by_name(parameters: Sequence[Parameter], names: Collection[str]) -> Places:
+    """The parameters whose names say which argument they take."""
+    named = [parameter for parameter in parameters if parameter.kind not in _STARRED]
     places = {parameter.name: parameter for parameter in named if parameter.name in names}
-    places |= dict(zip(_missing(tables, places), _free(named, places), strict=False))
-    _place_options(places, named, [name for name in names if name in _OPTIONS], weighted)
+    _place_by_name(places, named, list(names), _CLEAR_NAMES)
+    return places
+
+
+def bindings(
+    function: Callable[..., Any],
+    contract: Contract,
+    weighted: bool | None,
+    settings: Collection[str],
+) -> list[Binding]:
+    """The ways to call the function that its signature allows, the likeliest first.
+
+    Weights are passed if the function has a place for them, unless `weighted` decides otherwise.
+    So are `settings`, such as ddof.
+    """
+    parameters = parameters_of(function)
+    weighted = weighted if "weights" in contract.parameters else None
+    if parameters is None or any(one.kind is Parameter.VAR_POSITIONAL for one in parameters):
+        found, is_open = _unknown_signature(parameters or [], contract, weighted), True
+    else:
+        found = [_bind(parameters, contract, weighted, settings)]
+        is_open = any(one.kind is Parameter.VAR_KEYWORD for one in parameters)
+        # NumPy's quantile takes weights with one of its methods, and refuses them with the rest.
+        if weighted is None and found[0].optional_weights and by_name(parameters, ["method"]):
+            found.append(found[0].without("weights"))
+    if is_open and (unplaced := [name for name in settings if name not in found[0].slots]):
+        keywords = {name: name for name in unplaced}
+        found = [one._replace(slots=one.slots | keywords) for one in found] + found
+    return found
+
+
+def _unknown_signature(
+    parameters: list[Parameter], contract: Contract, weighted: bool | None
+) -> list[Binding]:
+    """Of a built-in, or of a function of `*args`, as SciPy's distributions are."""
+    names = contract.parameters
+    bare = [name for name in names if name != "weights" or weighted]
+    if contract.is_query:
+        leading = sum(one.kind in _POSITIONAL for one in parameters)
+        keyed = {name: None if place < leading else name for place, name in enumerate(bare)}
+        is_known = [one.name for one in parameters[:leading]] == bare[:leading]
+        is_doubtful = not is_known and len(bare) > 1 and (leading > 1 or contract.tables != ())
+        return [
+            Binding(keyed, is_guess=is_doubtful),
+            Binding(dict.fromkeys(bare), is_guess=bool(bare[1:])),
+        ]
+    full = [names] if weighted is None and contract.tries_weights else []
+    return [Binding(dict.fromkeys(one)) for one in dict.fromkeys([*full, tuple(bare)])]
+
+
+def _bind(
+    parameters: list[Parameter],
+    contract: Contract,
+    weighted: bool | None,
+    settings: Collection[str],
+) -> Binding:
+    names = contract.parameters
+    named = [parameter for parameter in parameters if parameter.kind not in _STARRED]
+    places = {one.name: one for one in named if one.name in (*names, *settings)}
+    for one in _free(named, places) if contract.is_query else ():
+        for name in _missing([name for name in names if name.lower() == one.name.lower()], places):
+            places[name] = one
+    own = [name for name in names if name not in ("weights", "level")]
+    unnamed = _missing(own, places)
+    _place_by_name(places, named, [*own, *settings], _CLEAR_NAMES)
+    # The lists come first, whatever they are called.
+    tables = _missing(list(contract.tables), places)
+    places |= dict(zip(tables, _free(named, places), strict=False))
+    scalars = _missing(own, places)
+    options = [name for name in names if name not in own]
+    if scalars:
+        is_spare = len([one for one in _free(named, places) if _is_required(one)]) != len(scalars)
+        _place_by_name(
+            places, named, options if is_spare or "level" in options else [], _CLEAR_NAMES
+        )
+        places |= dict(zip(scalars, _free(named, places), strict=False))
+    _place_options(places, named, options, weighted, is_query=contract.is_query)
     if weighted is False:
         places.pop("weights", None)
-    needed = {*tables, *({"level"} & set(names)), *(["weights"] if weighted else [])}
+    needed = {name for name in names if name != "weights" or weighted}
     unfilled = [p for p in named if _is_required(p) and p not in places.values()]
     if unfilled or not needed <= places.keys():
-        call = ", ".join(
-            n for n in names if n != "ddof" and (n != "weights" or weighted is not False)
-        )
+        call = ", ".join(name for name in names if name != "weights" or weighted is not False)
         raise VerifierError(
-            f"a function that takes ({', '.join(signature.parameters)}) cannot be called as "
-            f"f({call}); choose another contract, or wrap it in a function that can"
+            f"a function that takes ({', '.join(one.name for one in parameters)}) cannot be "
+            f"called as f({call}); choose another contract, or wrap it in a function that can"
         )
     ordered = sorted(places.items(), key=lambda place: named.index(place[1]))
+    slots, is_leading = {}, True
+    for position, (name, parameter) in enumerate(ordered):
+        is_leading &= named[position] is parameter and (name in own or _is_required(parameter))
+        is_positional = parameter.kind is Parameter.POSITIONAL_ONLY or (
+            is_leading and parameter.kind is Parameter.POSITIONAL_OR_KEYWORD
+        )
+        slots[name] = None if is_positional else parameter.name
+    is_doubtful = bool(unnamed[1:]) or any(not _is_required(places[name]) for name in scalars)
     return Binding(
-        {
-            name: _keyword(parameter, is_leading_table=name in tables and named[i] is parameter)
-            for i, (name, parameter) in enumerate(ordered)
-        },
+        slots,
         optional_weights="weights" in places and places["weights"].default is None,
+        is_guess=contract.is_query and is_doubtful,
     )
 
 
 def _place_options(
-    places: Places, parameters: list[Parameter], wanted: list[str], weighted: bool | None
+    places: Places,
+    parameters: list[Parameter],
+    wanted: list[str],
+    weighted: bool | None,
+    *,
+    is_query: bool,
 ) -> None:
     """By name where the names say, and then by position."""
     _place_by_name(places, parameters, wanted, _CLEAR_NAMES)
+    if is_query and not weighted:
+        return
     positional = [parameter for parameter in parameters if parameter.kind in _POSITIONAL]
-    wanted = [name for name in wanted if name != "ddof"]
     # In f(values, probs, p), the order says more than the names do.
     if len(_missing(wanted, places)) < 2 or not _has_room(_free(positional, places), 2):
         _place_by_name(places, parameters, wanted, _VAGUE_NAMES)
@@ -129,9 +216,3 @@ def _has_room(free: list[Parameter], count: int) -> bool:
 
 def _is_required(parameter: Parameter) -> bool:
     return parameter.default is Parameter.empty
-
-
-def _keyword(parameter: Parameter, *, is_leading_table: bool) -> str | None:
-    if parameter.kind is Parameter.POSITIONAL_OR_KEYWORD:
-        return None if is_leading_table or _is_required(parameter) else parameter.name
-    return parameter.name if parameter.kind is Parameter.KEYWORD_ONLY else None

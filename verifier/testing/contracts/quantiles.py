@@ -6,36 +6,42 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from verifier.probability import Distribution
 from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract
-from verifier.testing.contracts.summaries import as_fraction, draw_sample, law_of
+from verifier.testing.contracts.oracle import as_fraction
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import (
     Breach,
+    Ends,
     Expectation,
-    Returned,
     comparison,
     doubles_within,
     frozen_number,
     readable,
 )
 from verifier.testing.inputs import Case, Precision
+from verifier.testing.returned import Returned
 
 CONVENTIONS = ("lower", "upper", "midpoint", "any")
 HALF = Fraction(1, 2)
 # Below this, a total of integer weights times the level's denominator, no float sum rounds.
 SMALL_TOTAL = 2**16
 
-Ends = tuple[Fraction, Fraction]
 
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Minimisers(Expectation):
     interval: Ends
     convention: str | None
     # What the convention picks, or the whole interval, at every level that rounding can reach.
     accepted: list[Ends]
     values: list[Fraction]
+    tolerance: Fraction
+    reason: str
+    free_choice: bool = False
+
+    def allow(self, rtol: Fraction) -> None:
+        self.tolerance = max(self.tolerance, rtol * max(map(abs, self.interval)))
 
     @property
     def bounds(self) -> list[Ends]:
@@ -77,33 +83,36 @@ class Minimisers(Expectation):
 
 
 class Quantile(Contract):
-    name = "quantile"
-    parameters: tuple[str, ...] = ("values", "weights", "level")
+    freezes_weights = True
 
-    def __init__(self, convention: str | None = None) -> None:
+    def __init__(self, name: str, convention: str | None = None) -> None:
+        self.name, self.scalars = name, () if name == "median" else ("level",)
         self.consistent = convention != "any"
         self.convention = convention if self.consistent else None
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        level = drawing.draw_level(dice)
-        case = draw_sample(dice, size, precision, weighted=weighted, level=level)
-        return replace(case, level=float(level))
+        level = drawing.draw_level(dice) if self.scalars else HALF
+        case = drawing.draw_sample(dice, size, precision, weighted=weighted, level=level)
+        return replace(case, scalars=(float(level),) * len(self.scalars))
 
-    def expect(self, case: Case, precision: Precision) -> Minimisers:
-        law = law_of(case)
+    def expect(self, case: Case, precision: Precision) -> Expectation | None:
+        level = Fraction(case.scalars[0]) if case.scalars else HALF
+        return self.expect_at(level, case, precision) if 0 <= level <= 1 else None
+
+    def expect_at(self, level: Fraction, case: Case, precision: Precision) -> Expectation | None:
+        law = Distribution.from_weights(case.exact_columns[0], case.exact_weights)
 
         def quantiles(level: Fraction) -> Ends:
             interval = law.quantile(min(max(level, Fraction(0)), Fraction(1)))
             return as_fraction(interval.low), as_fraction(interval.high)
 
-        level = HALF if case.level is None else Fraction(case.level)
         interval = low, high = quantiles(level)
-        total = _integer_total(case.exact_weights)
+        total = integer_total(case)
         if exact_sums := total * level.denominator <= SMALL_TOTAL:
             reason = "the weights add up without rounding, so the level is held exactly"
             ties = [interval]
         else:
-            slack = 4 * case.size * precision.epsilon
+            slack = 4 * case.length * precision.epsilon
             reason = f"masses and level round, so the level may move by 4nε = {float(slack):.2g}"
             low, high = quantiles(level - slack)[0], quantiles(level + slack)[1]
             atoms = (
@@ -128,21 +137,14 @@ class Quantile(Contract):
         )
 
 
-class Median(Quantile):
-    name = "median"
-    parameters = ("values", "weights")
-
-    def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        return draw_sample(dice, size, precision, weighted=weighted, level=HALF)
-
-
 def _pick(convention: str, low: Fraction, high: Fraction) -> Fraction:
     return {"lower": low, "upper": high, "midpoint": (low + high) / 2}[convention]
 
 
-def _integer_total(weights: list[Fraction]) -> int:
+def integer_total(case: Case) -> int:
     """The total, once a power of two has scaled the weights to the least integers that it can."""
+    weights = list(map(Fraction, case.weights or [1] * case.size))
     denominator = max(weight.denominator for weight in weights)
     integers = [weight.numerator * (denominator // weight.denominator) for weight in weights]
     common = math.gcd(*integers)
-    return sum(integers) // (common & -common)
+    return sum(integers) // (common & -common) * case.repeats

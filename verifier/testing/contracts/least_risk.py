@@ -1,25 +1,24 @@
-"""Contracts for the average loss of predictions, and for choosing the least of them."""
+"""The contract for choosing the candidate of least average loss."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from verifier.learning import select
-from verifier.probability import Distribution, Joint, absolute, pinball, squared
+from verifier.probability import Joint, absolute, squared
 from verifier.testing import drawing
-from verifier.testing.contracts.base import Contract, Scale
-from verifier.testing.contracts.summaries import as_fraction
+from verifier.testing.contracts.base import Contract, Scale, Wrap, passed_columns
+from verifier.testing.contracts.oracle import as_fraction
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import (
     Breach,
     Expectation,
-    OneNumber,
-    Returned,
     frozen_number,
     readable,
 )
-from verifier.testing.inputs import Case, Precision
+from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.returned import Returned
 
 TIE_RULES = ("first", "last")
 MAX_CANDIDATES = 12
@@ -43,47 +42,19 @@ METRICS = {
 }
 
 
-class MeanError(Contract):
-    parameters: tuple[str, ...] = ("y_true", "y_pred", "weights")
-
-    def __init__(self, loss: str) -> None:
-        self.name, self.metric = f"{loss}-error", METRICS[loss]
-
-    def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        truth = drawing.plain_values(dice, size)
-        weights = drawing.draw_weights(dice, size, precision) if weighted else None
-        case = Case((truth, drawing.predictions_of(dice, truth)), weights)
-        return drawing.moved(dice, case, precision)
-
-    def expect(self, case: Case, precision: Precision) -> OneNumber:
-        residuals = [y - prediction for y, prediction in zip(*case.exact_columns, strict=True)]
-        loss = self.metric.loss if case.level is None else pinball(Fraction(case.level))
-        scale = Scale.of(case, precision)
-        return OneNumber(
-            exact=as_fraction(
-                Distribution.from_weights(residuals, case.exact_weights).risk(0, loss)
-            ),
-            tolerance=self.metric.tolerance(scale),
-            reason=scale.explain(self.metric.reason),
-        )
-
-
-class PinballError(MeanError):
-    parameters = ("y_true", "y_pred", "weights", "level")
-
-    def __init__(self) -> None:
-        self.name, self.metric = "pinball-error", METRICS["absolute"]
-
-    def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        case = super().draw(dice, size, precision, weighted=weighted)
-        return replace(case, level=float(drawing.draw_level(dice)))
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class BestCandidates(Expectation):
     risks: list[Fraction]
     winners: list[int]
     accepted: list[int]
+    tolerance: Fraction
+    reason: str
+
+    def allow(self, rtol: Fraction) -> None:
+        least = min(self.risks)
+        self.tolerance = max(self.tolerance, rtol * least)
+        near = (k for k, risk in enumerate(self.risks) if 0 < risk - least <= rtol * least)
+        self.accepted = sorted({*self.accepted, *near})
 
     def breach(self, answer: Returned) -> Breach | None:
         (index,) = answer
@@ -112,7 +83,9 @@ class LeastRisk(Contract):
     """`predictions[k]` is what candidate k predicts for each row."""
 
     name = "selection"
-    parameters = ("y_true", "predictions")
+    tables = ("y_true", "predictions")
+    takes_weights = False
+    large_sizes = ()
 
     def __init__(self, convention: str | None = None, loss: str = "absolute") -> None:
         self.convention, self.metric = convention, METRICS[loss]
@@ -130,9 +103,9 @@ class LeastRisk(Contract):
             candidates.append(tuple(y + factor * (prediction - y) for y, prediction in pairs))
         return drawing.moved(dice, Case((truth, *dice.shuffled(candidates))), precision)
 
-    def tables(self, case: Case) -> list[Any]:
-        truth, *predictions = super().tables(case)
-        return [truth, predictions]
+    def lists(self, case: Case, wrap: Wrap) -> list[Any]:
+        truth, *predictions = passed_columns(case)
+        return [wrap(truth, Kind.REAL), wrap(predictions, Kind.REAL)]
 
     def expect(self, case: Case, precision: Precision) -> BestCandidates:
         truth, *predictions = case.exact_columns

@@ -1,0 +1,105 @@
+"""Finding the way to call a function. One that cannot be called is refused, and not accused."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import islice
+from typing import Any
+
+from verifier.exact.errors import VerifierError
+from verifier.exact.reading import shown
+from verifier.testing.adapters import adapters, adds_intercept, is_estimator, subject_of
+from verifier.testing.calling import Caller, OutOfTime, Reply
+from verifier.testing.contracts.base import Contract
+from verifier.testing.contracts.catalog import in_form
+from verifier.testing.contracts.least_squares import LeastSquares
+from verifier.testing.judging import breach_of
+from verifier.testing.options import Options
+from verifier.testing.origins import Origin
+from verifier.testing.pasting import call_summary
+from verifier.testing.problems import PosedCase, Problems, check_options
+from verifier.testing.signatures import bindings
+
+TRIALS = 12
+# What a call raises when it is the call that is wrong, and not the numbers.
+_MISFITS = (TypeError, AttributeError)
+
+
+def connect(
+    target: Any, origin: Origin, contract: Contract, options: Options, settings: Mapping[str, Any]
+) -> Caller:
+    """`settings` are passed to a function that has a place for them."""
+    check_options(contract, options)
+    subject, _, member = subject_of(target, origin)
+    if isinstance(contract, LeastSquares) and is_estimator(subject, member):
+        contract = replace(contract, predicts=True, adds_intercept=adds_intercept(subject))
+    callers = list(_callers(target, origin, in_form(contract, options), options, settings))
+    has_choice = len({id(caller.contract) for caller in callers}) > 1
+    if contract.tables and not options.wants_arrays and find_spec("numpy"):
+        callers += [replace(caller, as_arrays=True) for caller in callers]
+    tried: list[tuple[Caller, list[Reply]]] = []
+    for caller in callers:
+        replies, right = [], 0
+        for problem in _trials(caller):
+            replies.append(reply := caller(problem.case))
+            right += reply.error is None and breach_of(problem, reply) is None
+            is_borne_out = 3 * right > TRIALS or not (has_choice or caller.binding.is_guess)
+            if isinstance(reply.error, OutOfTime) or (reply.error is None and is_borne_out):
+                return caller
+        tried.append((caller, replies))
+    certain = [pair for pair in tried if not pair[0].binding.is_guess]
+    for fits in (lambda error: error is None, lambda error: not isinstance(error, _MISFITS)):
+        for caller, replies in certain:
+            if any(fits(reply.error) for reply in replies):
+                return caller
+    raise _refusal(origin, tried)
+
+
+def _callers(
+    target: Any, origin: Origin, contract: Contract, options: Options, settings: Mapping[str, Any]
+) -> Iterator[Caller]:
+    refusals, found = [], False
+    for layout in contract.layouts():
+        adapted = adapters(target, origin, layout, settings)
+        if not (adapted or callable(target)):
+            raise VerifierError(f"{shown(target)} cannot be called; give a function")
+        for adapter in adapted or (None,):
+            function = adapter.compiled() if adapter else target
+            try:
+                ways = bindings(function, layout, options.weighted, () if adapter else settings)
+            except VerifierError as refusal:
+                refusals.append(refusal)
+                continue
+            found = True
+            for way in ways:
+                yield Caller(
+                    function, layout, options, way, settings, options.wants_arrays, adapter
+                )
+    if not found:
+        raise refusals[0]
+
+
+def _trials(caller: Caller) -> Iterator[PosedCase]:
+    stream = Problems(caller.contract, caller.options).stream(caller.forms[:1], seed="trial")
+    return islice((one for one in islice(stream, 50 * TRIALS) if _is_telling(one)), TRIALS)
+
+
+def _is_telling(problem: PosedCase) -> bool:
+    return problem.expectation.has_value and not problem.expectation.refusals
+
+
+def _refusal(origin: Origin, tried: list[tuple[Caller, list[Reply]]]) -> VerifierError:
+    for caller, replies in tried:
+        if not replies:
+            return VerifierError(f"{caller.contract.name} has a value on almost no input")
+        if any(reply.error is None for reply in replies):
+            return VerifierError(
+                f"{origin} does not name its parameters {', '.join(caller.binding.slots)}, and its "
+                f"answers as {call_summary(caller)} are not those of {caller.contract.name}; "
+                "use its own names in the query, or wrap it in a function of these"
+            )
+    caller, (reply, *_) = tried[0]
+    return VerifierError(
+        f"{origin} cannot be called as {call_summary(caller)} ({type(reply.error).__name__}: "
+        f"{reply.error}); audit a function of your own that takes these arguments and calls it"
+    )
