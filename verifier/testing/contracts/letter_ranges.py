@@ -52,7 +52,9 @@ class LetterRange:
         ends = [end for end in (self.low, self.high) if math.isfinite(end)]
         if ends and dice.one_in(8 if ends[1:] else 25):
             return dice.choice(ends)
-        if ends[1:]:
+        if ends and self.low < 0 < self.high and dice.one_in(3):  # Small values are hard too.
+            value = dice.choice([1, -1]) * self._distance(dice, most)
+        elif ends[1:]:
             value = self.low + (self.high - self.low) * self._share(dice)
         else:
             side = dice.choice([1, 1, -1]) if not ends else 1 if ends == [self.low] else -1
