@@ -65,3 +65,14 @@ def test_incomplete_functions_and_their_inverses(a, level):
             digits(calculate("gamma_cdf", a, from_sympy(to_sympy(x)))),
         ):
             assert abs(found / expected - 1) < 1e-15
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [(30, 25), (3, 400), (400, 3), (60.5, 7.25), (0.125, 90.5), (700, 650)]
+)
+@pytest.mark.parametrize("x", [2**-20, 0.0625, 0.5, 0.53125, 1 - 2**-9])
+def test_the_incomplete_beta_function_of_large_shapes_agrees_with_arbs_own(a, b, x):
+    with ctx.workprec(128):
+        ours = calculate_ball("beta_cdf", arb(a), arb(b), arb(x))
+        assert ours.overlaps(arb(x).beta_lower(a, b, regularized=1))
+        assert ours.rel_accuracy_bits() > 100

@@ -122,8 +122,29 @@ def beta_cdf(a: Ball, b: Ball, x: Ball) -> Ball:
     if not (a > 0 and b > 0 and 0 <= x <= 1):
         return x.nan()
     if x * (a + b) > a:  # Arb's series is slow and inaccurate above the mean.
-        return 1 - (1 - x).beta_lower(b, a, regularized=1)
-    return x.beta_lower(a, b, regularized=1)
+        return 1 - _beta_cdf_below_mean(b, a, 1 - x)
+    return _beta_cdf_below_mean(a, b, x)
+
+
+def _beta_cdf_below_mean(a: Ball, b: Ball, x: Ball) -> Ball:
+    """With large shapes Arb turns to quadrature, which can take a minute. These terms are positive.
+
+    Each is I(a, b) - I(a + 1, b - 1); for whole shapes, they are the masses of a binomial tail.
+    """
+    if not (a + b > 50 and b > 2 and 0 < x < 1):
+        return x.beta_lower(a, b, regularized=1)
+
+    from flint import arb, ctx
+
+    logs = (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()
+    term = (logs + a * x.log() + (b - 1) * (-x).log1p()).exp()
+    total, odds, negligible = arb(0), x / (1 - x), term.mid() * arb((1, -ctx.prec))
+    while b > 2:
+        if term.mid() < negligible and (ratio := (b - 1) * odds / a) < 1:
+            return total + arb(0).union(term / (1 - ratio))  # a bound on I(a, b), for b >= 1
+        a, b = a + 1, b - 1
+        total, term = total + term, term * b * odds / a
+    return total + x.beta_lower(a, b, regularized=1)
 
 
 def gamma_quantile(shape: Ball, level: Ball) -> Ball:

@@ -15,7 +15,7 @@ from verifier.testing.shrinking import complexity, easier_to_pass, same_distribu
 WARM_UP = 50
 # A run that is shorter than this has no large cases.
 LEAST_COUNT_FOR_LARGE = 200
-MAX_LARGE = 80
+MAX_LARGE = 128
 LONG_INPUTS_OF_A_SIZE = 5
 # The next size is tried only if its calls are expected to take less than this.
 LARGE_SECONDS = 1.5

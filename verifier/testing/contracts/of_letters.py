@@ -25,6 +25,7 @@ ROUNDINGS = 64
 # Sound code may add up masses one by one, so an ordinary case asks for no more than this many.
 _FARTHEST_COUNT = 5_000
 _LARGE = 300
+_SIZES = (*LARGE_SIZES, 614_400, 2_457_600, 9_830_400)
 
 
 class OfLetters(Contract):
@@ -48,7 +49,7 @@ class OfLetters(Contract):
             self.count = 800 if "quantile" in targets else 2000
             is_summed = any(law.family.name == "Hypergeometric" for law in self.laws.values())
             if any(one.is_size for one in self.ranges):
-                self.large_sizes = LARGE_SIZES[: 2 if is_summed else 3 if oracle.jumps else None]
+                self.large_sizes = _SIZES[: 2 if is_summed else 4 if oracle.jumps else None]
         elif targets:
             self.max_size = 40
 
