@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TextIO
 from verifier.exact.errors import import_extra
 from verifier.testing.adapters import Adapter
 from verifier.testing.contracts.base import Contract
-from verifier.testing.inputs import PRECISIONS, Case, Kind, Precision, typed
+from verifier.testing.inputs import PRECISIONS, Case, Holding, Precision, typed
 from verifier.testing.options import Options
 from verifier.testing.returned import plain
 from verifier.testing.signatures import Binding
@@ -67,7 +67,7 @@ class Caller:
             return Reply(error=error, seconds=time.thread_time() - start)
 
 
-def _as_array(precision: Precision, case: Case, cells: list[Any], kind: Kind) -> Any:
+def _as_array(precision: Precision, case: Case, cells: list[Any], kind: Holding) -> Any:
     numpy = import_extra("numpy", extra="numpy", purpose="Passing arrays")
     return numpy.array(typed(precision, case, cells, kind), dtype=precision.dtype(kind, case))
 

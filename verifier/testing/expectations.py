@@ -19,7 +19,7 @@ FOUR_DIGITS = Fraction(1, 10_000)
 LOST_PRECISION = "lost precision"
 _ZERO = Fraction(0)
 _FIRST_MOVES, _FAR = 3, 10**6
-_SMALL_TAIL = Fraction(1, 10**6)
+_SMALL_TAIL, _TAIL_ERROR = Fraction(1, 100), Fraction(1, 10**12)
 
 
 class Severity(IntEnum):
@@ -264,7 +264,7 @@ class Within(Expectation):
         size = max(map(abs, self.exact))
         breach = self.miss(distance, self._scale) or Breach("wrong value")
         # It would pass for right if it were judged against 1, as 1 - cdf does.
-        if self.is_tail and 0 < size < _SMALL_TAIL and distance < _SMALL_TAIL**2:
+        if self.is_tail and size < _SMALL_TAIL and distance < _TAIL_ERROR:
             return breach._replace(property="tail", is_final=True)
         return breach
 

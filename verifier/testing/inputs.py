@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 Floats = tuple[float, ...]
 
 
-class Kind(Enum):
+class Holding(Enum):
     """What a list of numbers holds, which decides how it is drawn, moved and typed."""
 
     REAL = auto()
@@ -137,9 +137,9 @@ class Precision:
         low, high = self.ends
         return tuple(min(max(float(round(entry)), low), high) for entry in column)
 
-    def dtype(self, kind: Kind, case: Case) -> str:
-        is_whole = kind in (Kind.REAL, Kind.RANKED, Kind.LABEL) and case.integers
-        if kind is Kind.COUNT or (kind is Kind.LABEL and not self.ends and not case.holes):
+    def dtype(self, kind: Holding, case: Case) -> str:
+        is_whole = kind in (Holding.REAL, Holding.RANKED, Holding.LABEL) and case.integers
+        if kind is Holding.COUNT or (kind is Holding.LABEL and not self.ends and not case.holes):
             return "int64"
         return "float64" if self.ends and not is_whole else self.name
 
@@ -179,7 +179,7 @@ _INTEGERS = [_integer_type(b, is_signed=s) for s in (True, False) for b in (8, 1
 PRECISIONS |= {precision.name: precision for precision in _INTEGERS}
 
 
-def typed(precision: Precision, case: Case, cells: list[Any], kind: Kind) -> list[Any]:
+def typed(precision: Precision, case: Case, cells: list[Any], kind: Holding) -> list[Any]:
     """The cells, or rows of them, as integers if that is how they are passed."""
     if "int" not in precision.dtype(kind, case):
         return cells

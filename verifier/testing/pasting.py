@@ -5,7 +5,7 @@ from typing import Any
 
 from verifier.testing.adapters import variable_for
 from verifier.testing.calling import Caller, Reply
-from verifier.testing.inputs import PRECISIONS, Case, Kind, typed
+from verifier.testing.inputs import PRECISIONS, Case, Holding, typed
 from verifier.testing.judging import Failure
 from verifier.testing.origins import Origin
 
@@ -78,7 +78,7 @@ def _call_source(function: str, sources: dict[str, str], caller: Caller) -> str:
 def _sources(case: Case, caller: Caller) -> dict[str, str]:
     precision = PRECISIONS[caller.options.dtype]
 
-    def wrap(cells: list[Any], kind: Kind) -> _Verbatim:
+    def wrap(cells: list[Any], kind: Holding) -> _Verbatim:
         source = repr(typed(precision, case, cells[:: case.repeats], kind))
         if case.repeats > 1:
             source = f"[cell for cell in {source} for _ in range({case.repeats})]"

@@ -15,7 +15,7 @@ from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Expectation
-from verifier.testing.inputs import PRECISIONS, Case, Kind, typed
+from verifier.testing.inputs import PRECISIONS, Case, Holding, typed
 from verifier.testing.options import ASSUMPTIONS, Options, within
 
 MAX_DISCARDS_IN_A_ROW = 1000
@@ -108,7 +108,7 @@ class Problems:
 
     def _numeric(self, case: Case) -> list[int]:
         kinds = map(self.contract.kind, range(len(case.columns)))
-        return [place for place, kind in enumerate(kinds) if kind in (Kind.REAL, Kind.RANKED)]
+        return [place for place, kind in enumerate(kinds) if kind in (Holding.REAL, Holding.RANKED)]
 
     def pose(self, case: Case) -> PosedCase | None:
         """The case, adjusted to the options, with its answer; None if it cannot be made valid."""

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Breach, Expectation, NoValue
-from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.inputs import Case, Holding, Precision
 from verifier.testing.shrinking import NamedCases, easier_samples
 
 # Makes an argument of a list of numbers, or of rows of them: a list, an array, or Python source.
-Wrap = Callable[[list[Any], Kind], Any]
+Wrap = Callable[[list[Any], Holding], Any]
 # Long inputs and large parameters grow through these sizes, for as long as the function is quick.
 LARGE_SIZES = (600, 2_400, 9_600, 38_400, 153_600)
 
@@ -108,8 +108,8 @@ class Contract(ABC):
         """How many small cases this one costs as much as."""
         return case.size // 50 + case.length // 2000
 
-    def kind(self, column: int) -> Kind:
-        return Kind.REAL
+    def kind(self, column: int) -> Holding:
+        return Holding.REAL
 
     def easier(self, case: Case, breach: Breach) -> NamedCases:
         """The case without one difficulty at a time, each with the name of that difficulty."""
@@ -135,7 +135,7 @@ class Contract(ABC):
         given = dict(zip(self.tables, self.lists(case, wrap), strict=True))
         given |= zip(self.scalars, self.numbers(case), strict=True)
         if case.weights is not None:
-            given["weights"] = wrap(repeated(case.weights, case), Kind.WEIGHT)
+            given["weights"] = wrap(repeated(case.weights, case), Holding.WEIGHT)
         return {name: given[name] for name in self.parameters if name in given}
 
 

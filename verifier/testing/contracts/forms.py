@@ -8,7 +8,7 @@ from typing import Any
 from verifier.testing.contracts.base import Contract, Wrap, repeated
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Breach, Expectation, NoValue, Severity, Unjudged
-from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.inputs import Case, Holding, Precision
 from verifier.testing.returned import plain
 from verifier.testing.shrinking import NamedCases
 
@@ -33,7 +33,7 @@ class Around(Contract):
     def expect_any(self, case: Case, precision: Precision) -> Expectation | None:
         return self.expect(case, precision)
 
-    def kind(self, column: int) -> Kind:
+    def kind(self, column: int) -> Holding:
         return self.inner.kind(column)
 
     def easier(self, case: Case, breach: Breach) -> NamedCases:
@@ -54,7 +54,7 @@ class WithHoles(Around):
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
         case = super().draw(dice, size, precision, weighted=weighted)
         places = range(len(case.columns))
-        columns = [place for place in places if self.kind(place) is not Kind.LABEL] or places
+        columns = [place for place in places if self.kind(place) is not Holding.LABEL] or places
         odds = dice.choice([10**9, 2, 4, 4, size + 1, size + 1] + [1] * dice.one_in(4))
         holes = (dice.choice(columns) if dice.one_in(odds) else None for _ in range(size))
         return replace(case, holes=tuple(holes))
@@ -170,7 +170,7 @@ class Divided(Around):
         column, start = list(case.columns[place]), dice.integer(0, size - 1)
         if dice.one_in(4):  # A constant stretch.
             column[start:] = [dice.choice([0.0, column[start]])] * (size - start)
-        if dice.one_in(3) and self.kind(place) is Kind.REAL and max(map(abs, column)) < 1e5:
+        if dice.one_in(3) and self.kind(place) is Holding.REAL and max(map(abs, column)) < 1e5:
             for row in range(start // 2, min(size, start // 2 + dice.integer(1, 2))):
                 column[row] = dice.choice(_SPIKES[precision.bits]) * dice.choice([1, 1.5, 0.7])
         return case.with_column(place, column)
@@ -198,6 +198,8 @@ class Rolling(Divided):
     def __init__(self, inner: Contract) -> None:
         super().__init__(inner)
         self.scalars, self.large_sizes = (*inner.scalars, "window"), ()
+        # Optional weights are commonly those of the places in a window, and not of the rows.
+        self.tries_weights = False
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
         size = min(size + 2, max(size, self.max_size))
@@ -232,7 +234,7 @@ class Grouped(Divided):
         drawn = [dice.choice(keys) for _ in range(size)]
         case = super().draw(dice, size, precision, weighted=weighted)
         case = replace(case, keys=tuple(sorted(drawn) if dice.one_in(4) else drawn))
-        if dice.one_in(5) and self.kind(0) is Kind.REAL:  # One group far from the rest.
+        if dice.one_in(5) and self.kind(0) is Holding.REAL:  # One group far from the rest.
             offset, pairs = (
                 dice.choice(precision.offsets),
                 zip(case.columns[0], case.keys, strict=True),
@@ -241,7 +243,7 @@ class Grouped(Divided):
         return case
 
     def lists(self, case: Case, wrap: Wrap) -> list[Any]:
-        return [*super().lists(case, wrap), wrap(repeated(case.keys, case), Kind.COUNT)]
+        return [*super().lists(case, wrap), wrap(repeated(case.keys, case), Holding.COUNT)]
 
     def rows_of_parts(self, case: Case) -> dict[int, list[int]]:
         rows = range(case.size)

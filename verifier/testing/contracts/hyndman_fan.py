@@ -15,18 +15,18 @@ from verifier.testing.returned import Returned
 
 # The places, counted from 1, that a method may read among n sorted values at level q.
 # A place between two whole ones is read by linear interpolation.
-Places = Callable[[int, Fraction], list[Fraction | int]]
+PlaceRule = Callable[[int, Fraction], list[Fraction | int]]
 
 
-def _plotting(alpha: Fraction | int, beta: Fraction | int) -> Places:
+def _plotting(alpha: Fraction | int, beta: Fraction | int) -> PlaceRule:
     return lambda n, q: [q * (n + 1 - alpha - beta) + alpha]
 
 
-def _from_linear(*picks: Callable[[Fraction], Fraction | int]) -> Places:
+def _from_linear(*picks: Callable[[Fraction], Fraction | int]) -> PlaceRule:
     return lambda n, q: [pick(q * (n - 1) + 1) for pick in picks]
 
 
-_PLACES: dict[str, Places] = {
+_PLACES: dict[str, PlaceRule] = {
     "linear": _plotting(1, 1),
     "closest_observation": lambda n, q: [round(n * q)],  # a tie goes to the even place
     "interpolated_inverted_cdf": _plotting(0, 1),

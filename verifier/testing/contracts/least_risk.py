@@ -17,7 +17,7 @@ from verifier.testing.expectations import (
     frozen_number,
     readable,
 )
-from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.inputs import Case, Holding, Precision
 from verifier.testing.returned import Returned
 
 TIE_RULES = ("first", "last")
@@ -105,7 +105,7 @@ class LeastRisk(Contract):
 
     def lists(self, case: Case, wrap: Wrap) -> list[Any]:
         truth, *predictions = passed_columns(case)
-        return [wrap(truth, Kind.REAL), wrap(predictions, Kind.REAL)]
+        return [wrap(truth, Holding.REAL), wrap(predictions, Holding.REAL)]
 
     def expect(self, case: Case, precision: Precision) -> BestCandidates:
         truth, *predictions = case.exact_columns

@@ -25,7 +25,7 @@ from verifier.testing.expectations import (
     frozen_number,
     readable,
 )
-from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.inputs import Case, Holding, Precision
 from verifier.testing.returned import Returned, read_answer
 from verifier.testing.shrinking import NamedCases, easier_regressions
 
@@ -173,7 +173,7 @@ class LeastSquares(Contract):
     def lists(self, case: Case, wrap: Wrap) -> list[Any]:
         response, *design = passed_columns(case)
         rows = [list(row) for row in zip(*design, strict=True)]
-        return [wrap(rows, Kind.REAL), wrap(response, Kind.REAL)]
+        return [wrap(rows, Holding.REAL), wrap(response, Holding.REAL)]
 
     def easier(self, case: Case, breach: Breach) -> NamedCases:
         return easier_regressions(case)

@@ -26,7 +26,7 @@ _SMALL_SHAPE = 0.01
 
 
 @dataclass
-class LetterRange:
+class ValidRange:
     letter: str
     low: float = -math.inf
     high: float = math.inf
@@ -94,14 +94,14 @@ class LetterRange:
         return dice.integer(1, 99) / 10 * 10.0 ** dice.choice([-1, 1, -2, 2, -3, 3, -6, 6, -9, -12])
 
 
-def letter_ranges(oracle: Oracle) -> list[LetterRange]:
+def letter_ranges(oracle: Oracle) -> list[ValidRange]:
     """In the order of a call: the query's own letters, and then those of the laws as written."""
     laws = named_laws_of(oracle.scope)
     of_laws = _letters_of_laws(oracle.scope)
     own = [letter for letter in oracle.letters if letter not in of_laws]
-    found = {letter: LetterRange(letter) for letter in (*own, *of_laws)}
+    found = {letter: ValidRange(letter) for letter in (*own, *of_laws)}
 
-    def ranges_in(*trees: t.Node) -> list[LetterRange]:
+    def ranges_in(*trees: t.Node) -> list[ValidRange]:
         return [found[one] for tree in trees for one in free_in(tree).letters if one in found]
 
     for law in laws.values():
@@ -157,7 +157,7 @@ def _conditions(oracle: Oracle) -> Iterator[sympy.Basic]:
         yield from env.ledger.conditions
 
 
-def _narrow(found: LetterRange, condition: sympy.Basic) -> None:
+def _narrow(found: ValidRange, condition: sympy.Basic) -> None:
     """What is no bound on one letter is left to the oracle, which refuses an invalid input."""
     (symbol,) = condition.free_symbols
     if isinstance(condition, sympy.Eq):

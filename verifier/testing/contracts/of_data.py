@@ -14,19 +14,19 @@ from verifier.probability import Distribution
 from verifier.probability.weights import Weights
 from verifier.testing import drawing
 from verifier.testing.contracts.base import Contract, Scale
-from verifier.testing.contracts.letter_ranges import LetterRange, letter_ranges
+from verifier.testing.contracts.letter_ranges import ValidRange, letter_ranges
 from verifier.testing.contracts.oracle import Oracle, as_fraction
 from verifier.testing.contracts.quantiles import SMALL_TOTAL, integer_total
 from verifier.testing.contracts.sensitivity import ExactRows, answers_nearby, size_of_terms
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Breach, Ends, Expectation, NoValue, Within
-from verifier.testing.inputs import Case, Floats, Kind, Precision
+from verifier.testing.inputs import Case, Floats, Holding, Precision
 from verifier.testing.options import has_integer_weights
 from verifier.testing.returned import plain
 from verifier.testing.shrinking import NamedCases, easier_samples
 
 _ODDS_OF_A_CONSTANT = 20
-LEVEL = LetterRange("t", low=0.0, high=1.0, is_level=True)
+LEVEL = ValidRange("t", low=0.0, high=1.0, is_level=True)
 
 
 @dataclass(kw_only=True)
@@ -34,9 +34,9 @@ class OfData(Contract):
     name: str
     statistic: Callable[[ExactRows], Ends]
     tables: tuple[str, ...] = ("values",)
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[Holding, ...] = ()
     scalars: tuple[str, ...] = ()
-    ranges: Sequence[LetterRange] = ()
+    ranges: Sequence[ValidRange] = ()
     # The weights count rows, and there must be at least this many.
     least_count: int | None = None
     # The size of the answer's terms, if it is a share or a score that may be near 0.
@@ -54,8 +54,8 @@ class OfData(Contract):
     # Whether the function may raise on a case that has an answer.
     may_refuse: Callable[[Case], bool] = field(default=lambda _: False)
 
-    def kind(self, column: int) -> Kind:
-        return self.kinds[column] if self.kinds else Kind.REAL
+    def kind(self, column: int) -> Holding:
+        return self.kinds[column] if self.kinds else Holding.REAL
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
         level = drawing.draw_level(dice) if self.jumps else None
@@ -65,7 +65,7 @@ class OfData(Contract):
         else:
             weights = drawing.draw_weights(dice, size, precision, tied) if weighted else None
             case = Case(self._draw_columns(dice, size, precision), weights)
-        if self.kind(0) is Kind.REAL and dice.one_in(_ODDS_OF_A_CONSTANT):
+        if self.kind(0) is Holding.REAL and dice.one_in(_ODDS_OF_A_CONSTANT):
             # Of many digits, so that its mean may round to something else.
             constant = (dice.choice([0.1, 1, 1e3]) * drawing.uniform(dice),) * size
             case = case.with_column(dice.integer(0, len(case.columns) - 1), constant)
@@ -76,7 +76,7 @@ class OfData(Contract):
         def moved(*columns: Floats) -> tuple[Floats, ...]:
             return drawing.moved(dice, Case(columns), precision).columns
 
-        if self.kind(0) is not Kind.LABEL:
+        if self.kind(0) is not Holding.LABEL:
             first = drawing.plain_values(dice, size)
             columns = (first, *(drawing.predictions_of(dice, first) for _ in self.tables[1:]))
             if dice.one_in(10):  # On one line, a correlation is at the end of its range.
@@ -84,13 +84,13 @@ class OfData(Contract):
                 columns = (*columns[:-1], tuple(slope * entry for entry in first))
             return sum(map(moved, columns), ()) if dice.one_in(3) else moved(*columns)
         truth = drawing.labels(dice, size)
-        if self.kind(1) is Kind.LABEL:
+        if self.kind(1) is Holding.LABEL:
             return truth, truth if dice.one_in(10) else drawing.labels(dice, size)
-        if self.kind(1) is Kind.PROBABILITY or dice.one_in(3):
+        if self.kind(1) is Holding.PROBABILITY or dice.one_in(3):
             return truth, drawing.probabilities(dice, truth)
         return truth, *moved(drawing.plain_values(dice, size))
 
-    def _draw_scalar(self, dice: Dice, one: LetterRange, case: Case, level: Fraction | None) -> Any:
+    def _draw_scalar(self, dice: Dice, one: ValidRange, case: Case, level: Fraction | None) -> Any:
         if one.is_level:
             return one.high * (drawing.draw_level(dice) if level is None else level)
         if one.is_point and not dice.one_in(4):
@@ -146,9 +146,9 @@ class OfData(Contract):
         if len(case.columns) != len(self.tables):
             return False
         for kind, column in zip(self.kinds, case.columns, strict=False):
-            if kind is Kind.LABEL and not set(column) <= {0, 1}:
+            if kind is Holding.LABEL and not set(column) <= {0, 1}:
                 return False
-            if kind is Kind.PROBABILITY and not 0 <= min(column) <= max(column) <= 1:
+            if kind is Holding.PROBABILITY and not 0 <= min(column) <= max(column) <= 1:
                 return False
         if self.least_count is not None and not has_integer_weights(case):
             return False
@@ -158,7 +158,7 @@ class OfData(Contract):
         kinds = [self.kind(place) for place in range(len(self.tables))]
         yield from answers_nearby(self.statistic, rows, kinds, step, exact, jumps=self.jumps)
         for place, (one, value) in enumerate(zip(self.ranges, rows.scalars, strict=True)):
-            is_compared = one.is_point and Kind.REAL not in kinds
+            is_compared = one.is_point and Holding.REAL not in kinds
             if one.is_whole or is_compared or (self.jumps and value in (one.low, one.high)):
                 continue
             reach = step * (Fraction(one.high) if one.is_level else value)
@@ -260,7 +260,7 @@ def _unsigned(term: t.Node) -> t.Node:
     return term.operand if isinstance(term, t.Signed) else term
 
 
-def _kind_of(name: str, oracle: Oracle) -> Kind:
+def _kind_of(name: str, oracle: Oracle) -> Holding:
     """A column that is only ever compared with another input is not rounded on the way."""
     compared = 0
     for part in oracle.parts:
@@ -269,7 +269,7 @@ def _kind_of(name: str, oracle: Oracle) -> Kind:
         if all(isinstance(_unsigned(side), Variable | Parameter | t.Number) for side in sides):
             compared += sum(isinstance(side, Variable) and side.name == name for side in sides)
     uses = sum(isinstance(part, Variable) and part.name == name for part in oracle.parts)
-    return Kind.RANKED if compared == uses else Kind.REAL
+    return Holding.RANKED if compared == uses else Holding.REAL
 
 
 class Statistic(OfData):

@@ -12,7 +12,7 @@ from verifier.meaning.resolved import Query, unfolded
 from verifier.meaning.resolver import Resolver
 from verifier.testing import drawing
 from verifier.testing.contracts.base import LARGE_SIZES, Contract, as_passed
-from verifier.testing.contracts.letter_ranges import LetterRange, letter_ranges
+from verifier.testing.contracts.letter_ranges import ValidRange, letter_ranges
 from verifier.testing.contracts.oracle import Oracle, as_fraction
 from verifier.testing.contracts.tabled import TableLaw, TableOracle, family_of, named_laws_of
 from verifier.testing.dice import Dice
@@ -105,7 +105,7 @@ class OfLetters(Contract):
     def work(self, case: Case) -> int:
         return math.isqrt(int(sum(abs(v) for one, v in self._paired(case) if one.is_size))) // 4
 
-    def _paired(self, case: Case) -> list[tuple[LetterRange, float]]:
+    def _paired(self, case: Case) -> list[tuple[ValidRange, float]]:
         return list(zip(self.ranges, case.scalars, strict=True))
 
     def exact(self, values: Mapping[str, Fraction]) -> Ends:

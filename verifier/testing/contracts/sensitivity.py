@@ -17,7 +17,7 @@ from verifier.exact.columns import Column, dot
 from verifier.exact.errors import VerifierError
 from verifier.testing.contracts.oracle import exact_column
 from verifier.testing.expectations import Ends
-from verifier.testing.inputs import Case, Kind
+from verifier.testing.inputs import Case, Holding
 
 
 class ExactRows(NamedTuple):
@@ -47,14 +47,14 @@ class ExactRows(NamedTuple):
 def answers_nearby(
     statistic: Callable[[ExactRows], Ends],
     rows: ExactRows,
-    kinds: Sequence[Kind],
+    kinds: Sequence[Holding],
     step: Fraction,
     exact: Ends,
     *,
     jumps: bool,
 ) -> Iterator[Ends | None]:
     """`step` is 8nε. None says that the value can be lost, or pass through a pole, nearby."""
-    real = [place for place, kind in enumerate(kinds) if kind is Kind.REAL]
+    real = [place for place, kind in enumerate(kinds) if kind is Holding.REAL]
     size = max(map(abs, exact))
     try:
         for place, kind in enumerate(kinds):
@@ -90,14 +90,14 @@ def _reach(column: Column, step: Fraction) -> Fraction:
 
 
 def _opposite_moves(
-    rows: ExactRows, place: int, kind: Kind, step: Fraction
+    rows: ExactRows, place: int, kind: Holding, step: Fraction
 ) -> Iterator[Iterator[ExactRows]]:
     """Each pattern of signs, forwards and backwards."""
     column = rows.columns[place]
-    if kind is Kind.PROBABILITY:  # Its small values matter, so it moves relatively.
+    if kind is Holding.PROBABILITY:  # Its small values matter, so it moves relatively.
         reach = Fraction(step, column.denominator)
         sizes = [cell % column.denominator for cell in column.numerators]
-    elif kind is Kind.REAL:
+    elif kind is Holding.REAL:
         reach, sizes = _reach(column, step), [1] * len(column)
     else:
         return

@@ -6,19 +6,19 @@ from typing import Any
 
 from verifier import probability
 from verifier.testing.contracts.base import Contract, Wrap
-from verifier.testing.contracts.letter_ranges import LetterRange
+from verifier.testing.contracts.letter_ranges import ValidRange
 from verifier.testing.contracts.of_letters import ROUNDINGS
 from verifier.testing.contracts.oracle import as_fraction
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Breach, Expectation, Within
-from verifier.testing.inputs import Case, Kind, Precision
+from verifier.testing.inputs import Case, Holding, Precision
 from verifier.testing.shrinking import NamedCases
 
 ALTERNATIVES = ("two-sided", "less", "greater")
 # R and SciPy take masses this near to the observed one, as 1 part in this many, to tie with it.
 _TIE_SLACK = 10**7
-_COUNT = LetterRange("n", low=0.0, is_whole=True, is_size=True)
-_CHANCE = LetterRange("p", low=0.0, high=1.0)
+_COUNT = ValidRange("n", low=0.0, is_whole=True, is_size=True)
+_CHANCE = ValidRange("p", low=0.0, high=1.0)
 
 
 class ExactTest(Contract):
@@ -141,7 +141,7 @@ class FisherTest(ExactTest):
 
     def lists(self, case: Case, wrap: Wrap) -> list[Any]:
         a, b, c, d = map(int, case.scalars)
-        return [wrap([[a, b], [c, d]], Kind.COUNT)] * len(self.tables)
+        return [wrap([[a, b], [c, d]], Holding.COUNT)] * len(self.tables)
 
     def numbers(self, case: Case) -> list[Any]:
         return list(map(int, case.scalars[: len(self.scalars)]))
