@@ -103,6 +103,8 @@ def moved(condition: sympy.Basic, values: Assignment, known: Premises) -> sympy.
 
 def _satisfies(equations: Sequence[Expr], values: Assignment, known: Premises) -> bool:
     for equation in equations:
+        if _is_divided(equation, values):
+            continue
         try:
             sign = known.sign(rest := put(equation, values, known))
         except Undefined:
@@ -114,6 +116,18 @@ def _satisfies(equations: Sequence[Expr], values: Assignment, known: Premises) -
         if sign:
             return False
     return True
+
+
+def _is_divided(equation: Expr, values: Assignment) -> bool:
+    """Whether the polynomial that names a root divides the equation, which is quick to see."""
+    if len(equation.free_symbols) != 1 or not equation.is_rational_function():
+        return False
+    (x,) = equation.free_symbols
+    if not isinstance(root := values.get(x), sympy.CRootOf):
+        return False
+    own = sympy.Poly(root.poly.all_coeffs(), x)
+    top, bottom = (sympy.Poly(part, x).rem(own) for part in equation.as_numer_denom())
+    return bool(top.is_zero and not bottom.is_zero)
 
 
 def _is_exact_route(equation: Expr, values: Assignment) -> bool:
