@@ -119,8 +119,10 @@ CONTRACTS: dict[str, CatalogEntry] = {
     "pinball-error": _record("E[max(t*(X - Y), (t - 1)*(X - Y))]", _PAIR, scalars=("level",),
                              ranges=(LEVEL,), count=3000, **_FROZEN),
     "r2": _record("1 - E[(X - Y)^2]/Var(X)", _PAIR, count=3000, **_SCORE),
-    "f1": _record("2*E[X*Y]/E[X + Y]", _PAIR, kinds=(Holding.LABEL, Holding.LABEL), count=2000, **_SHARE),
-    "auc": _record(_area_under_curve, _PAIR, kinds=(Holding.LABEL, Holding.RANKED), count=2000, **_SHARE),
+    "f1": _record("2*E[X*Y]/E[X + Y]", _PAIR, kinds=(Holding.LABEL, Holding.LABEL),
+                  count=2000, **_SHARE),
+    "auc": _record(_area_under_curve, _PAIR, kinds=(Holding.LABEL, Holding.RANKED),
+                   count=2000, **_SHARE),
     # With one class in sight, a library cannot tell which class the chances are of.
     "log-loss": _record(_log_loss, _PAIR, kinds=(Holding.LABEL, Holding.PROBABILITY), count=2000,
                         may_refuse=lambda case: len(set(case.columns[0])) == 1, **_SCORE),
