@@ -42,6 +42,7 @@ TRUE = r"""
 \log(ab^2) = \log a + 2\log b
 e^{-\log 1/y} = y
 -2\ln x/y = \ln (y^2/x^2)
+P(A_1 \cup \dots \cup A_n) = 1 - P(A_1^c \cap \dots \cap A_n^c)
 \Gamma(a + 2) = a(a + 1)\Gamma(a)
 \binom{n}{k} = \binom{n-1}{k-1} + \binom{n-1}{k}
 \sum_{k=1}^n k^2 = \frac{n(n+1)(2n+1)}{6}
@@ -222,6 +223,7 @@ $P(A \mid B) = P(A \cap B)/P(B) = P(A)/P(B)$
 $v = n_1 a/n + n_2 a/n + n = (a + n) (n_1 + n_2)/n + n_1 + n_2 - n$
 $v = E|Z| + E[\max(Z, 0)] + E[\max(-Z, 0)] = E|Z| + 2E[\max(Z, 0)]$
 $v = w(t) - 2 a w = (1 - 2a) w(t)$
+$h(-x) = [f \cdot g](-x) = f(-x) \cdot g(-x)$
 $Z(w) = (a + bX)(w) = a + bX(w)$
 $v = (Ax + b, u) = (Ax, u) + (b, u)$
 """

@@ -59,9 +59,13 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def print_json(report: dict[str, Any]) -> None:
+def json_text(report: dict[str, Any]) -> str:
     # A CI runner obeys "##[" wherever it stands in a log.
-    click.echo(json.dumps(report).replace("##[", "##\\u005b"))
+    return json.dumps(report).replace("##[", "##\\u005b")
+
+
+def print_json(report: dict[str, Any]) -> None:
+    click.echo(json_text(report))
 
 
 def print_error(message: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from verifier.deciding.trials import Comparison, Trials
 from verifier.exact.errors import VerifierError
+from verifier.markup.greek import LETTERS
 from verifier.meaning.generic.arithmetic import as_ball
 from verifier.meaning.generic.census import plain_letter
 from verifier.meaning.generic.instance import StepInstance, Style
@@ -41,7 +42,10 @@ def letters_of(comparison: Comparison) -> str:
 
 
 def _name(name: str) -> str:
-    return "the number of terms" if name == "#" else name.replace("\\mathbf", "").replace("#", "")
+    if name == "#":
+        return "the number of terms"
+    stem, mark, index = name.replace("\\mathbf", "").replace("#", "").partition("_")
+    return LETTERS.get(stem, stem) + mark + index
 
 
 def _functions(instance: StepInstance) -> list[str]:

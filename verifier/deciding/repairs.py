@@ -153,7 +153,7 @@ class _Search:
         if (solved := self._solved(place, node.value)) is not None:
             values.insert(0, solved)
         for value in dict.fromkeys(values):
-            if value > 0 or (value == 0 and node.value == 1):
+            if value > 0 or (value == 0 and node.value == 1 and not _is_factor(place)):
                 places = node.places or 0
                 if (value * 10**places).denominator == 1:
                     yield t.Number(value, places)
@@ -202,6 +202,10 @@ class _Search:
                 yield t.Product((t.Bracket("()", (inner,)), last.factors[-1]))
         for factor in self.names[:6]:
             yield from _scaled(place, factor)
+
+
+def _is_factor(place: Site) -> bool:
+    return bool(place.around) and isinstance(place.around[-1], t.Product | t.Quotient)
 
 
 def _halves(place: Site) -> Iterator[Node]:

@@ -94,6 +94,8 @@ class CheckedClaim:
     facts: tuple[Fact, ...] = ()
     counterexample: str | None = None
     repair: str | None = None
+    # A finding as it was read, without the document's macros.
+    latex: str | None = None
 
     @property
     def uses(self) -> list[dict[str, object]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from verifier.documents.claims import CheckedClaim, Extent, Ruling, withheld
@@ -9,14 +10,17 @@ from verifier.documents.doubts import Doubt
 from verifier.documents.finding.delimiters import RELATION_SIGN, MathRegion
 from verifier.documents.finding.macros import MAX_FORMULA_CHARACTERS, Macros
 from verifier.documents.finding.sources import SourceText
-from verifier.documents.judging.chain import judge_chain
+from verifier.documents.judging.chain import Link, judge_chain
 from verifier.documents.judging.stepping import ChainSteps
 from verifier.documents.judging.valuation import Established
 from verifier.documents.prose import Prose
 from verifier.documents.slips.lookout import slips_in
 from verifier.documents.splitting.chains import Chain, Side, split_chains
 from verifier.documents.splitting.sides import SCALES, Expression
-from verifier.exact.errors import LimitExceeded
+from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.notation.grammar import parse_tokens
+from verifier.notation.printer import Printer, write
+from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
 from verifier.notation.tokens import tokenize
 
@@ -101,7 +105,7 @@ def claims_in(
             chains[0].is_aside = True
         recall.reach.advance(page.source, page.masked, passage[0].opening)
     else:
-        yield from (page.claim(*slip) for slip in slips_in(Chain([Side(tokens)], prose=prose), []))
+        yield from _slips(page, Chain([Side(tokens)], prose=prose), [])
 
     def read(text: str) -> list[Token]:
         return tokenize(macros.expand(text, 0).text if macros.occur_in(text) else text)
@@ -112,14 +116,32 @@ def claims_in(
     for chain in chains:
         chain.prose = prose
         links = judge_chain(chain, context, steps)
-        yield from (page.claim(*slip) for slip in slips_in(chain, links))
+        yield from _slips(page, chain, links)
         for link in links:
             token = chain.signs[link.right - 1]
             first, last = chain.sides[link.left].tokens, chain.sides[link.right].tokens
             if not first and not last:  # a sign by itself, as prose uses it
                 continue
             start, end = (first or [token])[0].start, (last or [token])[-1].end
-            yield page.claim(start, token.start, end, link.ruling)
+            claim = page.claim(start, token.start, end, link.ruling)
+            if link.ruling.fails:
+                claim.latex = _in_latex(first, last, sign=token.text)
+            yield claim
+
+
+def _slips(page: Page, chain: Chain, links: list[Link]) -> Iterator[CheckedClaim]:
+    for start, mark, end, ruling in slips_in(chain, links):
+        claim = page.claim(start, mark, end, ruling)
+        sides = (side.tokens for side in chain.sides if side.tokens)
+        claim.latex = _in_latex(next(one for one in sides if one[0].start >= start))
+        yield claim
+
+
+def _in_latex(*sides: list[Token], sign: str = "") -> str | None:
+    with suppress(VerifierError, RecursionError):
+        trees = (parse_tokens(side, Reading(), keeps_dots=True) for side in sides)
+        return f" {Printer(latex=True).sign(sign)} ".join(write(one, latex=True) for one in trees)
+    return None
 
 
 def _tokens(

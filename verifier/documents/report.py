@@ -6,6 +6,7 @@ from typing import Any
 
 from verifier.documents.claims import VERDICTS, CheckedClaim, Verdict
 from verifier.documents.finding.discovery import Skip
+from verifier.documents.overview import with_repeats
 
 _PLACE = ("path", "cell", "line", "column")
 _CLAIM_KEYS: tuple[str, ...] = (
@@ -40,6 +41,8 @@ class CheckReport:
     warnings: list[Notice] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     files: int = 0
+    # How many findings a baseline has taken out of the claims.
+    known: int = 0
 
     @property
     def summary(self) -> dict[Verdict, int]:
@@ -48,13 +51,19 @@ class CheckReport:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "claims": _records(self.claims, _CLAIM_KEYS),
+            "claims": self._claim_records(),
             "summary": self.summary,
             "errors": _records(self.errors, _PROBLEM_KEYS),
             "warnings": _records(self.warnings, _PROBLEM_KEYS),
             "skipped": _records(self.skipped, _SKIP_KEYS),
             "files": self.files,
+            "known": self.known,
         }
+
+    def _claim_records(self) -> list[dict[str, Any]]:
+        repeats = {id(claim) for group in with_repeats(self.claims) for claim in group[1:]}
+        pairs = zip(self.claims, _records(self.claims, _CLAIM_KEYS), strict=True)
+        return [record | {"is_repeat": id(claim) in repeats} for claim, record in pairs]
 
 
 def _records(items: list[Any], keys: tuple[str, ...]) -> list[dict[str, Any]]:

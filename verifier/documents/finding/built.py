@@ -13,9 +13,10 @@ _SOURCES = {
     **dict.fromkeys(_PAGES, (*_KNITTED, ".md", ".ipynb", ".rst", ".ptx", ".tex")),
     **dict.fromkeys((".md", ".tex"), _KNITTED),
 }
-_GENERATOR = re.compile(rb"""<meta[^<>]*name=["']?generator""", re.IGNORECASE)
+_GENERATOR = re.compile(rb"""<meta[^<>]*name=["']?generator[^<>]*""", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"readme|licen[cs]e|contributing|change|news|requirements|robots")
 _HEAD = 8000
+_OWN = b"exact-verifier"
 
 
 def built_copies(documents: Sequence[Path]) -> dict[Path, str]:
@@ -30,12 +31,13 @@ def built_copies(documents: Sequence[Path]) -> dict[Path, str]:
         sources = (by_name.get((name, other)) for other in _SOURCES.get(ending, ()))
         if source := next(filter(None, sources), None):
             built[path] = f"it is built from {source.name}"
-        elif has_sources and ending in _PAGES and _names_its_generator(path):
+        elif ending in _PAGES and (maker := _generator_of(path)) and (has_sources or _OWN in maker):
             built[path] = "it names the program that built it"
     return built
 
 
-def _names_its_generator(page: Path) -> bool:
+def _generator_of(page: Path) -> bytes | None:
+    """The whole tag that names it."""
     with suppress(OSError), page.open("rb") as stream:
-        return bool(_GENERATOR.search(stream.read(_HEAD)))
-    return False
+        return tag[0] if (tag := _GENERATOR.search(stream.read(_HEAD))) else None
+    return None

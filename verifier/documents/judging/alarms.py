@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 _WORK = 60_000
 # The values on a page are often rounded, and rules of thumb stand in for a law.
 _NEAR = 0.02
+# Books write these in more ways than their records hold.
+_UNSETTLED = ("Pareto", "Weibull", "Laplace")
 
 
 def has_same_letters(refutation: Refutation) -> bool:
@@ -77,6 +79,8 @@ def alarm_for(
         return withheld(Doubt.DENIED)
     first = failure.refutations[0]
     if prose.excuses_step and (failure.uses or not first.witness.is_closed):
+        return None
+    if any(getattr(law.family, "name", "") in _UNSETTLED for law in first.setting.laws.values()):
         return None
     if link.sign not in ("=", "≈"):
         with ctx.workprec(PRECISION):

@@ -13,6 +13,7 @@ from verifier.documents.facts.recall import Recall, stem_of, tree_of
 from verifier.documents.judging import non_claims
 from verifier.documents.judging.critical import critical_ruling
 from verifier.documents.splitting.chains import Chain, Side
+from verifier.documents.splitting.lookalikes import missing_braces
 from verifier.documents.splitting.sides import Expression
 from verifier.exact.errors import VerifierError
 from verifier.notation.scanner import Token
@@ -115,9 +116,11 @@ class ChainSteps:
         # In `0 = a = b`, or `a = b = 0`, something is set to zero.
         is_in_chain = len(self.signs) > 1 and not any(one.text == "0" for one in self.chain.sides)
         is_head = non_claims.is_application(link.left) or non_claims.is_application(link.right)
-        return alarm_for(
-            link, is_in_chain=is_in_chain, is_head=is_head, is_long=len(self.signs) > 2
-        )
+        is_long = len(self.signs) > 2
+        alarm = alarm_for(link, is_in_chain=is_in_chain, is_head=is_head, is_long=is_long)
+        if alarm and alarm.fails and (advice := missing_braces([*link.left, *link.right])):
+            return replace(alarm, reason=f"{alarm.reason}; {advice}", repair=None)
+        return alarm
 
     def _mass(self, left: int) -> Ruling | None:
         """Whether what the sentence calls a density has mass 1."""

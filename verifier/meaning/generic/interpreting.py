@@ -53,7 +53,7 @@ class Interpreter(BinderReader):
                 return self._name(tree)
             case t.Call() | t.Power() | t.Operation():
                 return product_of(self._factors(tree))
-            case t.Logic(_, operands) if not any(map(is_statement, operands)):
+            case t.Logic(_, (_, _, *_) as operands) if not any(map(is_statement, operands)):
                 raise Undecided(f"{write(tree)} may be a set, or the smaller or larger number")
             case t.Relation() | t.Logic() | t.Bracket("{}", (t.Relation() | t.Logic(), *_), ()):
                 return self.event(tree)
@@ -122,7 +122,8 @@ class Interpreter(BinderReader):
             return [self._all(bracket.items)]
         if self._is_factor(call):
             inside = bracket.items[0]
-            if isinstance(inside, t.Spelled | t.Product) and not self.reading.asked.get(BRACKET):
+            is_usual = isinstance(inside, t.Spelled | t.Product) or name.stem in FUNCTION_LETTERS
+            if is_usual and not self.reading.asked.get(BRACKET):
                 self.findings.excuse(f"{name.text} may be a function")
             return [self._name(name), self.resolve(bracket)]
         if (known := self._customary(call)) and not self.reading.choose(CUSTOMARY):
@@ -134,6 +135,8 @@ class Interpreter(BinderReader):
         if name.stem in ("O", "o", "\\mathcal{O}", "Theta", "Omega"):
             self.findings.excuse("an order of magnitude is no number")
         self.findings.has_functions = True
+        if name.text in self.census.bare:
+            self.findings.excuse(f"{name.text} may be added or multiplied as a function")
         shape = f"({len(bracket.items)}|{len(bracket.given)})"
         arguments = tuple(map(self._argument, bracket.items + bracket.given))
         return [self._name(name, arguments, shape)]

@@ -1,0 +1,76 @@
+"""The findings that a book is known to have, so that a check reports only new ones."""
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+
+from verifier.documents.claims import FAILURES, CheckedClaim
+from verifier.documents.report import CheckReport, Notice
+from verifier.exact.errors import VerifierError
+from verifier.markup.decoding import decode
+
+_FORMAT, _VERSION = "exact-verifier baseline", 1
+# A finding's file, from the baseline's folder, and its text without white space.
+Known = Counter[tuple[str, str]]
+
+
+def baseline_text(report: CheckReport, path: Path) -> str:
+    """One finding a line, sorted, and with no line numbers: an edit elsewhere changes nothing."""
+    findings = sorted(
+        (_place(claim.path, path), claim.text, claim.verdict)
+        for claim in report.claims
+        if claim.verdict in FAILURES
+    )
+    records = ({"path": name, "verdict": verdict, "text": text} for name, text, verdict in findings)
+    lines = ",".join(f"\n{json.dumps(record, ensure_ascii=False)}" for record in records)
+    return f'{{"format": "{_FORMAT}", "version": {_VERSION}, "findings": [{lines}\n]}}\n'
+
+
+def read_baseline(path: Path) -> Known:
+    try:
+        stored = json.loads(decode(path.read_bytes()))
+        if stored["format"] != _FORMAT:
+            raise KeyError("format")
+        if stored["version"] != _VERSION:
+            raise VerifierError(f"{path} was written by a later release; upgrade exact-verifier")
+        return Counter((str(one["path"]), _squeezed(one["text"])) for one in stored["findings"])
+    except OSError as error:
+        raise VerifierError(f"cannot read {path}: {error.strerror}") from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise VerifierError(f"{path} is not a baseline, as --write-baseline writes one") from None
+
+
+def set_aside(report: CheckReport, known: Known, path: Path) -> None:
+    """Take the known findings out of the report. Those of a file that is gone may have moved."""
+    left, kept = known.copy(), []
+    moved = Counter(text for name, text in known.elements() if not (path.parent / name).exists())
+    for claim in report.claims:
+        if claim.verdict in FAILURES and _is_taken(claim, left, moved, path):
+            report.known += 1
+        else:
+            kept.append(claim)
+    checked = {_place(name, path) for name in {claim.path for claim in report.claims}}
+    report.claims = kept
+    if mended := sum(count for (name, _), count in left.items() if name in checked):
+        message = f"{mended} of its findings no longer occur; write it again to drop them"
+        report.warnings.append(Notice(path.as_posix(), message))
+
+
+def _is_taken(claim: CheckedClaim, left: Known, moved: Counter[str], path: Path) -> bool:
+    text = _squeezed(claim.text)
+    if left[key := (_place(claim.path, path), text)]:
+        left[key] -= 1
+    elif moved[text]:
+        moved[text] -= 1
+    else:
+        return False
+    return True
+
+
+def _place(name: str, baseline: Path) -> str:
+    return Path(os.path.relpath(name, baseline.parent)).as_posix()
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
