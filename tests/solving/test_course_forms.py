@@ -15,6 +15,7 @@ SPLIT = "P(A) = 0.3; X given A ~ Normal(0, 1); X given not A ~ Normal(2, 1)"
 COIN = "T ~ Beta(1, 1); S = iid(Bernoulli(T), 5)"
 NORMALS = "X, Y, Z ~ iid(Normal(0, 1))"
 SQUARES = "X ~ ChiSquared(3); Y ~ ChiSquared(5); independent(X, Y)"
+CASES = r"\begin{cases} c x & 0 < x < 1 \\ 2 - x & 1 <= x < 2 \\ 0 & \text{otherwise} \end{cases}"
 NEEDLE = "D ~ Uniform(0, 1/2); T ~ Uniform(0, pi); independent(D, T)"
 DICE = "X, Y ~ iid(DiscreteUniform(1, 6))"
 
@@ -65,6 +66,16 @@ def answer(declarations, query):
             "E[X]",
             2.3,
         ),
+        ("X ~ {1, 2, ..., 6}", "E[X]", 3.5),
+        ("X ~ DiscreteUniform(1, 10)", "P(X in {2, 4, ..., 10}) + max(1, 2, ..., 9)", 9.5),
+        ("X ~ Geometric(1/2)", "P(X in {2, 4, 6, ...})", 1 / 3),
+        ("S = draw([1, 2, ..., 10], 3)", "E[sum(S)]", 16.5),
+        ("S = iid(DiscreteUniform(1, 6), 4)", "P(S_1 = 6 or ... or S_4 = 6)", 1 - (5 / 6) ** 4),
+        ("K ~ pmf(c/2^k, k = 0, 1, 2, ...)", "c", 1 / 2),
+        ("K ~ pmf(1/2, k = 0, 1/2, k = 1)", "E[K]", 1 / 2),
+        ("(X, Y) ~ pmf(c (x + y), x = 1, 2, 3, y = 1, 2)", "c", 1 / 21),
+        (f"f(x) = {CASES}; X ~ density(f(x))", "Var(X) + c", 1 / 6 + 1),
+        ("(X, Y) ~ density(c, x^2 + y^2 < 1)", "P(|X| + |Y| < 1)", 2 / pi),
         (SPLIT, "Var(X)", 1.84),
         (SPLIT, "P(A given X = 0)", 0.3 / (0.3 + 0.7 * exp(-2))),
         (

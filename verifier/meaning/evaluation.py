@@ -319,6 +319,8 @@ def _link(sign: str, left: Node, right: Node, env: Environment) -> Datum:
 
 
 def _binder(node: Binder, env: Environment) -> Datum:
+    if node.operator in ("list", "and", "or"):
+        raise Undecided(f"the items of {write(node)} are not known one by one; write them out")
     if node.over not in ("integers", "set"):
         return _by_calculus(node, env)
     if node.operator in ("sum", "prod") and node.over == "integers" and env.scope.vocabulary.words:

@@ -258,6 +258,8 @@ class Resolver(Context):
         if function in ("gradient", "hessian") and self.scope.vocabulary.words:
             return resolve_nabla(self, function, operands[0])
         match operands:
+            case (t.Indexed("list") as row,) if function in ("min", "max"):
+                return self.resolve(replace(row, operator=function))
             case (operand, t.Number(2)) if function == "norm":
                 operands = (operand,)
             case (Bracket("{}", items, ()),) if function != "abs":  # bars count a set

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from verifier.exact.errors import Ambiguous
 from verifier.meaning.givens import with_facts
+from verifier.meaning.progressions import without_dots
 from verifier.meaning.scope import Scope, is_letter
 from verifier.notation import readings
 from verifier.notation.grammar import parse
@@ -51,14 +52,14 @@ def read(text: str, scope: Scope, *, declaring: bool = False) -> Node:
     if is_fact:  # its letters need not be declared yet
         products |= set(filter(_RUN_OF_VARIABLES.fullmatch, words)) - scope.declarations.keys()
     if not products:
-        return tree
+        return without_dots(tree)
     tokens = tokenize(text, typed=True)
     for before, token in reversed(list(zip([None, *tokens], tokens, strict=False))):
         # After a slash or a caret, it is not clear how far the product reaches.
         is_clear = before is None or before.kind not in ("DIVIDE", "CARET")
         if is_clear and token.text in products and text[token.start : token.end] == token.text:
             text = text[: token.start] + " ".join(token.text) + text[token.end :]
-    return _parsed(text)[1]
+    return without_dots(_parsed(text)[1])
 
 
 def _is_product(word: str, scope: Scope) -> bool:

@@ -107,9 +107,7 @@ def normalised(
     except Undecided:
         # As in 1/θ on 0 < x < θ: the law is declared for positive parameters.
         conditions = [one > 0 for one in letters if not is_known(precedes, S.Zero, one)]
-        if not conditions:
-            raise
-        mass = _mass(measures(branches), conditions)
+        mass = _mass(measures(branches), conditions, is_granted=True)
     is_one = mass == 1 or (mass.is_number and sign_of(mass - 1) == 0)
     constant = {} if is_one else _constant(mass, letters, branches)
     branches = tuple((f.xreplace(constant), region.xreplace(constant)) for f, region in branches)
@@ -121,9 +119,10 @@ def normalised(
     return Normalised(measures(branches), kept, constant)
 
 
-def _mass(measures: Any, conditions: list[sympy.Basic]) -> Expr:
+def _mass(measures: Any, conditions: list[sympy.Basic], *, is_granted: bool = False) -> Expr:
+    """With `is_granted`, the ends of a region are taken to be in the order that they are met."""
     try:
-        with also_assuming(tuple(conditions)), noting(conditions.append):
+        with also_assuming(tuple(conditions)), noting(conditions.append, lambda: is_granted):
             return express(iterated(measures, lambda _: S.One))
     except NoMoment:
         raise InfiniteMass(

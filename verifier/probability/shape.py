@@ -95,7 +95,7 @@ def arcs(law: Integrable) -> list[Arc]:
         t = stretch.point
         if step:
             return law.total(lambda y: S(int(sign_of(y / step - t) == 0)))
-        return law.total(lambda y: S(int(sign_of(y - t) <= 0)))
+        return resolved(law.total(lambda y: S(int(sign_of(y - t) <= 0))))
 
     found: list[Arc] = []
     for stretch, formula in stretches("t", (-oo, oo), bool(step), height):

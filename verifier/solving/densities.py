@@ -1,7 +1,9 @@
 """A law that is declared by `density(...)`, `pmf(...)` or `cdf(...)`, and its unknown constant."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import sympy
@@ -13,10 +15,12 @@ from verifier.exact.scalar import express, read_value, sign_of
 from verifier.meaning.distributions import FormulaLaw, Listing, resolve_law
 from verifier.meaning.environment import Environment, Ledger
 from verifier.meaning.evaluation import number
-from verifier.meaning.resolved import unfolded
+from verifier.meaning.resolved import Use, parts_of, unfolded
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import JointLaw, Normalising, Scope
+from verifier.meaning.scope import Definition, JointLaw, Normalising, Scope
+from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbols_in
+from verifier.meaning.typed import read
 from verifier.meaning.values import Datum
 from verifier.notation import tree as t
 from verifier.notation.printer import write
@@ -69,9 +73,9 @@ def _in_sympy(law: FormulaLaw, env: Environment) -> tuple[list[Any], Branches, L
     variables = [Varying(name, real=True) for name in law.names]
     inside = env.binding(dict(zip(law.letters, variables, strict=True))).apart()
 
-    def formula(tree: t.Node) -> sympy.Expr:
+    def formula(tree: t.Node, at: Environment) -> sympy.Expr:
         try:
-            value = number(tree, inside)
+            value = number(tree, at)
             return value if value in (sympy.oo, -sympy.oo) else in_sympy(value)
         except Undecided as error:
             raise Undecided(
@@ -79,7 +83,22 @@ def _in_sympy(law: FormulaLaw, env: Environment) -> tuple[list[Any], Branches, L
                 "as in density(x, 0 < x < 1, 2 - x, 1 <= x < 2)"
             ) from None
 
-    branches = tuple((formula(body), _region(where, formula)) for body, where in law.branches)
+    def pieces(tree: t.Node, region: sympy.Basic, at: Environment) -> Iterator[Any]:
+        match tree := unfolded(tree):
+            case Use() if any(isinstance(part, t.Piecewise) for part in parts_of(tree)):
+                values = (formula(one, at) for one in tree.arguments)
+                bound = dict(zip(tree.letters, map(from_library, values), strict=True))
+                yield from pieces(tree.body.tree, region, at.binding(bound))
+            case t.Piecewise(cases, conditions):
+                for case, condition in zip_longest(cases, conditions):
+                    own = _region(condition, partial(formula, at=at)) if condition else sympy.true
+                    yield from pieces(case, region & own, at)
+                    region &= ~own
+            case _:
+                yield formula(tree, at), region
+
+    regions = ((body, _region(where, partial(formula, at=inside))) for body, where in law.branches)
+    branches = tuple(piece for body, region in regions for piece in pieces(body, region, inside))
     return variables, branches, inside.ledger
 
 
@@ -164,7 +183,9 @@ def _constant(name: str, env: Environment) -> dict[sympy.Symbol, sympy.Expr]:
 
 def with_constant(scope: Scope, name: str) -> Scope:
     """The unknown constant of a density gets its value, so that it can be asked for."""
-    for letter in _constant(name, Environment(scope)):
+    for letter, value in _constant(name, Environment(scope)).items():
+        if letter.name not in scope.laws[name].mentioned:  # it stands in a function that is used
+            return scope.declaring({letter.name: Definition(read(write_value(value), scope))})
         body = t.Call(t.Name("normalising_constant"), t.Bracket("()", (t.Name(name),)))
         scope = scope.declaring({letter.name: Normalising(body)})
     return scope

@@ -18,6 +18,14 @@ _BRANCHING = (
 )
 
 
+class LevelUnsigned(Undecided):
+    """A positive formula is compared with parameters that may not be positive."""
+
+    def __init__(self, message: str, level: sympy.Expr) -> None:
+        super().__init__(message)
+        self.level = level
+
+
 def resolved(formula: sympy.Expr) -> sympy.Expr:
     """The formula with each of its branches chosen by the signs in force."""
     if not formula.has(*_BRANCHING):
@@ -91,6 +99,16 @@ def _with_same_sign(formula: sympy.Expr, variable: sympy.Symbol, sign: SignOf) -
         return sympy.Integer(sum(signs))
     if len(terms) == 3 and terms.get(sympy.S.One) == 0:
         del terms[sympy.S.One]
+    roots = [one for one in terms if one.is_Pow and one.exp == sympy.S.Half]
+    if len(terms) > 2 and len(roots) == 1:  # as the edge of a disc against a line
+        root = terms[roots[0]] * roots[0]
+        if (rest := sympy.expand(formula - root)).is_polynomial(variable):
+            side = sign(root)
+            return (
+                sympy.Integer(side)
+                if sign(rest) in (0, side)
+                else side * sympy.expand(root**2 - rest**2)
+            )
     if len(terms) != 2:
         return None
     # Two terms of opposite signs: the greater has the greater square, and logarithm.
@@ -131,8 +149,11 @@ def _undone(rising: sympy.Expr, level: sympy.Expr, sign: SignOf) -> sympy.Expr |
     base, exponent = rising.as_base_exp()
     if exponent == 1 or sign(base) <= 0:
         return None
-    if sign(level) <= 0:
-        return sympy.S.One
+    try:
+        if sign(level) <= 0:
+            return sympy.S.One
+    except Undecided as error:
+        raise LevelUnsigned(str(error), level) from None
     if base.is_number or (not base.atoms(sympy.Dummy) and exponent.atoms(sympy.Dummy)):
         return exponent * sympy.log(base) - sympy.log(level)
     if exponent.atoms(sympy.Dummy) or not sign(exponent):

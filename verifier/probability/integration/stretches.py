@@ -20,7 +20,12 @@ from verifier.exact.assumed import also_assuming, assume, assumptions, is_implie
 from verifier.exact.cells import real_roots
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.scalar import as_expression, case_signs, sign_of
-from verifier.probability.integration.signs_of_formulas import resolved, structural_sign, whole_part
+from verifier.probability.integration.signs_of_formulas import (
+    LevelUnsigned,
+    resolved,
+    structural_sign,
+    whole_part,
+)
 
 MAX_STRETCHES = 20_000
 MAX_ADDED_TERMS = 2_000
@@ -97,7 +102,12 @@ class LineStretch:
                 self._signs[formula] = self._side_of(-shift / slope) * (1 if slope > 0 else -1)
             elif formula.has(self.symbol):
                 require_no_rounding(plain := self.unrounded(resolved(formula)))
-                self._signs[formula] = structural_sign(plain, self.symbol, self._polynomial_sign)
+                try:
+                    side = structural_sign(plain, self.symbol, self._polynomial_sign)
+                except LevelUnsigned as error:
+                    _is_within(sympy.S.Zero, error.level, is_whole=False)
+                    side = structural_sign(plain, self.symbol, self._polynomial_sign)
+                self._signs[formula] = side
             else:
                 self._signs[formula] = self._outside(formula)
         return self._signs[formula]
