@@ -26,11 +26,17 @@ Let $N$ be Poisson. Then $E[\sum_{i=1}^N X_i] = \sum_{i=1}^N E[X_i]$.
 $Var(y_0 - \hat y_0) = Var(\hat y_0)$.
 Let $A$ be a square matrix. Then $|2A| = 2|A|$.
 Let $q = 1 - p$. $\frac{d}{dp}(pq) = q$.
+Let $f(x) = 2x$ for $0 < x < 1$. Then $E[X] = 1/2$.
+Let $f(x) = x$ for $0 < x < 1$. Then $E[X] = 1/3$.
 """
 TRUE = r"""
 Let $X \sim N(\mu, \sigma^2)$. Then $SD(X) = \sigma$.
 Let $X \sim Exp(\text{rate} = 2)$. Then $E[X] = 1/2$ and $Var(X) = 1/4$.
 For $a < 0$, $SD(aX) = -a\,SD(X)$.
+Let $f(x) = 2x$ for $0 < x < 1$. Then $Var(X) = 1/18$.
+With $f_Y(y) = 3y^2, \quad 0 \le y \le 1$, $P(Y > 0.5) = \int_{0.5}^1 3y^2 dy$.
+$f_T(t) = \begin{cases} a e^{-at} & t > 0 \\ 0 & \text{otherwise} \end{cases}$, so $E[T] = 1/a$.
+With $f_Y(y) = 2y$ on $[0, 1]$, $\int_{-\infty}^\infty y f_Y(y) dy = 2/3$.
 For $x > 0$, $\sqrt{x^2} = x$.
 For $|r| < 1$, $\sum_{k=0}^\infty r^k = \frac{1}{1 - r}$.
 Let $x$ be a random variable. Then $E[x + Y] - E[Y] = E[x]$.

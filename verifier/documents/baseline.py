@@ -12,7 +12,7 @@ from verifier.markup.decoding import decode
 
 _FORMAT, _VERSION = "exact-verifier baseline", 1
 # A finding's file, from the baseline's folder, and its text without white space.
-Known = Counter[tuple[str, str]]
+Baseline = Counter[tuple[str, str]]
 
 
 def baseline_text(report: CheckReport, path: Path) -> str:
@@ -27,7 +27,7 @@ def baseline_text(report: CheckReport, path: Path) -> str:
     return f'{{"format": "{_FORMAT}", "version": {_VERSION}, "findings": [{lines}\n]}}\n'
 
 
-def read_baseline(path: Path) -> Known:
+def read_baseline(path: Path) -> Baseline:
     try:
         stored = json.loads(decode(path.read_bytes()))
         if stored["format"] != _FORMAT:
@@ -41,7 +41,7 @@ def read_baseline(path: Path) -> Known:
         raise VerifierError(f"{path} is not a baseline, as --write-baseline writes one") from None
 
 
-def set_aside(report: CheckReport, known: Known, path: Path) -> None:
+def set_aside(report: CheckReport, known: Baseline, path: Path) -> None:
     """Take the known findings out of the report. Those of a file that is gone may have moved."""
     left, kept = known.copy(), []
     moved = Counter(text for name, text in known.elements() if not (path.parent / name).exists())
@@ -57,7 +57,7 @@ def set_aside(report: CheckReport, known: Known, path: Path) -> None:
         report.warnings.append(Notice(path.as_posix(), message))
 
 
-def _is_taken(claim: CheckedClaim, left: Known, moved: Counter[str], path: Path) -> bool:
+def _is_taken(claim: CheckedClaim, left: Baseline, moved: Counter[str], path: Path) -> bool:
     text = _squeezed(claim.text)
     if left[key := (_place(claim.path, path), text)]:
         left[key] -= 1

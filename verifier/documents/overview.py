@@ -1,6 +1,5 @@
 """A large report in brief: its chapters, its repeated findings, and why claims are unchecked."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -34,10 +33,9 @@ def chapters_of(claims: Sequence[CheckedClaim]) -> list[Chapter]:
     for claim in claims:
         by_file[claim.path][claim.verdict] += 1
     files = [one for one in map(Chapter, by_file, by_file.values()) if one.claims]
-    top = os.path.commonprefix([one.name for one in files]).count("/") + 1
     chapters, depth = files, max((one.name.count("/") for one in files), default=0)
-    while len(chapters) > _MOST_CHAPTERS and depth >= top:
-        chapters, depth = _merged(files, depth), depth - 1
+    while len(chapters) > _MOST_CHAPTERS and depth and len(coarser := _merged(files, depth)) > 1:
+        chapters, depth = coarser, depth - 1
     return chapters
 
 

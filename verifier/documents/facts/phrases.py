@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from verifier.documents.claims import Fact
+from verifier.documents.facts.densities import laws_by_density
 from verifier.documents.facts.law_statements import laws_in_words, laws_with_tilde
 from verifier.documents.facts.listings import LIST, MATH, Tokenize, key_of, names_listed
 from verifier.documents.facts.mass_tables import tabled_law
@@ -152,6 +153,8 @@ def _read_laws(
         *laws_in_words(text, start, end, tokenize),
     ]
     statements += tabled_law(text, start, end, tokenize)
+    named = {name for _, _, names, laws, _ in statements if laws for name in names}
+    statements += laws_by_density({*variables} - named, text, start, end, tokenize)
     settled = set(said.laws)
     for first, last, names, laws, note in sorted(statements, key=lambda one: -one[0]):
         keys = {

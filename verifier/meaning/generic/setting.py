@@ -17,9 +17,15 @@ from verifier.notation import tree as t
 from verifier.notation.readings import Reading
 from verifier.notation.tree import Node
 
+BY_DENSITY = "density"
+
 
 class StatedLaw(NamedTuple):
-    """A record of `exact.named_laws`, one of its conventions, and the arguments as written."""
+    """A record of `exact.named_laws`, one of its conventions, and the arguments as written.
+
+    Without a family, the arguments are the values and masses of a table or, `BY_DENSITY`, the
+    integrals of the pieces of a density.
+    """
 
     family: Any
     convention: Any

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -11,8 +12,16 @@ from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import Unobserved, evaluate
 from verifier.meaning.generic import sweeps
 from verifier.meaning.generic.arithmetic import as_ball
-from verifier.meaning.generic.setting import StatedLaw
-from verifier.meaning.generic.unknowns import Average, Conjunction, OfLaw, OpenLetter, Switch
+from verifier.meaning.generic.setting import BY_DENSITY, StatedLaw
+from verifier.meaning.generic.unknowns import (
+    Average,
+    Conjunction,
+    Endless,
+    OfLaw,
+    OpenLetter,
+    Ranging,
+    Switch,
+)
 from verifier.meaning.resolved import Binder
 from verifier.notation import tree as t
 from verifier.notation.tree import Node, walk
@@ -24,7 +33,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 def _parameters(law: StatedLaw, env: Environment) -> tuple[Any, ...]:
     if law.family is None:
-        raise Undecided("a table gives no formula for the law")
+        raise Undecided("the page gives no formula for it")
     operate = env.ledger.operate
     parameters = law.convention.parameters(operate, *(evaluate(one, env) for one in law.arguments))
     law.family.check(operate, *parameters)
@@ -42,6 +51,8 @@ def few_values(law: StatedLaw, env: Environment) -> Iterator[Any]:
 def of_law(node: OfLaw, env: Environment) -> Any:
     """A page states a density on the support, so a letter is not tried outside it."""
     law, point = env.instance.setting.laws[node.stem], evaluate(node.point, env)
+    if law.convention == BY_DENSITY and node.text == "density":
+        return _height(law, point, env)
     parameters, operate = _parameters(law, env), env.ledger.operate
     low, high = law.family.support(operate, *parameters)
     is_below = low is not None and as_ball(point) < as_ball(low)
@@ -55,11 +66,43 @@ def of_law(node: OfLaw, env: Environment) -> Any:
     return formula(operate, point, *parameters)
 
 
+def _pieces(law: StatedLaw, env: Environment) -> Iterator[tuple[Any, Any, Callable[[Any], Any]]]:
+    """The ends and the formula of each piece of a density. An infinite end is None."""
+    for piece in law.arguments:
+        assert isinstance(piece, Ranging)
+        low, high = (None if isinstance(x, Endless) else evaluate(x, env) for x in piece.ends)
+        yield low, high, partial(_at_point, piece, env)
+
+
+def _at_point(piece: Ranging, env: Environment, point: Any) -> Any:
+    return evaluate(piece.body, env.binding({env.instance.key_of(piece.letter, env): point}))
+
+
+def _height(law: StatedLaw, point: Any, env: Environment) -> Any:
+    place = as_ball(point)
+    for low, high, formula in _pieces(law, env):
+        way = (high is not None and place > as_ball(high)) - (
+            low is not None and place < as_ball(low)
+        )
+        env.instance.trace.append(way)
+        if not way:
+            return formula(point)
+    if not env.values:
+        raise Undefined("the point is outside the support")
+    return _ZERO
+
+
 def mean_under(
     law: StatedLaw, block: str, at: Callable[[Any], Any], node: Average, env: Environment
 ) -> Any:
     """The mean of what `at` gives for each value of the variable."""
     family, operate, fold = law.family, env.ledger.operate, env.ledger.fold
+    if law.convention == BY_DENSITY:
+        parts = [
+            sweeps.integrated(lambda x, f=f: operate("multiply", at(x), f(x)), low, high, env)  # type: ignore[misc]
+            for low, high, f in _pieces(law, env)
+        ]
+        return fold("add", parts)
     if family is None:
         cells = [evaluate(one, env) for one in law.arguments]
         pairs = zip(cells, cells[len(cells) // 2 :], strict=False)
