@@ -35,6 +35,7 @@ from verifier.solving.structure.determining import Undetermined, in_unknowns
 from verifier.solving.working import Working
 
 _MOST_SHOWN = 12
+_MOST_FACTORED = 5
 _ZERO = t.whole(0)
 _BY_CASES = {
     "derivative": "Each piece is differentiated; where two meet, their slopes must agree.",
@@ -125,11 +126,18 @@ def _first_whole(work: Working, node: Binder) -> None:
         work.say(f"At {{}}, the condition {outcome}{':' if lines else '.'}", at, show=lines)
 
 
+def _shortest(formula: Expr) -> Expr:
+    """Factoring a loss on data, with a part for each row, would take minutes."""
+    if len(formula.atoms(sympy.Function)) > _MOST_FACTORED:
+        return formula
+    return min(formula, sympy.factor(formula), key=sympy.count_ops)
+
+
 def _shown(value: Any) -> t.Node:
     def short(formula: Any) -> Any:
         if not isinstance(formula, Expr) or formula.is_infinite:
             return formula
-        return min(formula, sympy.factor(formula), key=sympy.count_ops)
+        return _shortest(formula)
 
     return Known(map_numbers(short, value))
 
@@ -166,7 +174,7 @@ def _derivative(work: Working, curve: Varied) -> None:
         with suppress(VerifierError):
             formula = beside(formula, x, point, 1, curve.known)
             work.say("Just above {}, the function is {}.", Known(point), _shown(formula))
-    formula = min(formula, sympy.factor(formula), key=sympy.count_ops)
+    formula = _shortest(formula)
     is_general = point.is_Symbol and str(point) == x.name
     slope = result.xreplace({point: x}) if is_general else formula.diff(x)
     rules = list(dict.fromkeys(_rules(formula, x)))
@@ -275,9 +283,10 @@ def _extremum(work: Working, curve: Varied) -> None:
     found, formula = curve.found, curve.formula
     if _is_least_whole(curve.node):
         return
-    work.say("The function is {}.", _shown(formula))
+    is_short = len(formula.atoms(sympy.Function)) <= _MOST_SHOWN
+    work.say("The function is {}.", _shown(formula) if is_short else curve.node.body)
     _say_range(work, [*curve.valid, *found["stated"]])
-    if not any(first_switch(formula, x) for x in curve.letters):
+    if is_short and not any(first_switch(formula, x) for x in curve.letters):
         is_likelihood = _is_likelihood(formula, curve)
         if is_likelihood:
             formula = curve.known.given(curve.valid).split_logarithms(
