@@ -43,6 +43,7 @@ TRUE = r"""
 e^{-\log 1/y} = y
 -2\ln x/y = \ln (y^2/x^2)
 P(A_1 \cup \dots \cup A_n) = 1 - P(A_1^c \cap \dots \cap A_n^c)
+\int_{\mathbb{R}} e^{-a x^2} dx = \sqrt{\pi/a}
 \Gamma(a + 2) = a(a + 1)\Gamma(a)
 \binom{n}{k} = \binom{n-1}{k-1} + \binom{n-1}{k}
 \sum_{k=1}^n k^2 = \frac{n(n+1)(2n+1)}{6}

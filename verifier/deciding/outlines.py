@@ -12,7 +12,7 @@ from verifier.meaning.generic.operators import operator_of
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
 
-CONSTANTS = frozenset(("e", "pi", "∞", "Gamma", "Phi", "⊤", "Omega", "∅"))
+CONSTANTS = frozenset(("e", "pi", "∞", "Gamma", "Phi", "⊤", "Omega", "∅", "\\mathbb{R}"))
 _BOLD = re.compile(r"\\mathbf(?:\{(\w+)\}|(\w+))")
 _CALCULUS = {t.Limit, t.Derivative, t.Evaluated, t.Integral}
 _MARKS = ("T", "c", "C", "+", "-")

@@ -16,7 +16,8 @@ _OPENS = re.compile(
     r"|(?P<line>[0-9]\n| \.\s*\n))\s*\Z"
 )
 _CLOSES = re.compile(
-    r" *(?:\Z|[|&;:?!,]|\.(?!\.)|\\\\|</(?:td|p|li)>|\n(?!\s*[-+*/×=(]))| +[^\W\d_]{2}"
+    r"[ \xa0]*(?:\Z|[|&;:?!,]|\.(?!\.)|\\\\|</(?:td|p|li)>|\n(?!\s*[-+*/×=(]))"
+    r"|[ \xa0]+[^\W\d_]{2}"
 )
 _WHOLE_LINE = re.compile(rf" *[(.0-9]{_PIECE}*+\.? *$", re.MULTILINE)
 _BULLET = re.compile(r"^ *(?:[-*+]|\(?[0-9]{1,2}\)) +(?=[(.0-9])", re.MULTILINE)

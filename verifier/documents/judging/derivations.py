@@ -217,7 +217,8 @@ class SymbolicLink:
                 and len(letters) > 1
                 and not any(map(is_capital, letters))
             )
-            if is_of_maps or self.prose.names_other_algebra or self._may_be_of_matrix(setting):
+            is_other = self.prose.names_other_algebra and not setting.census.whole
+            if is_of_maps or is_other or self._may_be_of_matrix(setting):
                 return withheld(Doubt.NOT_NUMBERS)
             if names := self._may_not_commute(decision):
                 return withheld(Doubt.CUSTOM, f"{names} commute")

@@ -28,6 +28,7 @@ from verifier.notation.printer import write
 from verifier.notation.runs import product_of
 from verifier.notation.tree import Node
 
+_REAL_LINE = t.Name("\\mathbb{R}")
 _UNSTATED_SIZE = OpenLetter("the number of terms", "#", kind="size", family="#")
 
 
@@ -182,6 +183,8 @@ class BinderReader(EventReader):
 
     def _integral(self, tree: t.Integral) -> Node:
         letter, below, above = tree.variable, tree.below, tree.above
+        if below == _REAL_LINE and not above:
+            below, above = t.Signed("-", INFINITY), INFINITY
         self.findings.sweeps += 1
         if letter.stem in FUNCTION_LETTERS or (
             is_capital(letter.stem) and letter.text in self.census.called
