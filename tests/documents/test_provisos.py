@@ -80,3 +80,9 @@ def test_a_sound_step_raises_no_alarm(text):
 
 def test_a_verdict_names_the_convention_that_it_needs():
     assert "by the mean and the SD" in claims(r"$X \sim N(1, 3)$, so $E[X^2] = 10$.")[-1].reason
+
+
+@pytest.mark.parametrize("opening", ["Let $f(x) = x^3$.", "<!-- verifier: let f(x) = x^3 -->"])
+def test_a_derivative_is_held_against_its_function(opening):
+    found = claims(opening + "\nSo $f'(x) = 2x^2$, and $f'(x) = 3x^2$.")[-2:]
+    assert [claim.verdict for claim in found] == ["suspect", "tested"]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from verifier import progress
-from verifier.documents.claims import FAILURES, CheckedClaim, withheld
+from verifier.documents.claims import FAILURES, CheckedClaim, Fact, withheld
 from verifier.documents.finding.delimiters import (
     RELATION_SIGN,
     MathRegion,
@@ -27,12 +27,15 @@ from verifier.documents.passages import Page, claims_in
 from verifier.documents.report import CheckReport, Notice
 from verifier.exact.errors import LimitExceeded, VerifierError
 from verifier.exact.reading import shown
+from verifier.notation.tokens import tokenize
 
 MAX_INCLUDE_DEPTH = 40
 # A file that is included again and again is read again for its macros, but only this often.
 _MOST_VISITS = 20
 # How signs, accents and Greek letters in UTF-8 look when they are read as Windows-1252.
 _GARBLED = re.compile("[ÂÃÎÏâ][\x80-\xbf€‚ƒ„†‡ˆ‰Š‹ŒŽ•˜™š›œžŸ]|Ã—")
+
+_FUNCTION_HEAD = re.compile(r"[a-z]\([a-z](?:, *[a-z])*\) *")
 
 
 class Traversal:
@@ -187,6 +190,17 @@ class Traversal:
         finding = judge_statement(statement, self.context)
         self.report.claims.append(page.claim(start, sign, start + len(statement), finding))
 
+    def _note_function(self, directive: Instruction, declaration: str, page: Page) -> None:
+        """A step with letters may use a declared function, as it uses one that the page defines."""
+        head, _, body = declaration.partition("=")
+        if _FUNCTION_HEAD.fullmatch(head) and ";" not in body:
+            start = page.source.text.find(declaration, directive.start)
+            self.context.enter(page.source.path)
+            recall = self.context.here.recall
+            recall.reach.advance(page.source, page.masked, start)
+            sides = [tokenize(one, typed=True) for one in (head, body)]
+            recall.note(sides, Fact(page.source, start, start + len(declaration)))
+
     def _obey(
         self, directive: Instruction, page: Page, wanted: bool, markers: list[Notice]
     ) -> None:
@@ -198,6 +212,7 @@ class Traversal:
                     markers.append(_problem(page, directive.start, unused))
             elif word == "let":
                 declare(rest, self.context)
+                self._note_function(directive, rest, page)
             elif word != "claim":
                 raise VerifierError(f"{shown(word)} is not a directive; use let, claim or ignore")
             elif wanted:

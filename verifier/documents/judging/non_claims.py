@@ -101,7 +101,8 @@ def is_application(tokens: Sequence[Token]) -> bool:
 def is_head(tokens: Sequence[Token]) -> bool:
     """A function with letters for its arguments, as a definition opens."""
     is_plain = all(token.kind in ("NAME", "OPEN", "CLOSE", "COMMA") for token in tokens)
-    return is_plain and is_application(tokens) and not is_query(tokens)
+    is_derived = is_query(tokens) or "'" in tokens[0].text
+    return is_plain and is_application(tokens) and not is_derived
 
 
 def is_query(tokens: Sequence[Token]) -> bool:
