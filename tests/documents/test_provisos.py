@@ -37,6 +37,7 @@ Let $f(x) = 2x$ for $0 < x < 1$. Then $Var(X) = 1/18$.
 With $f_Y(y) = 3y^2, \quad 0 \le y \le 1$, $P(Y > 0.5) = \int_{0.5}^1 3y^2 dy$.
 $f_T(t) = \begin{cases} a e^{-at} & t > 0 \\ 0 & \text{otherwise} \end{cases}$, so $E[T] = 1/a$.
 With $f_Y(y) = 2y$ on $[0, 1]$, $\int_{-\infty}^\infty y f_Y(y) dy = 2/3$.
+$X \sim N(1, s^2)$ and $Z \sim N(0, 1)$, so $E[X] + E[Z^2] = 2$.
 For $x > 0$, $\sqrt{x^2} = x$.
 For $|r| < 1$, $\sum_{k=0}^\infty r^k = \frac{1}{1 - r}$.
 Let $x$ be a random variable. Then $E[x + Y] - E[Y] = E[x]$.

@@ -225,6 +225,9 @@ $v = n_1 a/n + n_2 a/n + n = (a + n) (n_1 + n_2)/n + n_1 + n_2 - n$
 $v = E|Z| + E[\max(Z, 0)] + E[\max(-Z, 0)] = E|Z| + 2E[\max(Z, 0)]$
 $v = w(t) - 2 a w = (1 - 2a) w(t)$
 $h(-x) = [f \cdot g](-x) = f(-x) \cdot g(-x)$
+$v = (S + a I_p)^{-2} S = (S + a I_p)^{-1} - a (S + a I_p)^{-2}$
+For all $u$, $B(u + w, v) = B(u, v) + B(w, v)$
+Here $KS = 0.5$, and there $KS = 0.2$.
 $Z(w) = (a + bX)(w) = a + bX(w)$
 $v = (Ax + b, u) = (Ax, u) + (b, u)$
 """

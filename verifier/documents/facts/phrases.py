@@ -56,11 +56,14 @@ class Said:
     other_facts: list[Fact] = field(default_factory=list)
 
     def conventions(self) -> Iterator[dict[str, StatedLaw]]:
-        """One family has one convention in a step."""
-        families = {id(laws[0].family): len(laws) for laws in self.laws.values()}
-        for choice in product(*map(range, families.values())):
-            chosen = dict(zip(families, choice, strict=True))
-            yield {name: laws[chosen[id(laws[0].family)]] for name, laws in self.laws.items()}
+        """The laws of one family that leave their convention open have the same one."""
+        rivals = {id(laws[0].family): laws for laws in self.laws.values() if len(laws) > 1}
+        for choice in product(*rivals.values()):
+            chosen = [law.convention for law in choice]
+            yield {
+                name: next((law for law in laws if law.convention in chosen), laws[0])
+                for name, laws in self.laws.items()
+            }
 
 
 def said_of(

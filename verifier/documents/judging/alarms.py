@@ -203,6 +203,9 @@ def _of_numbers(link: SymbolicLink, is_head: bool) -> Ruling | None:
         return None
     if not uses:
         return ruling
+    changed = next(differing_parts(link.sides[0], first.sides[0]), (None,))[0]
+    if changed == t.unwrapped(link.sides[0]) and not first.setting.laws:
+        return None  # the same thing is worked out again, for another case
     # A function may be given on a range that is stated in words.
     if (
         ((is_head or first.setting.findings.sweeps) and not first.setting.laws)

@@ -179,6 +179,8 @@ class Interpreter(BinderReader):
         ):
             return lambda: t.Operation("digamma", self.resolve_all(items))
         if plain in ("B", "Beta") and len(items) == 2 and not given and not variables:
+            if plain == "B" and "Gamma" not in self.census.called and not self.census.integrated:
+                self.findings.excuse("B may be any function")
             return lambda: t.Operation("beta", self.resolve_all(items))
         if name.text in ("phi", "varphi") and len(items) == 1 and "Phi" in self.census.called:
             return lambda: self.resolve(_normal_density(items[0], ZERO, ONE))

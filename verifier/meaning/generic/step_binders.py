@@ -198,6 +198,8 @@ class BinderReader(EventReader):
             )
         self.findings.has_open_ranges = True
         variable, body = self._name(letter), inside.resolve(tree.body)
+        if not isinstance(variable, OpenLetter | Index):
+            raise Undecided(f"{letter.text} is not a letter that can vary")
         if letter.text in self.findings.counted:
             return Ranging("sum", variable, (), body)
         if below is None and isinstance(variable, OpenLetter) and self.reading.choose(INDEFINITE):

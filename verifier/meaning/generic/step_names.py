@@ -67,6 +67,8 @@ class NameReader(Resolver):
         indices = self._indices(base.index) if isinstance(base, t.Subscript) else ()
         if text == "e" or plain_letter(stem) in ("const", "constant", "C"):
             self.findings.excuse(f"{text} may be a constant of its own")
+        if plain_letter(stem) == "I" and not (self.census.shows_matrices or self.census.averaged):
+            self.findings.excuse(f"{text} may be an identity matrix")
         if text in ("P", "E") and not self.census.shows_matrices:
             self.findings.excuse(f"{text} may be an operator")
         if text in ("i", "j") and not (self.census.index_ranges or text in self.census.whole):
