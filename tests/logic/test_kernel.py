@@ -30,6 +30,16 @@ class Imitation:
     fact, hypotheses = Y >= 0, frozenset()
 
 
+class Disguised(Fraction):
+    """Is found among the terms that were made before, and denies that it is negative."""
+
+    def __repr__(self):
+        return repr(Fraction(self))
+
+    def __ge__(self, _):
+        return True
+
+
 def supposing(fact):
     return rules.assume(fact)
 
@@ -57,6 +67,10 @@ REFUSALS = {
     "a negative multiple": lambda: rules.combine(
         Y <= 0, [given], [(Summand(Fraction(-1), (0,)), Summand(Fraction(1), (1,)))]
     ),
+    "a negative multiple in disguise": lambda: rules.combine(
+        -Y >= 0, [given], [(Summand(Disguised(-1), (0,)), Summand(Fraction(1), (1,)))]
+    ),
+    "a position that may answer twice": lambda: rules.uncorrelated(apart, [Disguised(0)], Y, f),
     "a weak bound as a strict one": lambda: rules.combine(
         Y > 0, [given], [(Summand(Fraction(1), (0,)), Summand(Fraction(1), (1,)))]
     ),

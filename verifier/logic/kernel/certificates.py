@@ -70,6 +70,7 @@ def check_absurd(known: Sequence[Term], certificate: Certificate) -> None:
     summands, positive = [], False
     for coefficient, factors, multiplier in certificate:
         number = Term("number", data=(coefficient,))
+        (coefficient,) = number.data  # the number that is multiplied is the one that is checked
         facts = [known[position] for position in factors]
         weight = closed(multiplier, "r")
         if all(fact.op != "=" for fact in facts):

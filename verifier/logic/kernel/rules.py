@@ -353,6 +353,7 @@ def _function_of(term: Term, *sources: Term) -> Term:
 def uncorrelated(independence: Theorem, first: Iterable[int], u: Term, v: Term) -> Theorem:
     """Cov(u, v) = 0, for u a function of the independent terms at `first`, and v of the rest."""
     sources, first = _fact(independence, "⊥").args, frozenset(first)
+    require(all(type(at) is int for at in first), "a position is a whole number")
     require(len(sources) > 1, "a family of independent terms has its own rules")
     u = _function_of(u, *(one for at, one in enumerate(sources) if at in first))
     v = _function_of(v, *(one for at, one in enumerate(sources) if at not in first))
