@@ -44,6 +44,10 @@ def test_a_refutation_says_that_a_customary_letter_is_free():
     assert settle(typed_claim(claim, r"\mu = 1")).remark == ""
 
 
+def test_a_refutation_says_that_a_capital_is_random():
+    assert "C is random here" in settle(typed_claim("E[C X] = C E[X]")).remark
+
+
 def test_a_statement_is_the_term_that_python_would_build():
     i = index("i", "n")
     built = Sum(i, constant("w", i) * E(random_variable("Y", i))) / size("n")

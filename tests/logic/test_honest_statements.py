@@ -1,10 +1,15 @@
 """A claim that would be false as its reader takes it, or that says nothing, is not proved."""
 
+import random
+from itertools import combinations_with_replacement
+
 import pytest
+import sympy
 
 from verifier import VerifierError
 from verifier import logic as L
 from verifier.logic import E, Family, P, Sum, equal, forall, settle, theorem
+from verifier.logic.search.covariances import negative_variances
 
 Y, W, V = (L.random_variable(name) for name in "YWV")
 a, s, t = (L.constant(name) for name in "ast")
@@ -52,6 +57,20 @@ def test_contradictory_hypotheses_are_vacuous(claim):
     result = settle(claim)
     assert (result.status, result.as_expected) == ("vacuous", False)
     assert result.final_steps[0].theorem.hypotheses <= set(claim.hypotheses)
+
+
+def test_covariances_are_impossible_just_where_their_matrix_is_indefinite():
+    names, choose, seen = [Y, W, V], random.Random(0).choice, set()
+    for _ in range(60):
+        matrix, facts = sympy.zeros(3), []
+        for row, column in combinations_with_replacement(range(3), 2):
+            value = choose((1, 2) if row == column else (-1, 0, 1))
+            matrix[row, column] = matrix[column, row] = value
+            facts.append(equal(L.Cov(names[row], names[column]), value))
+        is_possible = not any(True for _ in negative_variances(names, facts))
+        assert is_possible == matrix.is_positive_semidefinite
+        seen.add(is_possible)
+    assert seen == {True, False}
 
 
 def test_a_family_has_distinct_subscripts():

@@ -73,7 +73,8 @@ def is_defined(model: Instance, claim: Claim) -> bool:
 
 
 def _refutes(model: Instance, claim: Claim) -> bool:
-    return all(map(model.holds, claim.hypotheses)) and not all(map(model.holds, claim.conclusions))
+    is_met = all(map(model.holds, claim.hypotheses)) and all(map(model.share_a_law, claim.alike))
+    return is_met and not all(map(model.holds, claim.conclusions))
 
 
 def _models(claim: Claim, rounds: Sequence[tuple[int, int, int, int]]) -> Iterator[Instance]:

@@ -153,13 +153,7 @@ class FiniteModel(ABC):
         if op in ("independent", "invertible", "solve"):
             return [self._linear_algebra(term, place)]
         if op == "⊥":
-            is_family = len(args) == 1
-            sources = (
-                self.members(args[0], place)
-                if is_family
-                else [self.value(arg, place) for arg in args]
-            )
-            return [self._are_independent(sources)]
+            return [self._are_independent(self._sources(term, place))]
         values = [self.value(arg, place) for arg in (args[:1] if op == "named" else args)]
         match op:
             case "number":
@@ -196,6 +190,20 @@ class FiniteModel(ABC):
         groups = [outcome.x if given_x else 0 for outcome in self.outcomes]
         means = self._means(list(islice(cycle(groups), len(value))), value, self.masses(value))
         return [means[group] for group in groups] if given_x else [means[0]]
+
+    def _sources(self, independence: Term, place: Indices = ()) -> list[Reals]:
+        if len(independence.args) == 1:
+            return self.members(independence.args[0], place)
+        return [self.value(arg, place) for arg in independence.args]
+
+    def share_a_law(self, independence: Term) -> bool:
+        """Whether the terms that are said to be independent are also identically distributed."""
+        laws: list[dict[Any, Fraction]] = []
+        for source in map(self.spread, self._sources(independence)):
+            laws.append(defaultdict(Fraction))
+            for value, mass in zip(source, self.masses(source), strict=True):
+                laws[-1][value] += mass
+        return all(law == laws[0] for law in laws)
 
     def _are_independent(self, sources: Sequence[Reals]) -> bool:
         if not all(isinstance(value, Fraction) for source in sources for value in source):

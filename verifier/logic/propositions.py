@@ -52,6 +52,8 @@ class Claim:
     # For the reader: what is conditioned on, and the variables A for which A > 0 is an event A.
     covariates: tuple[str, ...] = (COVARIATE,)
     events: frozenset[str] = frozenset()
+    # Hypotheses of independence whose terms must also share one law in a counterexample.
+    alike: tuple[Term, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.conclusions:

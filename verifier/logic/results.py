@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from verifier.exact.errors import VerifierError
 from verifier.logic.counterexamples import Counterexample, find_counterexample, has_model
@@ -11,10 +12,12 @@ from verifier.logic.kernel import rules
 from verifier.logic.kernel.algebra import normal
 from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall, subterms
+from verifier.logic.language import size
 from verifier.logic.proof import Proof
 from verifier.logic.propositions import Claim, Example, Printed
 from verifier.logic.search import automatic
 from verifier.logic.search.applying import NotFound
+from verifier.logic.search.covariances import negative_variances
 from verifier.logic.search.deduction import Lemma, arbitrary_indices, deduce
 from verifier.logic.search.refutation import Effort
 
@@ -22,6 +25,7 @@ _UNDEFINED = "the statement may be undefined; assume or prove that"
 _ABSURD = "This is absurd."
 _DOUBTING_WORK, _GLANCE = 12_000, 600
 _CUSTOMS = {"μ": "a mean", "σ": "a standard deviation", "ρ": "a correlation"}
+_USUAL_CONSTANTS = frozenset("CKM")
 _EXPECTED = {"theorem": "proved", "pitfall": "refuted", "example": "reproduced"}
 
 
@@ -73,7 +77,7 @@ def prove(claim: Claim, budget: Effort | None = None) -> Settlement:
     gives_up = budget is not None and result.status != "proved"
     if not claim.hypotheses or gives_up or has_model(claim):
         return result
-    if absurd := _contradiction(claim, result.proof, budget or Effort(_DOUBTING_WORK)):
+    if absurd := _contradiction(result, claim, budget or Effort(_DOUBTING_WORK)):
         remark = "the hypotheses contradict each other, so the claim says nothing"
         return Settlement(claim, "vacuous", proof=absurd[0], final_steps=absurd[1:], remark=remark)
     return result
@@ -105,20 +109,25 @@ def _derivation(claim: Claim, budget: Effort) -> Settlement:
     )
 
 
-def _contradiction(
-    claim: Claim, argued: Proof | None, budget: Effort
-) -> tuple[Proof, Lemma] | None:
-    """From the hypotheses and the author's steps; or one hypothesis denied by the others."""
+def _contradiction(result: Settlement, claim: Claim, budget: Effort) -> tuple[Proof, Lemma] | None:
+    """From the hypotheses and the author's steps; or a conclusion or hypothesis that is denied."""
     proof, absurd = Proof(claim.hypotheses), ZERO > 0
     known = proof.hypotheses
-    if argued:
+    if argued := result.proof:
         proof.hypotheses = known = argued.hypotheses
         known = [*known, *_settled(argued)]
     with suppress(VerifierError):
+        plain = [size(name) >= 1 for name in claim.ranges]
+        plain += [one >= 0 for one in islice(negative_variances(claim.names, claim.hypotheses), 1)]
+        known = [*known, *filter(None, (automatic.prove(fact, [], "") for fact in plain))]
         if step := automatic.prove(absurd, known, _ABSURD, budget.part(budget.left // 2)):
             return proof, step
-        for doubted in (step for step in proof.hypotheses if step.fact.op in COMPARISONS):
-            others = [step for step in proof.hypotheses if step is not doubted]
+        doubts: list[tuple[Lemma, list[Lemma]]] = [(step, []) for step in result.final_steps]
+        doubts += [
+            (step, [other for other in proof.hypotheses if other is not step])
+            for step in proof.hypotheses
+        ]
+        for doubted, others in (pair for pair in doubts if pair[0].fact.op in COMPARISONS):
             for denial in denials(doubted.fact):
                 found = automatic.prove(denial, others, "", budget.part(_DOUBTING_WORK // 6))
                 if found and (step := deduce(absurd, [found, doubted], _ABSURD)):
@@ -171,8 +180,10 @@ def _unstated(claim: Claim) -> str:
     """A letter that a reader takes for something particular, but about which nothing is assumed."""
     assumed = {part for fact in claim.hypotheses for part in subterms(fact)}
     for name in claim.names if any(name.level for name in claim.names) else ():
-        if not name.level and name not in assumed and (moment := _CUSTOMS.get(name.data[0])):
+        if not name.level and name not in assumed and (moment := _CUSTOMS.get(name.data[0][0])):
             return f"{name.data[0]} is any number here; if it is {moment}, assume so"
+        if name.level and name.data[0] in _USUAL_CONSTANTS - claim.events:
+            return f"{name.data[0]} is random here; a constant is a small letter"
         if name.data[0] == "S" and "S" in claim.events and name not in assumed:
             return "S is any event here; the sure event is written \\Omega"
     return ""

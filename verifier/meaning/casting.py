@@ -1,7 +1,7 @@
 """The part that each name plays in a typed claim, as its use there shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from verifier.exact.errors import Undecided
@@ -15,7 +15,7 @@ MEMBERS = "independent members"
 _BARRED = re.compile(r"\\(?:bar|overline)\{(\w+)\}")
 _USUAL_VARIABLES = "NSTUVWXYZ"
 _NOISES = {"epsilon", "varepsilon"}
-_COUNTERS = frozenset("ijkl")
+COUNTERS = frozenset("ijkl")
 
 
 class BeyondSample(Undecided):
@@ -32,6 +32,19 @@ def is_capital(text: str) -> bool:
     return letter.isupper() or text.startswith(r"\hat")
 
 
+def names_a_capital(node: t.Node) -> bool:
+    return any(isinstance(part, t.Name) and is_capital(part.text) for part in t.walk(node))
+
+
+def added_names(tree: t.Node) -> list[t.Spelled]:
+    """The terms that stand alone in a model such as Y = a + b X + ε."""
+    match tree:
+        case t.Relation(("=",), (t.Spelled(response), t.Sum(terms))) if is_capital(response):
+            bare = (term.operand if isinstance(term, t.Signed) else term for term in terms)
+            return [term for term in bare if isinstance(term, t.Spelled)]
+    return []
+
+
 def unbarred(text: str) -> str | None:
     r"""X for \bar{X}."""
     barred = _BARRED.fullmatch(text)
@@ -45,21 +58,27 @@ class Cast:
     vocabulary: Vocabulary
     events: set[str] = field(default_factory=set)
     numeric: set[str] = field(default_factory=set)
-    noises: set[str] = field(default_factory=set)  # ε is random if its mean is asked for
-    functions: set[str] = field(default_factory=set)  # of the covariates
+    noises: set[str] = field(default_factory=set)  # ε is random as an error, or under a mean
+    functions: dict[str, tuple[t.Node, ...]] = field(default_factory=dict)  # with their arguments
     conditions: set[tuple[str, ...]] = field(default_factory=set)  # each set of covariates
-    counters: set[str] = field(default_factory=lambda: set(_COUNTERS))
+    counters: set[str] = field(default_factory=lambda: set(COUNTERS))
     sample: tuple[str, t.Node, t.Node] | None = None  # its name, its variable and its size
 
     def marked_all(self, trees: Sequence[t.Node]) -> list[t.Node]:
         """Whether B is an event in P(A | B) may show only in a later tree."""
         for tree in trees:
             self.marked(tree)
+        for tree in trees[1:]:
+            self._note_noises(added_names(tree))
+        errors = [name for tree in trees for name in _errors(tree, tree in trees[1:])]
+        numbers = {name.stem for name, is_error in errors if not is_error}
+        self._note_noises([name for name, _ in errors if name.stem not in numbers])
+        self._require_clear_conditions(trees)
         self.conditions.clear()
         marked = [self.marked(tree) for tree in trees]
         for name in sorted(self.events & self.numeric):
             raise Undecided(f"{name} is used as an event and as a number; write indicator({name})")
-        for name in sorted(self.functions & self.numeric):
+        for name in sorted(self.numeric.intersection(self.functions)):
             raise Undecided(f"{name} is used as a function and as a number")
         if len(self.conditions) > 1:
             first, second, *_ = (", ".join(one) for one in sorted(self.conditions))
@@ -67,6 +86,28 @@ class Cast:
                 f"the kernel conditions on one thing in a claim, not on both {first} and {second}"
             )
         return marked
+
+    def _note_noises(self, nodes: Sequence[t.Node]) -> None:
+        for name in nodes:
+            if isinstance(name, t.Spelled) and name.stem in _NOISES:
+                self.noises.add(self._part(name))
+
+    def _require_clear_conditions(self, trees: Sequence[t.Node]) -> None:
+        """The letter G is taken for an event, but nobody averages the number E[Y | G]."""
+
+        def brackets(tree: t.Node) -> list[t.Bracket]:
+            calls = (node for node in t.walk(tree) if isinstance(node, t.Call))
+            return [call.bracket for call in calls if self.vocabulary.query(call.name.text)]
+
+        for outer in (bracket for tree in trees for bracket in brackets(tree)):
+            for key in (key for inner in brackets(outer) for key in inner.given):
+                is_open = isinstance(key, t.Spelled) and self._part(key) not in self.events
+                if is_open and key not in outer.given and self._either(key) != key:
+                    name = write(key)
+                    raise Undecided(
+                        f"{name} may be an event or a random variable; "
+                        f"assume P({name}) > 0 of an event, and call a variable X or Z"
+                    )
 
     def declares_sample(self, tree: t.Node) -> bool:
         match tree:
@@ -97,8 +138,7 @@ class Cast:
                 return replace(node, bracket=t.map_children(bracket, self._either))
             case t.Call(name, bracket) if query := self.vocabulary.query(name.text):
                 each = self._event if query.name in ("P", "indicator") else self.marked
-                stems = {item.stem for item in bracket.items if isinstance(item, t.Spelled)}
-                self.noises |= stems & _NOISES
+                self._note_noises(bracket.items)
                 given = tuple(map(self._either, bracket.given))
                 if keys := [key for key in given if not isinstance(key, t.Logic | t.Relation)]:
                     self._condition_on(keys)
@@ -110,7 +150,10 @@ class Cast:
                 and name not in ("e", "pi")
                 and all(isinstance(one, t.Name) and is_capital(one.text) for one in items)
             ):
-                self.functions.add(name)
+                if name == "p":
+                    raise Undecided(f"{write(node)} may be a probability, which is written P")
+                if self.functions.setdefault(name, items) != items:
+                    raise Undecided(f"the kernel takes {name} at one list of arguments in a claim")
                 self._condition_on([self.marked(item) for item in items])
                 return node.name
             case t.Subscript(_, t.Name("I"), t.Name(name) as event) if is_capital(name):
@@ -175,6 +218,27 @@ class Cast:
                 return t.Relation((">",), (node, t.whole(0)))
             return t.Logic("and", (node,))
         return self.marked(node)
+
+
+def _errors(node: t.Node, is_assumed: bool) -> Iterator[tuple[t.Spelled, bool]]:
+    """Each ε, and whether it stands as an error would: under a mean, or in a model's equation."""
+
+    def within(part: t.Node, is_error: bool) -> Iterator[tuple[t.Spelled, bool]]:
+        match part:
+            case t.Spelled() if part.stem in _NOISES:
+                yield part, is_error
+            case t.Call(t.Name("E" | "Var" | "SD" | "Cov" | "Corr")):
+                is_error = True
+            case t.Relation(signs):
+                has_query = any(
+                    isinstance(one, t.Call) and is_capital(one.name.text) for one in t.walk(part)
+                )
+                is_model = is_assumed and part is node and signs == ("=",) and not has_query
+                is_error = is_model and names_a_capital(part)
+        for child in t.children(part):
+            yield from within(child, is_error)
+
+    return within(node, False)
 
 
 def _complemented(node: t.Node) -> t.Node | None:

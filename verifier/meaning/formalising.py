@@ -48,7 +48,11 @@ def shown_name(text: str) -> str:
     if not parts or (parts[1] and parts[1] not in _ACCENTS):
         raise Undecided(f"the kernel has no term for {text}")
     accent, stem, marks, digits, label = parts.groups("")
-    stem = LETTERS.get(stem, stem) + _ACCENTS.get(accent, "")
+    stem = LETTERS.get(stem, stem)
+    # The mean of xy and the member X_{t+1} are not new names, free of x, y and X_t.
+    if (accent and stem[1:]) or re.search(r"[-+(]", label):
+        raise Undecided(f"the kernel has no term for {text}")
+    stem += _ACCENTS.get(accent, "")
     return stem + digits + marks + (label and f"_{label}")
 
 

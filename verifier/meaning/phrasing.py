@@ -14,6 +14,8 @@ _IMPLIES = re.compile(r"\\(?:implies|Rightarrow|Longrightarrow)\b|=+>|[⇒⟹]|,
 _PROVISO = re.compile(
     r",?\s(?:if|when|whenever|where|provided|for(?: all| any| every| each)?)\s|,?\s*(?:\\forall|∀)"
 )
+_FOR_ALL = re.compile(r",?\sfor(?: all| any| every| each)?\s|,?\s*(?:\\forall|∀)")
+_PROBABILITY = re.compile(r"\b(?:P|Pr|E|Var)\b")
 _INDEPENDENT_OF = re.compile(r"(\S+) is independent of (\S+)")
 _WHERE = re.compile(r",?\swhere\s")
 _REFUSED = re.compile(r"\b(?:iff|only if|for some|unless|exists|Leftrightarrow)\b|<=+>")
@@ -47,6 +49,9 @@ class Phrased(NamedTuple):
     claim: str
     premises: list[str]  # what the claim itself supposes
     assumptions: list[str]
+    quantified: list[str]  # what follows each "for all" of the claim
+    alike: list[str]  # the independence of those iid variables that are stated by their moments
+    infers_sets: bool  # whether a relation between sets is claimed from probabilities
 
 
 def in_plain_language(claim: str, assumptions: Sequence[str], *, by_moments: bool) -> Phrased:
@@ -54,21 +59,39 @@ def in_plain_language(claim: str, assumptions: Sequence[str], *, by_moments: boo
     *premises, claim = _outside_brackets(_IMPLIES, _spoken(claim))
     if premises[1:]:
         raise Undecided("a claim has one implication; give the rest with --assume")
+    quantified = [_with_provisos(tail)[0] for tail in _outside_brackets(_FOR_ALL, claim)[1:]]
     claim, *provisos = _with_provisos(claim)
     # A letter is any number already, so "for all t" adds nothing to a claim.
     premises += filterfalse(_LETTERS.fullmatch, provisos)
     premises = [re.sub(r"^[Ii]f\s", "", text) for text in premises]
-    assumed: list[str] = []
+    stated: list[str] = []
     for text in map(_spoken, assumptions):
         for part in _outside_brackets(_WHERE, text):
             fact, *provisos = _with_provisos(part)
             if provisos or _outside_brackets(_IMPLIES, fact)[1:]:
                 raise Undecided(f"an assumption is one plain fact, and {text} has a condition")
-            assumed += _facts(fact, by_moments)
+            stated.append(fact)
     if _IID.search(claim):
         raise Undecided("that variables are iid can be assumed, but not claimed")
-    supposed = [fact for text in premises for fact in _facts(text, by_moments)]
-    return Phrased(", ".join(_facts(claim, by_moments)), supposed, assumed)
+    infers_sets = _relates_sets(claim) and any(map(_PROBABILITY.search, (*premises, *stated)))
+    supposed, assumed = (
+        [fact for text in texts for fact in _facts(text, by_moments)]
+        for texts in (premises, stated)
+    )
+    drawn = (text for text in (*premises, *stated) if by_moments and _IID.search(text))
+    alike = [next(_facts(text, by_moments)) for text in drawn]
+    quantified = [text for text in quantified if not _COUNTING.fullmatch(text) or len(text) == 1]
+    plain = ", ".join(_facts(claim, by_moments))
+    return Phrased(plain, supposed, assumed, quantified, alike, infers_sets)
+
+
+def _relates_sets(text: str) -> bool:
+    if stated := _PROPERTY.fullmatch(text):
+        return stated["word"] in ("disjoint", "exclusive")
+    if text.startswith(("disjoint(", "exclusive(", "partition(")):
+        return True
+    is_of_sets = _SET_SIGN.search(text) and _SET_RELATION.search(text)
+    return bool(is_of_sets and not _NOT_A_SET.search(text))
 
 
 def _spoken(text: str) -> str:

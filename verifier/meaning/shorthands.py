@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from verifier.exact.errors import Undecided
-from verifier.meaning.casting import is_capital
+from verifier.meaning.casting import names_a_capital
 from verifier.meaning.givens import STATED_QUERIES, about_events
+from verifier.meaning.second_meanings import require_one_meaning
 from verifier.notation import tree as t
 from verifier.notation.printer import write
 
 _MOMENTS = {("mu", 1): "E", ("sigma", 1): "SD", ("sigma", 2): "Cov", ("rho", 2): "Corr"}
 _BERNOULLI = ("Bernoulli", "Bern", "Ber")
 _USUAL_SIZES = frozenset("mdkKMN")
-_FUNCTIONS = ("f", "g", "h", "phi", "varphi", "psi", "ell")
-_THRESHOLDS = ("k", "s", "t", "u", "x", "y", "z", "epsilon", "varepsilon")
 _RANGING = ("sum", "max", "min", "or", "and")
 
 
@@ -27,12 +26,10 @@ def is_statement(tree: t.Node) -> bool:
 
 
 def spelled_out(claim: t.Node, assumptions: Sequence[t.Node]) -> tuple[t.Node, list[t.Node]]:
-    trees = _at_every_value([claim, *assumptions])
-    _require_one_number(trees[0], trees[1:])
+    trees = _at_every_value([t.rewrite(tree, _named_moment) for tree in (claim, *assumptions)])
+    require_one_meaning(trees[0], trees[1:])
     nodes = [node for tree in trees for node in t.walk(tree)]
-    _require_clear_sigma(claim, assumptions)
-    _require_no_unknown_function(nodes)
-    trees = [t.rewrite(tree, lambda node: _ranged(_named_moment(node), nodes)) for tree in trees]
+    trees = [t.rewrite(tree, lambda node: _ranged(node, nodes)) for tree in trees]
     conclusions = list(_facts(trees[0]))
     assumed = (fact for tree in trees[1:] for fact in _facts(tree) if not _says_nothing(fact))
     whole = t.Logic("and", tuple(conclusions)) if conclusions[1:] else conclusions[0]
@@ -86,18 +83,13 @@ def _sure(fact: t.Node) -> t.Node:
     return fact
 
 
-def _is_random(node: t.Node) -> bool:
-    return any(isinstance(part, t.Name) and is_capital(part.text) for part in t.walk(node))
-
-
 def _named_moment(node: t.Node) -> t.Node:
     match node:
         case t.Subscript(_, t.Name(letter), index):
             if letter == "indicator":
                 return _call("indicator", index)
-            names = t.children(index) if isinstance(index, t.Product | t.Bracket) else [index]
-            if all(map(_is_random, names)) and (query := _MOMENTS.get((letter, len(names)))):
-                return _call(query, *names)
+            if letter in ("mu", "sigma", "rho") and names_a_capital(index):
+                return _moment(node, letter, index)
         case t.Call(t.Name("rho"), t.Bracket(_, (_, _) as pair, ())):
             return _call("Corr", *pair)
         case t.Call(t.Name("I"), t.Bracket(_, (t.Relation() | t.Logic() as event,), ())):
@@ -107,48 +99,15 @@ def _named_moment(node: t.Node) -> t.Node:
     return node
 
 
-def _require_clear_sigma(claim: t.Node, assumptions: Sequence[t.Node]) -> None:
-    """σ(X) is a function of X only where a model puts it in an assumption."""
-    if any(t.Name("sigma") in t.walk(tree) for tree in assumptions):
-        return
-    for node in t.walk(claim):
-        match node:
-            case t.Call(t.Name("sigma")) | t.Product((*_, t.Power(t.Name("sigma")), t.Bracket())):
-                raise Undecided(
-                    f"{write(node)} has two meanings; write SD(X) or Var(X), or s(X) for a function"
-                )
-
-
-def _require_no_unknown_function(nodes: Sequence[t.Node]) -> None:
-    """f(a + b) is no product, unless f also stands alone."""
-    calls = [node for node in nodes if isinstance(node, t.Call) and node.name.text in _FUNCTIONS]
-    for call in calls:
-        is_of_variables = all(
-            isinstance(one, t.Name) and _is_random(one) for one in call.bracket.items
-        )
-        uses = sum(other.name == call.name for other in calls)
-        if not is_of_variables and nodes.count(call.name) == uses:
-            raise Undecided(
-                f"the kernel has no term for {write(call)}; it knows functions of a variable, "
-                f"as in {call.name.text}(X), and a product is written with *"
-            )
-
-
-def _require_one_number(claim: t.Node, assumptions: Sequence[t.Node]) -> None:
-    """A tail bound in a t that the claim does not mention is meant for every t."""
-    defined = [
-        tree.sides[0]
-        for tree in assumptions
-        if isinstance(tree, t.Relation) and tree.signs == ("=",)
-    ]
-    for call in (node for tree in assumptions for node in t.walk(tree)):
-        if isinstance(call, t.Call) and call.name.text == "P":
-            for name in (one for one in t.walk(call) if isinstance(one, t.Name)):
-                if name.text in _THRESHOLDS and name not in (*t.walk(claim), *defined):
-                    raise Undecided(
-                        f"{name.text} in {write(call)} may be one number or every number; "
-                        "the kernel can assume this for one only, which the claim must mention"
-                    )
+def _moment(written: t.Node, letter: str, index: t.Node) -> t.Call:
+    """σ_XY is a covariance, but σ_2X, μ_XY and μ_{Y|X} are each of one variable."""
+    items, given = (index.items, index.given) if isinstance(index, t.Bracket) else ((index,), ())
+    match items:
+        case (t.Product(factors),) if letter != "mu" and sum(map(names_a_capital, factors)) > 1:
+            items = factors
+    if not (all(map(names_a_capital, items)) and (query := _MOMENTS.get((letter, len(items))))):
+        raise Undecided(f"{write(written)} is no known moment; write E, SD, Cov or Corr")
+    return t.Call(t.Name(query), t.Bracket("()", items, given))
 
 
 def _at_every_value(trees: list[t.Node]) -> list[t.Node]:
@@ -166,6 +125,14 @@ def _at_every_value(trees: list[t.Node]) -> list[t.Node]:
             return value not in t.walk(node)
         return all(is_free(child, value) for child in t.children(node))
 
+    def is_number(node: t.Node) -> bool:
+        """Beside X or E[Y | X], the difference between x and X is what the claim is about."""
+        if isinstance(node, t.Call) and node.name.text in STATED_QUERIES:
+            return not any(isinstance(key, t.Spelled) for key in node.bracket.given)
+        if isinstance(node, t.Spelled):
+            return not names_a_capital(node)
+        return all(map(is_number, t.children(node)))
+
     def lifted(node: t.Node) -> t.Node:
         if isinstance(node, t.Bracket) and node.given == (t.equation(variable, variable),):
             return replace(node, given=(variable,))
@@ -176,7 +143,9 @@ def _at_every_value(trees: list[t.Node]) -> list[t.Node]:
         return trees
     ((variable, value),) = pairs
     using = [tree for tree in trees if value in t.walk(tree)]
-    if all(any(map(pair, t.walk(tree))) and is_free(tree, value) for tree in using):
+    if all(
+        any(map(pair, t.walk(tree))) and is_free(tree, value) and is_number(tree) for tree in using
+    ):
         return [t.rewrite(tree, lifted) for tree in trees]
     return trees
 

@@ -25,7 +25,16 @@ from verifier.logic.propositions import Claim, for_every_index
 from verifier.meaning.casting import MEMBERS, WORDS, Cast, is_capital
 from verifier.meaning.context import Dialect
 from verifier.meaning.formalising import FUNCTION_VALUES, Formaliser, range_of, shown_name
-from verifier.meaning.resolved import Binder, Entry, Index, Parameter, Query, free_in
+from verifier.meaning.resolved import (
+    Binder,
+    Constant,
+    Entry,
+    Index,
+    Parameter,
+    Query,
+    Variable,
+    free_in,
+)
 from verifier.meaning.resolver import resolve
 from verifier.meaning.scope import Definition, Scope, is_letter, names_in
 from verifier.meaning.shorthands import spelled_out
@@ -82,6 +91,8 @@ class Statement:
 
     def _sampled(self, name: str, variable: t.Node, count: t.Node) -> tuple[str, t.Node, str]:
         if isinstance(count, t.Number) and count.value.denominator == 1 and count.value > 0:
+            if any("N" in _letters_in(tree) for tree in self._trees):
+                raise Undecided(f"N stands for the size of {name} here; choose another letter")
             self._counted.append(equal(size("N"), count.value))
             return name, self._resolved(variable), "N"
         if isinstance(count, t.Name) and is_letter(count.text):
@@ -126,20 +137,37 @@ class Statement:
         stems = [node.stem or "" for node in t.walk(tree) if isinstance(node, Entry)]
         asks = any(isinstance(node, Query) for node in t.walk(tree))
         free = free_in(tree)
-        is_random = free.variables or {*stems, *free.letters} & (
-            self._cast.functions | self._cast.noises
-        )
+        random = {*self._cast.functions, *self._cast.noises}
+        is_random = free.variables or {*stems, *free.letters} & random
         return not (is_random or asks or any(map(is_capital, (*stems, *free.letters))))
+
+    def _require_fixed_sizes(self) -> None:
+        """E[N] shows that a sum up to N is meant to have a random number of terms."""
+        queries = (n for tree in self._trees for n in t.walk(tree) if isinstance(n, Query))
+        for query in queries:
+            for asked in (
+                () if query.is_pointwise else (*query.arguments, *query.events, *query.keys)
+            ):
+                letters = _letters_in(asked)
+                letters = set(filter(is_capital, letters)) or letters
+                if letters and letters <= self._sizes:
+                    raise Undecided(
+                        f"{min(letters)} is a number of terms, which the kernel takes as fixed, "
+                        f"but {write(query)} takes it as random"
+                    )
 
     def claim(self) -> Claim:
         """With the least moments that its expectations need."""
         for query in self.fixed_queries():
-            for node in (n for n in t.walk(query) if isinstance(n, Parameter)):
-                if node.text not in _CONSTANT_LETTERS:
+            for node in (n for n in t.walk(query) if isinstance(n, Parameter | Constant)):
+                if node.text not in _CONSTANT_LETTERS and _may_be_meant_as_random(node, query):
                     raise Undecided(
                         f"nothing in {write(query)} is random; a random variable is a capital"
                     )
-        bounded = _bounded(self.built(defaultdict(lambda: _PLENTY)).hypotheses)
+        self._require_fixed_sizes()
+        hypotheses = self.built(defaultdict(lambda: _PLENTY)).hypotheses
+        _require_no_random_constant(hypotheses)
+        bounded = _bounded(hypotheses)
         probe = self.built(defaultdict(lambda: _PLENTY, bounded))
         return self.built(defaultdict(int, _needed_moments(probe.facts) | bounded))
 
@@ -163,6 +191,31 @@ class Statement:
             covariates=names,
             events=frozenset({*maker.events, *map(shown_name, self._cast.events)}),
         )
+
+
+def _letters_in(tree: t.Node) -> set[str]:
+    named = (node for node in t.walk(tree) if isinstance(node, Parameter | Variable | Entry))
+    return {node.text for node in named}
+
+
+def _may_be_meant_as_random(name: Parameter | Constant, query: Query) -> bool:
+    """The e of Var(e) is an error, and that of Cov(e^a, Y) is Euler's number."""
+    bases = (node.base for node in t.walk(query) if isinstance(node, t.Power))
+    return isinstance(name, Parameter) or name not in bases or t.squared(name) in t.walk(query)
+
+
+def _require_no_random_constant(hypotheses: Sequence[Term]) -> None:
+    """d = X - Y is meant to define d, and would instead say that X - Y does not vary."""
+    for fact in hypotheses:
+        while fact.op == "forall":
+            fact = opened(fact.args[0])[1]
+        if fact.op == "=" and fact.level:
+            name = fact.args[0].args[0] if fact.args[0].op == "power" else fact.args[0]
+            if name.op == "variable" and not name.level:
+                raise Undecided(
+                    f"{name.data[0]} is a constant, but is defined as something random; "
+                    "use a capital, or swap the sides to say that the other does not vary"
+                )
 
 
 def _facts(maker: Formaliser, tree: t.Node) -> list[Term]:
