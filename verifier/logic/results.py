@@ -14,7 +14,7 @@ from verifier.logic.kernel.certificates import denials
 from verifier.logic.kernel.terms import COMPARISONS, ZERO, Term, forall, subterms
 from verifier.logic.language import size
 from verifier.logic.proof import Proof
-from verifier.logic.propositions import Claim, Example, Printed
+from verifier.logic.propositions import Claim, Example, Printed, label_of
 from verifier.logic.search import automatic
 from verifier.logic.search.applying import NotFound
 from verifier.logic.search.covariances import negative_variances
@@ -182,7 +182,7 @@ def _unstated(claim: Claim) -> str:
     for name in claim.names if any(name.level for name in claim.names) else ():
         if not name.level and name not in assumed and (moment := _CUSTOMS.get(name.data[0][0])):
             return f"{name.data[0]} is any number here; if it is {moment}, assume so"
-        if name.level and name.data[0] in _USUAL_CONSTANTS - claim.events:
+        if name.level and label_of(name) in _USUAL_CONSTANTS - claim.events:
             return f"{name.data[0]} is random here; a constant is a small letter"
         if name.data[0] == "S" and "S" in claim.events and name not in assumed:
             return "S is any event here; the sure event is written \\Omega"

@@ -123,7 +123,7 @@ def _with_provisos(text: str) -> list[str]:
     fact, *tails = _outside_brackets(_PROVISO, text)
     provisos = []
     for tail in tails:
-        sides = _outside_brackets(re.compile("(?<![<>!])="), fact)
+        sides = _outside_brackets(re.compile("(?<![<>!])="), _between_indicators(fact))
         is_index = re.search(rf"_\{{?[ijkl, ]*{re.escape(tail[:1])}", fact)
         if is_index and (distinct := _DISTINCT.fullmatch(tail)):
             if len(sides) != 2:
@@ -147,15 +147,18 @@ def _facts(text: str, by_moments: bool) -> Iterator[str]:
             yield from _alike(stated["list"], by_moments)
         else:
             yield from _with_property(stated["list"], stated["word"], bool(stated["pairwise"]))
-    elif _SET_SIGN.search(text) and not _NOT_A_SET.search(text):
-        sides = _outside_brackets(_SET_RELATION, text)
-        signs = _SET_RELATION.findall(text)
-        if len(sides) == 2 and len(signs) == 1:
-            sign = "=" if signs[0] == "=" else ">=" if re.search("sup|[⊃⊇]", signs[0]) else "<="
-            text = f"indicator({sides[0]}) {sign} indicator({sides[1]})"
-        yield text
     else:
-        yield text
+        yield _between_indicators(text)
+
+
+def _between_indicators(text: str) -> str:
+    """A relation between sets, as one between numbers. Anything else is left as it is."""
+    sides, signs = _outside_brackets(_SET_RELATION, text), _SET_RELATION.findall(text)
+    is_of_sets = _SET_SIGN.search(text) and not _NOT_A_SET.search(text)
+    if not (is_of_sets and len(sides) == 2 and len(signs) == 1):
+        return text
+    sign = "=" if signs[0] == "=" else ">=" if re.search("sup|[⊃⊇]", signs[0]) else "<="
+    return f"indicator({sides[0]}) {sign} indicator({sides[1]})"
 
 
 def _family(listed: str) -> tuple[str, str] | None:
