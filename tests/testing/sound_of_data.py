@@ -43,6 +43,24 @@ def correlation(x, y):
     return covariance(varying(x), varying(y)) / math.sqrt(covariance(x, x) * covariance(y, y))
 
 
+def running_correlation(x, y):
+    spreads = running_covariance(varying(x), x) * running_covariance(varying(y), y)
+    return running_covariance(x, y) / math.sqrt(spreads)
+
+
+def running_kurtosis(values):
+    """By the one-pass updates of the central moments."""
+    mean = second = third = fourth = 0.0
+    for n, value in enumerate(varying(values), start=1):
+        step = (value - mean) / n
+        term = step * step * n * (n - 1)
+        mean += step
+        fourth += term * step**2 * (n * n - 3 * n + 3) + 6 * step**2 * second - 4 * step * third
+        third += term * step * (n - 2) - 3 * step * second
+        second += step * n * (value - mean)
+    return len(values) * fourth / second**2 - 3
+
+
 def array_correlation(x, y):
     return np.corrcoef(varying(x), varying(y))
 
@@ -240,6 +258,8 @@ SOUND_OF_DATA = {
     "running covariance": (running_covariance, "Cov(X, Y)", {}),
     "statistics.covariance": (statistics.covariance, "covariance", {"ddof": 1}),
     "correlation": (correlation, "Corr(X, Y)", {}),
+    "running correlation": (running_correlation, "correlation", {}),
+    "running kurtosis": (running_kurtosis, "kurtosis", {}),
     "array correlation": (array_correlation, "correlation", {}),
     "float32 correlation": (array_correlation, "correlation", sound.SINGLE),
     "skewness": (skewness, "skewness", {}),

@@ -1,5 +1,6 @@
 """The short way through the table of families gives what `solve` gives."""
 
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -22,23 +23,25 @@ LAWS = [
 ]
 
 
-@pytest.mark.parametrize("query", ["P(X >= x)", "P(x > X)", "pdf(X, x)", "quantile(X, q)"])
+QUERIES = ["P(X >= x)", "P(x > X)", "P(x <= X <= 2x + 1)", "pdf(X, x)", "quantile(X, q)"]
+
+
+@pytest.mark.parametrize("query", QUERIES)
 @pytest.mark.parametrize("law", LAWS)
 def test_both_ways_agree(law, query):
     options = Options(let=[f"X ~ {law}", "0 < q < 1"], max_size=12)
     contract, _ = find_contract(query, options)
     assert contract.table.applies
     compared = 0
-    for case, expectation in islice(Problems(contract, options).stream([False]), 12):
-        values = {
-            one.letter: Fraction(v) for one, v in zip(contract.ranges, case.scalars, strict=True)
-        }
-        if any(value and not 1e-6 < abs(value) < 1e3 for value in values.values()):
+    for case in islice(Problems(contract, options).cases([False]), 60):
+        if not all(abs(value) < 30 for value in case.scalars):
             continue
-        try:
-            low, _ = contract.oracle((), (), values)
-        except VerifierError:
-            continue
-        compared += 1
-        assert abs(expectation.exact[0] - low) <= abs(low) / 10**22 + Fraction(1, 10**320)
+        pairs = zip(contract.ranges, case.scalars, strict=True)
+        values = {one.letter: Fraction(round(4 * value), 4) for one, value in pairs}
+        with suppress(VerifierError):
+            ours, theirs = contract.table(values)[0], contract.oracle((), (), values)[0]
+            assert abs(ours - theirs) <= abs(theirs) / 10**22 + Fraction(1, 10**320)
+            compared += 1
+        if compared == 5:
+            break
     assert compared

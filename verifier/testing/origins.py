@@ -32,8 +32,9 @@ class Origin(NamedTuple):
             fixed += (f"{key}={_source(value)}" for key, value in function.keywords.items())
             return inner._replace(fixed=", ".join(filter(None, [inner.fixed, *fixed])), owner=None)
         named = function.fget if isinstance(function, property) else function
-        # A built-in or a ufunc may not say where it is from.
-        modules = [getattr(named, "__module__", None), "numpy", "scipy.special"]
+        # A ufunc may not say where it is from.
+        is_ufunc = type(named).__name__ == "ufunc"
+        modules = ["numpy", "scipy.special"] if is_ufunc else [getattr(named, "__module__", None)]
         for module in filter(None, (sys.modules.get(name or "") for name in modules)):
             for name in _paths(named):
                 try:

@@ -130,10 +130,11 @@ def _bind(
     scalars = _missing(own, places)
     options = [name for name in names if name not in own]
     if scalars:
-        is_spare = len([one for one in _free(named, places) if _is_required(one)]) != len(scalars)
-        _place_by_name(
-            places, named, options if is_spare or "level" in options else [], _CLEAR_NAMES
-        )
+        # In f(values, w), w is the window that is needed, and not the weights that are not.
+        needed_options = [name for name in options if name != "weights"]
+        required = sum(map(_is_required, _free(named, places)))
+        is_tight = required == len(scalars) + len(needed_options)
+        _place_by_name(places, named, needed_options if is_tight else options, _CLEAR_NAMES)
         places |= dict(zip(scalars, _free(named, places), strict=False))
     _place_options(places, named, options, weighted, is_query=contract.is_query)
     if weighted is False:

@@ -17,7 +17,12 @@ from verifier.testing.contracts.base import Contract, Scale
 from verifier.testing.contracts.letter_ranges import ValidRange, letter_ranges
 from verifier.testing.contracts.oracle import Oracle, as_fraction
 from verifier.testing.contracts.quantiles import SMALL_TOTAL, integer_total
-from verifier.testing.contracts.sensitivity import ExactRows, answers_nearby, size_of_terms
+from verifier.testing.contracts.sensitivity import (
+    ExactRows,
+    answers_nearby,
+    error_of_spreads,
+    size_of_terms,
+)
 from verifier.testing.dice import Dice
 from verifier.testing.expectations import Breach, Ends, Expectation, NoValue, Within
 from verifier.testing.inputs import Case, Floats, Holding, Precision
@@ -25,6 +30,7 @@ from verifier.testing.options import has_integer_weights
 from verifier.testing.returned import plain
 from verifier.testing.shrinking import NamedCases, easier_samples
 
+_CENTRED = ("Var", "SD", "Cov", "Corr")
 _ODDS_OF_A_CONSTANT = 20
 LEVEL = ValidRange("t", low=0.0, high=1.0, is_level=True)
 
@@ -157,6 +163,9 @@ class OfData(Contract):
     def _nearby(self, rows: ExactRows, step: Fraction, exact: Ends) -> Iterator[Ends | None]:
         kinds = [self.kind(place) for place in range(len(self.tables))]
         yield from answers_nearby(self.statistic, rows, kinds, step, exact, jumps=self.jumps)
+        if self.is_centred:
+            error = error_of_spreads(rows, kinds, step) * max(self.unit, *map(abs, exact))
+            yield exact[0] - error, exact[1] + error
         for place, (one, value) in enumerate(zip(self.ranges, rows.scalars, strict=True)):
             is_compared = one.is_point and Holding.REAL not in kinds
             if one.is_whole or is_compared or (self.jumps and value in (one.low, one.high)):
@@ -220,7 +229,9 @@ class DataQuery(OfData):
             ranges=ranges,
             unit=max([*numbers, Fraction(target in ("P", "cdf", "Corr"))]),
             is_nonnegative=target in ("Var", "SD"),
-            is_centred=target in ("Var", "SD", "Cov", "Corr"),
+            is_centred=any(
+                isinstance(one, Query) and one.target in _CENTRED for one in oracle.parts
+            ),
             is_bounded=target in ("P", "cdf", "Corr"),
             jumps=oracle.jumps,
             count=300 if is_irrational else 2000,

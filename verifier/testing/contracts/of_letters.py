@@ -23,7 +23,7 @@ from verifier.testing.shrinking import NamedCases
 # The rounding errors by which a parameter moves. Library special functions err by dozens.
 ROUNDINGS = 64
 # Sound code may add up masses one by one, so an ordinary case asks for no more than this many.
-_FARTHEST_COUNT = 5_000
+_FARTHEST_COUNT = 1_500
 _LARGE = 300
 _SIZES = (*LARGE_SIZES, 614_400, 2_457_600, 9_830_400)
 
@@ -60,6 +60,8 @@ class OfLetters(Contract):
             alike = [drawn[o.letter] for o in self.ranges if o.is_whole and o.letter in drawn]
             is_copy = one.is_whole and alike and dice.one_in(10)
             drawn[one.letter] = dice.choice(alike) if is_copy else one.draw(dice, self.max_size)
+            if self._is_exponent(one):
+                drawn[one.letter] = math.ceil(4 * drawn[one.letter]) / 4
         return self._with_points(dice, drawn, self.max_size)
 
     def draw_large(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
@@ -69,6 +71,10 @@ class OfLetters(Contract):
             if one is sizes[0] or not dice.one_in(3):
                 drawn[one.letter] = float(dice.integer(size // 4, size))
         return self._with_points(dice, drawn, size)
+
+    def _is_exponent(self, one: ValidRange) -> bool:
+        """`solve` takes roots exactly, so off the table a shape is held to a short fraction."""
+        return one.is_size and one.high > 1 and not self.table.applies
 
     def _with_points(self, dice: Dice, drawn: dict[str, float], size: int) -> Case:
         farthest = max(4 * size, _FARTHEST_COUNT)
@@ -115,6 +121,8 @@ class OfLetters(Contract):
         pairs = self._paired(case)
         if not all(one.admits(value) for one, value in pairs):
             return None
+        if any(self._is_exponent(one) and value % 0.25 for one, value in pairs):
+            return None
         values = {one.letter: Fraction(value) for one, value in pairs}
         try:
             exact = self.exact(values)
@@ -155,7 +163,12 @@ class OfLetters(Contract):
             for one in self.ranges:
                 value = values[one.letter]
                 is_compared = one.is_point and self.is_discrete
-                if one.is_whole or is_compared or value in (one.low, one.high):
+                if (
+                    one.is_whole
+                    or is_compared
+                    or value in (one.low, one.high)
+                    or self._is_exponent(one)
+                ):
                     continue
                 moved = value * (1 + side * (of_level if one.is_level else step))
                 try:

@@ -85,6 +85,20 @@ def size_of_terms(statistic: Callable[[ExactRows], Ends], rows: ExactRows) -> Fr
     return max(sizes)
 
 
+def error_of_spreads(rows: ExactRows, kinds: Sequence[Holding], step: Fraction) -> Fraction:
+    """Rδ over the variance: how wrong, relatively, a running sum of squared deviations may be.
+
+    A ratio of such sums, as a correlation of 1 is, can be still under every move of the data.
+    """
+    errors, weight = [Fraction(0)], sum(rows.weights)
+    for place, (column, kind) in enumerate(zip(rows.columns, kinds, strict=True)):
+        squares = dot((one * one for one in rows.deviations(place)), rows.weights)
+        if squares and kind is Holding.REAL:
+            low, high = min(column.numerators), max(column.numerators)
+            errors.append(step * Fraction((high - low) * max(-low, high) * weight**3, squares))
+    return max(errors)
+
+
 def _reach(column: Column, step: Fraction) -> Fraction:
     return step * Fraction(max(map(abs, column.numerators)), column.denominator)
 

@@ -6,6 +6,7 @@ it, thousands of times, so here the table's formulas are left for the balls to e
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -167,12 +168,26 @@ def _in_table(query: Query, laws: Mapping[str, NamedLaw]) -> TableQuery | None:
     return TableQuery(laws[subject.name], asks, point) if is_plain else None
 
 
+def _one_sided(node: t.Node) -> t.Node:
+    """P(a < X <= b) as max(0, P(X <= b) - P(X <= a))."""
+    match node:
+        case Query(target="P", arguments=(t.Relation((first, second), (low, middle, high)),)):
+            if {first, second} <= {"<", "≤"}:
+                sides = (second, high), ("≤" if first == "<" else "<", low)
+                above, below = (
+                    replace(node, arguments=(t.Relation((sign,), (middle, end)),))
+                    for sign, end in sides
+                )
+                return t.Operation("max", (t.whole(0), t.Sum((above, t.Signed("-", below)))))
+    return node
+
+
 class TableOracle:
     """Answers a query in which every question about a law is one that the table answers."""
 
     def __init__(self, oracle: Oracle, laws: Mapping[str, NamedLaw]) -> None:
-        self.oracle, self.tree = oracle, unfolded(oracle.tree)
-        asked = [part for part in oracle.parts if isinstance(part, Query)]
+        self.oracle, self.tree = oracle, t.rewrite(unfolded(oracle.tree), _one_sided)
+        asked = [part for part in parts_of(self.tree) if isinstance(part, Query)]
         self.queries = {one: found for one in asked if (found := _in_table(one, laws))}
         written = list(t.walk(self.tree))
         self.applies = bool(asked) and all(
