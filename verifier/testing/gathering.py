@@ -75,17 +75,9 @@ class Gathering:
         self._tries[kind] += 1
         if self._tries[kind] <= TRIES_OF_A_KIND:
             # Without the difficulties that are known to trip it, it cannot shrink into their fault.
-            start = next(
-                filter(None, (judge.failure(p) for _, p in judge.easier(failure, is_known))),
-                failure,
-            )
-            self._names[kind] = self._note(
-                judge.shrink(
-                    start
-                    if start.problem.case.integers == failure.problem.case.integers
-                    else failure
-                )
-            )
+            easier = judge.easier(failure, lambda name: name != "integer type" and is_known(name))
+            start = next(filter(None, (judge.failure(problem) for _, problem in easier)), failure)
+            self._names[kind] = self._note(judge.shrink(start))
         return self._names[kind]
 
     def _note(self, failure: Failure) -> str:

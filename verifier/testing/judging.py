@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from verifier.testing.calling import Caller, OutOfTime, Reply
 from verifier.testing.expectations import Breach
 from verifier.testing.inputs import Case
 from verifier.testing.problems import PosedCase, Problems
-from verifier.testing.shrinking import complexity, easier_to_pass, same_distribution, simpler_cases
+from verifier.testing.shrinking import complexity, same_distribution, simpler_cases
 
 # These run plainest first, so that a blatant fault never meets a weight of 2^70.
 WARM_UP = 50
@@ -108,7 +109,8 @@ class Judge:
         if failure.twin or failure.timed_out or failure.breach.is_final:
             return
         case = failure.problem.case
-        variants = chain(easier_to_pass(case), self.call.contract.easier(case, failure.breach))
+        as_floats = [("integer type", replace(case, integers=False))]
+        variants = chain(as_floats, self.call.contract.easier(case, failure.breach))
         for name, problem in self._posed(case, (pair for pair in variants if is_wanted(pair[0]))):
             if problem.expectation.has_value:
                 yield name, problem
@@ -167,7 +169,8 @@ class Judge:
         bound = complexity(failure.problem.case)
         for case in simpler_cases(failure.problem.case):
             keeps_type = case.integers or not self.problems.precision.ends
-            if case not in tried and keeps_type and complexity(case) < bound:
+            can_pass = (case.weights is not None) in self.call.forms or not case.columns
+            if case not in tried and keeps_type and can_pass and complexity(case) < bound:
                 tried.add(case)
                 if (problem := self.problems.pose(case)) and complexity(problem.case) < bound:
                     yield problem

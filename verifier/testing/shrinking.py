@@ -57,6 +57,7 @@ def _smaller_tables(case: Case) -> Iterator[Case]:
         for dropped in range(case.size):
             yield shorter.with_rows(row for row in range(case.size) if row != dropped)
     yield replace(case, holes=())
+    yield replace(case, weights=None)
     for key in set(case.keys):
         yield replace(case, keys=tuple(0 if one == key else one for one in case.keys))
     if len(case.columns) > 2:
@@ -172,17 +173,12 @@ def same_distribution(case: Case) -> NamedCases:
     yield "row order", case.with_rows(reversed(range(case.size)))
 
 
-def easier_to_pass(case: Case) -> NamedCases:
-    """The same numbers, given in a plainer way."""
-    yield "integer type", replace(case, integers=False)
-    yield "long input", replace(case, repeats=1)
-
-
 def easier_samples(case: Case, *, is_centred: bool = False) -> NamedCases:
     """Dropping rows comes late, because it takes other difficulties out with them.
 
     A statistic that `is_centred` subtracts the mean, so it can cancel on a constant column too.
     """
+    yield "long input", replace(case, repeats=1)
     counted = _without_zero_weights(case)
     if is_centred:
         centred = case
@@ -222,6 +218,7 @@ def easier_regressions(case: Case) -> NamedCases:
         yield name, replace(case, columns=(response, *(independent or [(1.0,) * case.size])))
     yield "scale of the weights", _rescaled_weights(case)
     yield "zero weights", _without_zero_weights(case)
+    yield "long input", replace(case, repeats=1)
 
 
 def _binary_scale(numbers: Iterable[float]) -> float:

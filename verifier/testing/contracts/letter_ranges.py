@@ -122,6 +122,9 @@ def letter_ranges(oracle: Oracle) -> list[ValidRange]:
             case t.Relation():
                 for one in ranges_in(part):
                     one.is_point = one.letter in own
+            case t.Operation("binom" | "factorial", operands):
+                for one in ranges_in(*(o for o in operands if isinstance(o, Parameter))):
+                    one.is_whole, one.is_size, one.low = True, True, 0.0
             case Drawn() | Binder(over="integers"):
                 for one in ranges_in(*([part.size] if isinstance(part, Drawn) else part.limits)):
                     one.is_whole, one.is_size, one.low = True, True, 1.0

@@ -53,6 +53,8 @@ class OfData(Contract):
     is_bounded: bool = False
     is_zero_when_empty: bool = False
     jumps: bool = False
+    # Whether one distribution must always get the same one of several right answers.
+    is_consistent: bool = True
     # By way of logarithms, sound code loses as many more digits as they have before the point.
     rounding_factor: int = 1
     freezes_weights: bool = False
@@ -120,7 +122,7 @@ class OfData(Contract):
         step, size = 8 * case.length * precision.epsilon, max(self.unit, *map(abs, exact))
         if size * Fraction(precision.tiniest) > 1:
             return None
-        total = integer_total(case) if exact[0] < exact[1] else 0
+        total = integer_total(case) if exact[0] < exact[1] and self.is_consistent else 0
         return Within(
             exact=exact,
             floor=self.rounding_factor * step * size
@@ -218,6 +220,8 @@ class DataQuery(OfData):
             if isinstance(query, Query)
             for part in t.walk(query)
         )
+        targets = {part.target for part in oracle.parts if isinstance(part, Query)}
+        is_logarithm = isinstance(top, t.Operation) and top.function in ("log", "ln")
         super().__init__(
             name=oracle.query,
             statistic=lambda rows: oracle(
@@ -227,7 +231,7 @@ class DataQuery(OfData):
             kinds=tuple(_kind_of(name, oracle) for name in oracle.columns),
             scalars=tuple(map(oracle.name_of, letters)),
             ranges=ranges,
-            unit=max([*numbers, Fraction(target in ("P", "cdf", "Corr"))]),
+            unit=max([*numbers, Fraction(is_logarithm or target in ("P", "cdf", "Corr"))]),
             is_nonnegative=target in ("Var", "SD"),
             is_centred=any(
                 isinstance(one, Query) and one.target in _CENTRED for one in oracle.parts
