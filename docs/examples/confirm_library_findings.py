@@ -27,6 +27,12 @@ def fed(statistic, *columns):
     return statistic.get()
 
 
+def first_number(skewness):
+    """The fewest copies of one value whose skewness is not nan, and that skewness."""
+    answers = ((n, float(skewness([0.07166052408654779] * n))) for n in range(2, 300))
+    return next((n, answer) for n, answer in answers if answer == answer)
+
+
 def sum_of_squares(X, y, coefficients):
     fitted = (sum(map(lambda a, b: a * Fraction(b), row, coefficients)) for row in X)
     return float(sum((a - b) ** 2 for a, b in zip(y, fitted, strict=True)))
@@ -48,11 +54,7 @@ a, x = 5203583, mp.mpf(5193129)
 series = mp.hyp1f1(1, a + 1, x, maxterms=10**6)
 mass = mp.exp(a * mp.log(x) - x - mp.loggamma(a + 1)) * series
 show("gamma.cdf", stats.gamma.cdf(5193129, a), mp.nstr(mass, 10))
-constant = [0.07166052408654779] * 30
-sizes = range(2, 31)
-show(
-    "scipy.stats.skew", {n: float(s) for n in sizes if (s := stats.skew(constant[:n])) == s}, "none"
-)
+show("scipy.stats.skew", first_number(stats.skew), "none")
 law = stats.rv_discrete(values=([1e8, 1e8 + 1], [0.5, 0.5]))
 show("rv_discrete.var", law.var(), Fraction(1, 4))
 X, y = [[1, 1]] * 38, [0] * 37 + [1]
@@ -65,7 +67,7 @@ show("LinearRegression", linear_model.LinearRegression().fit(X, y).coef_, "y = x
 show("log_loss", metrics.log_loss([0, 1], [0, 1e-18]), mp.nstr(-mp.log(1e-18) / 2, 10))
 
 for values, weights, level, right in [([0, 1], [0, 1], 0, 1), ([0, 1], [7e-22, 2e-22], 0.5, 0)]:
-    received = DescrStatsW(values, weights).quantile(level, return_pandas=False)
+    received = DescrStatsW(np.float64(values), weights).quantile(level, return_pandas=False)
     show("DescrStatsW.quantile", received, right)
 show("DescrStatsW.quantile", DescrStatsW([3], [0]).quantile(0.5, return_pandas=False), "none")
 
@@ -77,8 +79,7 @@ x, y = [0.0, 0.0, 1.0, 0.0], [6.2e7, 0.0, 60.0, 1.0]
 received = pd.Series(x).rolling(3).corr(pd.Series(y))[3]
 show("pandas rolling corr", received, statistics.correlation(x[1:], y[1:]))
 
-skews = {n: s for n in sizes if (s := pl.Series(constant[:n]).skew()) == s}
-show("polars skew", skews, "none")
+show("polars skew", first_number(lambda values: pl.Series(values).skew()), "none")
 
 values, variance = [2e7, 2e7, 2e7 + 1], river.stats.Var(ddof=0)
 variance.update_many(np.array(values))

@@ -233,9 +233,8 @@ class DataQuery(OfData):
             ranges=ranges,
             unit=max([*numbers, Fraction(is_logarithm or target in ("P", "cdf", "Corr"))]),
             is_nonnegative=target in ("Var", "SD"),
-            is_centred=any(
-                isinstance(one, Query) and one.target in _CENTRED for one in oracle.parts
-            ),
+            is_centred=not targets.isdisjoint(_CENTRED),
+            is_consistent="mode" not in targets,
             is_bounded=target in ("P", "cdf", "Corr"),
             jumps=oracle.jumps,
             count=300 if is_irrational else 2000,
