@@ -79,6 +79,8 @@ x, y = [0.0, 0.0, 1.0, 0.0], [6.2e7, 0.0, 60.0, 1.0]
 received = pd.Series(x).rolling(3).corr(pd.Series(y))[3]
 show("pandas rolling corr", received, statistics.correlation(x[1:], y[1:]))
 
+values = [100.0, 0.07, 600.0, 0.0, 0.0]
+show("polars rolling mean", pl.Series(values).rolling_mean(2)[4], statistics.mean(values[3:]))
 show("polars skew", first_number(lambda values: pl.Series(values).skew()), "none")
 
 values, variance = [2e7, 2e7, 2e7 + 1], river.stats.Var(ddof=0)

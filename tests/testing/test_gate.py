@@ -131,6 +131,7 @@ def test_a_panic_is_a_finding_with_its_input():
     assert (finding.property, len(finding.input["values"])) == ("exception", 3)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_the_test_of_a_partial_runs_as_pasted():
     finding = quick(functools.partial(np.var, ddof=1), "variance").findings[-1]
     assert "functools.partial(var, ddof=1)" in finding.test

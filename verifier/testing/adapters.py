@@ -75,11 +75,17 @@ def _as_array(cells: list[Any]) -> Any:
 
 
 def adapters(
-    target: Any, origin: Origin, contract: Contract, settings: Mapping[str, Any]
+    target: Any,
+    origin: Origin,
+    contract: Contract,
+    settings: Mapping[str, Any],
+    *,
+    weighted: bool | None,
 ) -> list[Adapter]:
     """Those worth a trial. There are none for a plain function."""
     subject, source, member = subject_of(target, origin)
-    writer = _Writer(subject, contract, settings)
+    has_weights = contract.tries_weights if weighted is None else weighted
+    writer = _Writer(subject, contract, settings, has_weights=has_weights)
     if is_estimator(subject, member):
         bodies = writer.of_estimator()
     elif _needs_data(subject) and member in ("", "fit") and hasattr(subject, "fit"):
@@ -97,9 +103,13 @@ def adapters(
 
 
 class _Writer:
-    def __init__(self, subject: Any, contract: Contract, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, subject: Any, contract: Contract, settings: Mapping[str, Any], *, has_weights: bool
+    ) -> None:
         self.subject, self.contract = subject, contract
         self.sources = {name: variable_for(name) for name in contract.parameters}
+        if not has_weights:
+            self.sources.pop("weights", None)
         self.sources |= {name: repr(value) for name, value in settings.items()}
         self.columns = [self.sources[name] for name in contract.tables if name != "keys"]
         self.weights: Parameter | None = None
@@ -111,7 +121,9 @@ class _Writer:
         return f"def adapted({', '.join(names)}):"
 
     def _places(self, function: Any, names: Iterable[str]) -> Places:
-        places = by_name(parameters_of(function) or [], list(names))
+        places = by_name(
+            parameters_of(function) or [], [one for one in names if one in self.sources]
+        )
         self.weights = places.get("weights", self.weights)
         return places
 

@@ -60,7 +60,7 @@ def _callers(
 ) -> Iterator[Caller]:
     refusals, found = [], False
     for layout in contract.layouts():
-        adapted = adapters(target, origin, layout, settings)
+        adapted = adapters(target, origin, layout, settings, weighted=options.weighted)
         if not (adapted or callable(target)):
             raise VerifierError(f"{shown(target)} cannot be called; give a function")
         for adapter in adapted or (None,):
