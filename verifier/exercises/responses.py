@@ -19,6 +19,7 @@ from verifier.meaning.evaluation import value_of
 from verifier.meaning.scope import Scope
 from verifier.meaning.typed import read
 from verifier.notation.grammar import parse
+from verifier.notation.tree import Signed, walk
 
 MAX_ANSWER_LENGTH = 200
 _SELECTS = re.compile(r"(?:(?:low|high)\()?select\((?:[^()]|\([^()]*\))*\)\)?")
@@ -154,6 +155,8 @@ def _response(text: str) -> ReadAnswer:
 @lru_cache(maxsize=8192)
 def figure_of(text: str) -> GivenNumber:
     tree = parse(text) if _DOTTED.fullmatch(text) else read(text, Scope())
+    if any(isinstance(node, Signed) and node.sign in "±∓" for node in walk(tree)):
+        raise Undecided("it is not one number")
     number = printed(tree)
     try:
         value = value_of(tree) if number is None else number.value
