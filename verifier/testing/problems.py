@@ -122,7 +122,8 @@ class Problems:
         return PosedCase(narrowed, expectation)
 
     def narrow(self, case: Case) -> Case | None:
-        if (case.columns and not case.size) or not all(map(math.isfinite, case.scalars)):
+        fits = all(abs(scalar) * self.precision.tiniest < 1 for scalar in case.scalars)
+        if (case.columns and not case.size) or not fits:
             return None
         # Rounded first, so that rounding cannot undo an assumption such as "distinct".
         case = self._rounded(within(case, self.options.min_value, self.options.max_value))

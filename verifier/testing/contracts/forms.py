@@ -202,7 +202,7 @@ class Rolling(Divided):
         self.tries_weights = False
 
     def draw(self, dice: Dice, size: int, precision: Precision, *, weighted: bool) -> Case:
-        size = min(size + 2, max(size, self.max_size))
+        size = min(size + dice.choice([0, 2, 2, 3]), max(size, self.max_size))
         case = super().draw(dice, size, precision, weighted=weighted)
         widest = size if dice.one_in(3) or size > 15 else min(size, 5)
         return replace(case, window=dice.integer(min(widest, 1 + (not dice.one_in(6))), widest))

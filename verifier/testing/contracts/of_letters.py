@@ -188,9 +188,10 @@ class OfLetters(Contract):
                 high is not None and value > as_fraction(high)
             )
             if one.is_point and law and is_outside:
-                centre = law.centre_and_spread[0]
-                inside = math.floor(centre) if self.is_discrete else centre
-                yield "off the support", case.with_scalar(place, inside)
+                with suppress(VerifierError):
+                    centre = law.centre_and_spread[0]
+                    inside = math.floor(centre) if self.is_discrete else centre
+                    yield "off the support", case.with_scalar(place, inside)
         interior = (one.interior if value in (one.low, one.high) else value for one, value in pairs)
         yield "end of a range", Case(scalars=tuple(interior), integers=case.integers)
         if (
