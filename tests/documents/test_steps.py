@@ -44,6 +44,9 @@ e^{-\log 1/y} = y
 -2\ln x/y = \ln (y^2/x^2)
 P(A_1 \cup \dots \cup A_n) = 1 - P(A_1^c \cap \dots \cap A_n^c)
 \int_{\mathbb{R}} e^{-a x^2} dx = \sqrt{\pi/a}
+\frac{\partial}{\partial a_i} \sum_{k=1}^n a_k^2 = 2a_i
+\frac{\partial}{\partial a_j} \log \sum_k e^{a_k} = \frac{e^{a_j}}{\sum_k e^{a_k}}
+\frac{\partial}{\partial w_j} w^T x = 1 \cdot x_j
 \Gamma(a + 2) = a(a + 1)\Gamma(a)
 \binom{n}{k} = \binom{n-1}{k-1} + \binom{n-1}{k}
 \sum_{k=1}^n k^2 = \frac{n(n+1)(2n+1)}{6}
@@ -98,6 +101,12 @@ p(x, y) = p(x)p(y)
 \max_{h \in H} (f(h) + g(h)) = \max_{h \in H} f(h) + \max_{h \in H} g(h)
 n^2 \text{RSS} + x = n^2 + x
 x^2 \le x + 1000
+\frac{\partial}{\partial w_j} w^T x = 0
+\frac{\partial}{\partial w_1} w^T x = 0
+\frac{\partial}{\partial w} \sum_{k=1}^n w_k x_k = 0
+\frac{\partial}{\partial A_{ij}} \mathrm{tr}(AB) = 0
+\frac{\partial}{\partial a_i} \sum_{k=1}^n a_k^2 = 0
+1 = \lim_{m \to \infty} e^{-m^2}
 \lim_{x \to 0^-} F(x) = F(0)
 """
 

@@ -84,7 +84,9 @@ _DENIAL_AFTER = re.compile(
     r"[\s,(]*(?:(?:which |this )?is (?:\w+ly )?(?:false|wrong|incorrect|absurd|not true|impossible)"
     r"|(?:which is )?a contradiction)\b"
 )
-_APPROXIMATION = re.compile(r"\b(?:approximation|Stirling|Taylor)", re.IGNORECASE)
+_APPROXIMATION = re.compile(
+    r"\b(?:approximation|Stirling|Taylor|empirical rule|68\W+95)", re.IGNORECASE
+)
 _LOOSELY = re.compile(
     r"approximat|\bup to (?:an? |terms|const)|\bdropp?(?:ing|ed)?\b|\bignor|neglect|omitt"
     r"|first.order|\bfor (?:large|small)\b|Stirling|Taylor|empirical rule|asymptotic"

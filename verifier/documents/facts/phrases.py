@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from verifier.documents.claims import Fact
-from verifier.documents.facts.densities import laws_by_density
+from verifier.documents.facts.density_formulas import laws_by_density
 from verifier.documents.facts.law_statements import laws_in_words, laws_with_tilde
 from verifier.documents.facts.listings import LIST, MATH, Tokenize, key_of, names_listed
 from verifier.documents.facts.mass_tables import tabled_law

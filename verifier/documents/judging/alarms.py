@@ -21,6 +21,8 @@ from verifier.meaning.generic.arithmetic import PRECISION, as_ball
 from verifier.meaning.generic.census import (
     bound_by,
     index_parts,
+    is_bold,
+    is_capital,
     spelled_in,
 )
 from verifier.meaning.generic.setting import Setting, StatedLaw, premise_for
@@ -170,6 +172,9 @@ def _verdict(
         if getattr(repair.new, "stem", "") not in setting.random:
             return None  # the step puts a mean for a variable
         is_open = True  # the two may have one law
+    factors = getattr(repair.place.node, "factors", ())
+    if factors and repair.new == t.Product(factors[::-1]) and not all(map(_is_array, factors)):
+        return None  # a small letter among them may be a number
     if is_letter and link.has_facts and not link.failure.uses:
         return None  # the page may make the two letters equal
     is_open |= setting.shapes.has_arrays and link.prose.names_special_matrices
@@ -179,6 +184,10 @@ def _verdict(
 
 def _lawful(setting: Setting) -> set[str]:
     return {name.partition("_")[0] for name in setting.laws}
+
+
+def _is_array(factor: Node) -> bool:
+    return all(is_capital(one.stem) or is_bold(one.stem) for one in spelled_in(factor))
 
 
 def _sums(side: Node) -> set[Node]:

@@ -13,7 +13,7 @@ from verifier.documents.doubts import Doubt
 from verifier.documents.judging.allowances import Amount, numerals, substituted
 from verifier.documents.judging.verdicts import judge_equality
 from verifier.exact.balls import midpoint
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.generic.arithmetic import PRECISION, as_ball
 from verifier.meaning.generic.instance import Style
@@ -21,6 +21,8 @@ from verifier.meaning.generic.questions import Findings
 from verifier.notation.tree import Node, Number, minus
 
 _MOST_COEFFICIENTS = 4
+# Beyond these, a ball's midpoint would fill the memory as a fraction.
+_LARGEST = arb(2) ** 5000
 
 
 def rounded_ruling(refutation: Refutation) -> Ruling | None:
@@ -47,7 +49,12 @@ def _value(refutation: Refutation, comparison: Comparison, tree: Node) -> Any:
 
 def _of_numbers(refutation: Refutation) -> Ruling:
     def as_fraction(value: Any) -> Fraction:
-        return value if type(value) is Fraction else midpoint(as_ball(value))
+        if type(value) is Fraction:
+            return value
+        size = abs(as_ball(value))
+        if not size < _LARGEST:
+            raise Undecided("a term is too large to be written down")
+        return Fraction(0) if size < 1 / _LARGEST else midpoint(as_ball(value))
 
     def value(tree: Node) -> Fraction:
         return as_fraction(_value(refutation, refutation.witness, tree))

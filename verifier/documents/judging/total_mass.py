@@ -1,7 +1,7 @@
 """The total mass of a density or a mass function that a page gives by a formula."""
 
 from verifier.documents.claims import Ruling
-from verifier.documents.facts.densities import masses_of, total_of
+from verifier.documents.facts.density_formulas import masses_of, total_of
 from verifier.documents.judging.page_numbers import rounded_ruling
 from verifier.meaning.generic.census import spelled_in
 from verifier.notation import tree as t

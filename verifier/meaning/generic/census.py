@@ -138,6 +138,8 @@ class Census:
     signatures: dict[str, set[tuple[int, int]]] = field(default_factory=dict)
     shows_matrices: bool = False
     has_sums: bool = False
+    # The indices of the letters that derivatives are taken by. Each picks a member of its family.
+    picks: set[str] = field(default_factory=set)
     # The stems in an argument of E, Var and their kin, but for P.
     _in_moments: set[str] = field(default_factory=set)
     # Stems in a power ^T, which is a transpose unless T is a letter of the step.
@@ -237,6 +239,9 @@ class Census:
                 self.shows_matrices = True
             case t.Logic(_, operands):
                 self._events(operands)
+            case t.Derivative(t.Subscript(index=index)):
+                letters = (one.text for one in index_parts(index) if type(one) is t.Name)
+                self.picks.update(set(letters) & set("ijkl") - limits.keys())
             case t.Integral(variable):
                 self.integrated.add(variable.text)
             case t.Indexed():

@@ -124,6 +124,8 @@ class StepInstance:
             return self.shaped(node, lambda entry: self._function(key + entry, point, env))
         if node.is_random:
             return self.chance.observed(node, key, env)
+        if node.kind == "pick" and key not in self.letters:
+            self.letters[key] = Fraction(1 + (self.seed + self._turn("pick")) % 2)
         if key not in self.letters or node.family[:1] == "#":
             self.letters[key] = self.drawn(node)
         return self.letters[key]

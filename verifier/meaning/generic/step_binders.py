@@ -9,6 +9,7 @@ from verifier.meaning.generic.census import (
     index_parts,
     is_capital,
     mentions,
+    plain_letter,
     spelled_in,
     under_bar,
 )
@@ -218,7 +219,17 @@ class BinderReader(EventReader):
             raise Undecided(f"{letter.text} is not a letter that can vary")
         if isinstance(tree, t.Derivative):
             names = list(spelled_in(tree.body))
-            if letter.stem not in {one.stem for one in names} or tree.body == letter:
+            kin = [one for one in names if plain_letter(one.stem) == plain_letter(letter.stem)]
+            wholes = [
+                one for one in kin if not one.subscript and one.stem in self._wholes(letter.stem)
+            ]
+            if isinstance(variable, ArrayEntry):
+                is_held = bool(kin)
+            elif letter.subscript:  # a whole vector would not move with its entry
+                is_held = letter.stem in {one.stem for one in names} and not wholes
+            else:
+                is_held = letter in names
+            if not is_held or tree.body == letter:
                 raise Undecided(
                     f"the page does not say how {write(tree.body)} depends on {letter.text}"
                 )

@@ -103,6 +103,8 @@ class NameReader(Resolver):
             is_live = isinstance(part, t.Spelled) and part.text in self.census.live
             if isinstance(part, t.Spelled) and part.text in self.bound:
                 return Index(part.text)
+            if type(part) is t.Name and self._picks_a_member(part.text):
+                return OpenLetter(part.text, part.text, kind="pick")
             if isinstance(part, t.Spelled) and is_live and part.stem not in self.random:
                 if part.text in self.census.bare and not self.census.shows_matrices:
                     return self.resolve(part)
@@ -115,6 +117,13 @@ class NameReader(Resolver):
 
         return tuple(map(one, index_parts(index)))
 
+    def _picks_a_member(self, letter: str) -> bool:
+        """Under a derivative by a_i, any free index may be one of those that a sum runs over."""
+        census = self.census
+        is_free = letter in "ijkl" and letter not in census.sizes and letter not in census.bare
+        has_members = census.has_sums or census.shows_matrices
+        return bool(census.picks) and has_members and (is_free or letter in census.picks)
+
     def _wholes(self, stem: str) -> tuple[str, ...]:
         return stem, f"\\mathbf{{{stem}}}", f"\\vec{{{stem}}}", f"\\mathbf{{{stem.upper()}}}"
 
@@ -122,7 +131,7 @@ class NameReader(Resolver):
         """Beside a vector x, `x_i` under a sum is its entry."""
         if not (self.census.shows_matrices and indices) or is_bold(name.stem):
             return False
-        are_bound = all(type(index) is Index for index in indices)
+        are_bound = all(type(one) is Index or getattr(one, "kind", "") == "pick" for one in indices)
         return are_bound and not self.census.bare.isdisjoint(self._wholes(name.stem))
 
     def _mean(self, name: t.Spelled) -> Node | None:

@@ -6,7 +6,7 @@ from typing import Literal
 from verifier.meaning.resolved import Open
 from verifier.notation.tree import Node
 
-LetterKind = Literal["real", "whole", "size", "positive", "event", "outcome"]
+LetterKind = Literal["real", "whole", "size", "pick", "positive", "event", "outcome"]
 
 
 @dataclass(frozen=True)
