@@ -76,6 +76,11 @@ def answer(declarations, query):
         ("(X, Y) ~ pmf(c (x + y), x = 1, 2, 3, y = 1, 2)", "c", 1 / 21),
         (f"f(x) = {CASES}; X ~ density(f(x))", "Var(X) + c", 1 / 6 + 1),
         ("(X, Y) ~ density(c, x^2 + y^2 < 1)", "P(|X| + |Y| < 1)", 2 / pi),
+        (
+            "W ~ {1: 0.6, 2: 0.4}; P(M given W = 1) = 0.1; P(M given W = 2) = 0.2",
+            "mode(W given M)",
+            2,
+        ),
         (SPLIT, "Var(X)", 1.84),
         (SPLIT, "P(A given X = 0)", 0.3 / (0.3 + 0.7 * exp(-2))),
         (
@@ -179,5 +184,8 @@ def test_a_parameter_is_free_again_when_its_fact_ends():
 
 
 def test_letters_keep_their_meaning_and_their_range():
+    assert answer("K ~ pmf(c k, k = 1, 2, ..., n)", "E[K] - (2n + 1)/3").value == 0
+    assert answer("X ~ Exponential(2)", "law(X^2)").exact == "Weibull(1/2, 1/4)"
+    assert answer("S = iid(Exponential(r), n)", "E[max(S)]").provisos() == ["n >= 1", "r > 0"]
     assert answer("S = draw(DiscreteUniform(1, n), 2)", "Cov(S_1, S_2)").exact == "-n/12 - 1/12"
     assert answer("X ~ density((1 + t x)/2, -1 < x < 1)", "E[X]").provisos() == ["-1 <= t <= 1"]

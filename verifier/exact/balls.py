@@ -77,6 +77,8 @@ def _apply(node: Irrational, *operands: arb) -> arb:
             return operands[0] ** node.parameter
         case "root":
             return operands[0].root(node.parameter)
+        case "enclosed":
+            return node.parameter.ball(ctx.prec)
         case "polynomial_root":
             coefficients, index = node.parameter
             return _root_balls(coefficients, ctx.prec)[index]

@@ -1,11 +1,14 @@
 """Between sympy's numbers and the real numbers whose signs can be certified."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
+from typing import Any, Self
 
 import sympy
 
 from verifier.exact import functions
+from verifier.exact.balls import enclose_until, midpoint
 from verifier.exact.elementary import BY_SYMPY_NAME, FUNCTIONS, Function
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.reading import read_fraction, shown
@@ -20,6 +23,49 @@ _CONSTANTS = {
     sympy.GoldenRatio: (1 + functions.sqrt(Fraction(5))) / 2,
     sympy.EulerGamma: -Irrational("digamma", Fraction(1)),
 }
+
+
+class Enclosed(sympy.AtomicExpr):
+    """An integral, a sum or a root with no closed form. `ball` encloses it at a precision.
+
+    `parts` are its formula, the letter in that, and the two ends of the letter's range.
+    """
+
+    __slots__ = ("ball", "kind", "parts")
+    is_number = is_real = is_commutative = True
+
+    def __new__(cls, kind: str, parts: tuple[sympy.Expr, ...], ball: Callable[[int], Any]) -> Self:
+        own = super().__new__(cls)
+        own.kind, own.parts, own.ball = kind, parts, ball
+        return own
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return self.kind, *self.parts
+
+    def _eval_evalf(self, precision: int) -> Any:
+        try:
+            ball = enclose_until(from_sympy(self), lambda b: b.rel_accuracy_bits() > precision)
+        except Undecided:
+            return None
+        return sympy.Float(rational_to_sympy(midpoint(ball)), precision=precision)
+
+    def _sympystr(self, printer: Any) -> str:
+        formula, letter, low, high = map(printer._print, self.parts)
+        if self.kind == "root":
+            where = f" and {low} < {letter} < {high}" * any(e.is_finite for e in self.parts[2:])
+            return f"solve({formula} = 0{where}, {letter})"
+        if self.kind == "sum":
+            return rf"(\sum_{{{letter}={low}}}^{{{high}}} ({formula}))"
+        return f"integral({formula}, {letter}, {low}, {high})"
+
+    def _latex(self, printer: Any, exp: str = "") -> str:
+        formula, letter, low, high = map(printer._print, self.parts)
+        inside = {
+            "root": rf"{letter} \in ({low}, {high}) : {formula} = 0",
+            "sum": rf"\sum_{{{letter}={low}}}^{{{high}}} \left({formula}\right)",
+            "integral": rf"\int_{{{low}}}^{{{high}}} \left({formula}\right) d{letter}",
+        }
+        return rf"\left({inside[self.kind]}\right)" + f"^{{{exp}}}" * bool(exp)
 
 
 def to_sympy(value: Real) -> sympy.Expr:
@@ -54,6 +100,8 @@ def apply_in_sympy(node: Irrational, *operands: sympy.Expr) -> sympy.Expr:
             return operands[0] ** node.parameter
         case "root":
             return operands[0] ** sympy.Rational(1, node.parameter)
+        case "enclosed":
+            return node.parameter
         case "polynomial_root":
             coefficients, index = node.parameter
             return sympy.CRootOf(sympy.Poly(coefficients[::-1], sympy.Symbol("x")), index)
@@ -67,6 +115,8 @@ def from_sympy(expression: sympy.Expr) -> Real:
         return Fraction(expression.p, expression.q)
     if expression in _CONSTANTS:
         return _CONSTANTS[expression]
+    if isinstance(expression, Enclosed):
+        return Irrational("enclosed", parameter=expression)
     if expression.is_Float:
         return read_fraction(str(expression))
     if expression.is_Pow:

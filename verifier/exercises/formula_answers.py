@@ -61,7 +61,9 @@ def read_formula(text: str, letters: tuple[str, ...]) -> t.Node:
                 return node
             case t.Bracket(_, (item,), ()):
                 return t.Bracket("()", (multiplied(item),), is_factor=True)
-            case t.Bracket() | t.Relation() | t.Logic() | t.Pair() | t.Label() | t.Signed("±" | "∓"):
+            case (
+                t.Bracket() | t.Relation() | t.Logic() | t.Pair() | t.Label() | t.Signed("±" | "∓")
+            ):
                 raise Undecided("it is not one formula")
         return t.map_children(node, multiplied)
 

@@ -66,7 +66,7 @@ class FormulaLaw:
     """Formulas for a density or for masses, each with its region, in small letters."""
 
     names: tuple[str, ...]
-    # "density", "pdf", "pmf" or "cdf".
+    # "density", "pdf", "pmf", "cdf" or `DERIVED`.
     word: str
     branches: tuple[tuple[Node, Node], ...]
     # The same with `0 < x, y < 1` taken to bound both letters on both sides, if that differs.

@@ -21,10 +21,11 @@ def without_dots(tree: Node) -> Node:
 
 def _each(node: Node) -> Node:
     if isinstance(node, t.Call) and node.name.text == "pmf":
-        node = replace(node, bracket=replace(node.bracket, items=_with_sets(node.bracket.items)))
+        items = (t.rewrite(_each(item), _as_a_count) for item in _with_sets(node.bracket.items))
+        return replace(node, bracket=replace(node.bracket, items=tuple(items)))
     match node := t.map_children(node, _each):
-        case t.Bracket(_, items, given):
-            return replace(node, items=_spliced(items), given=_spliced(given))
+        case t.Bracket(_, inside, given):
+            return replace(node, items=_spliced(inside), given=_spliced(given))
         case t.Operation(_, operands):
             return replace(node, operands=_spliced(operands))
         case t.Relation(("∈",), (item, t.Bracket("{}", members))) if any(map(_is_list, members)):
@@ -34,6 +35,16 @@ def _each(node: Node) -> Node:
             return node if not events or _is_list(events[0]) else t.Logic(connective, events)
         case t.Relation(("~",), (left, law)):
             return replace(node, sides=(left, _as_family(law)))
+    return node
+
+
+def _as_a_count(node: Node) -> Node:
+    """In a pmf, a value need not be said to be whole."""
+    match node:
+        case t.Logic(
+            "and", (inside, t.Relation(("=",), (t.Operation("mod", (_, t.Number(1))), _)))
+        ):
+            return inside
     return node
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from verifier.tables.table import Table
 
 LOG_BASES = {"e": None, "2": Fraction(2), "10": Fraction(10)}
+# The word for a density that was worked out. It has a space, so nobody can type it.
+DERIVED = "the density"
 _LETTER = re.compile(
     rf"(?:[^\W\d_]|{'|'.join(set(GREEK.values()))}|ell|eps|\\\w+\{{\w+\}})\d*[*']*(?:_.*)?"
 )
@@ -271,7 +273,7 @@ def _without_queries(fact: Node) -> Definition:
 
 
 def is_by_formula(law: object) -> bool:
-    return isinstance(law, Call) and law.name.text in ("density", "pdf", "pmf", "cdf")
+    return isinstance(law, Call) and law.name.text in ("density", "pdf", "pmf", "cdf", DERIVED)
 
 
 def is_letter(text: str) -> bool:

@@ -24,7 +24,7 @@ from verifier.exact.operands import Operand
 from verifier.exact.scalar import Value, as_expression, express, read_value, sign_of
 from verifier.probability import shape
 from verifier.probability.integrable import Integrable, OfValue
-from verifier.probability.integration.closing_forms import plain, tidied
+from verifier.probability.integration.closing_forms import plain, tidied, with_whole_choices
 from verifier.probability.integration.iterated import Measure, Place, iterated
 from verifier.probability.integration.signs_of_formulas import resolved
 from verifier.probability.integration.stretches import (
@@ -122,9 +122,7 @@ class FamilyLaw(Integrable, Measure):
         return -oo if low is None else resolved(S(low)), oo if high is None else resolved(S(high))
 
     def weight(self, point: Expr) -> Expr:
-        density = resolved(self._rule(self.family.density_at, point))
-        whole = (one for one in density.atoms(sympy.binomial) if one.args[0] == one.args[1])
-        return density.xreplace(dict.fromkeys(whole, S.One))
+        return with_whole_choices(resolved(self._rule(self.family.density_at, point)))
 
     def shortcut(self, formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr | None:
         first, last = self.ends()

@@ -26,6 +26,7 @@ from verifier.probability.integration.stretches import (
     is_or_must_be,
     noting,
     precedes,
+    rounded,
 )
 from verifier.probability.inverting import solutions
 
@@ -60,12 +61,17 @@ class ByFormula(Measure):
     def factor(self, point: Expr) -> Expr:
         if not self.branches:
             return S.One
-        return formula_at(self.branches, {**dict(self.place), self.variables[-1]: point}) or S.Zero
+        place = {**dict(self.place), self.variables[-1]: point}
+        return formula_at(self.branches, place, is_whole=self.is_discrete) or S.Zero
 
 
-def formula_at(branches: Branches, place: Place) -> Expr | None:
+def formula_at(branches: Branches, place: Place, *, is_whole: bool = False) -> Expr | None:
     """None outside every region. Regions may share a point at which their formulas agree."""
-    found = {formula.xreplace(place) for formula, region in branches if _holds_at(region, place)}
+    found = {
+        formula.xreplace(place)
+        for formula, region in branches
+        if _holds_at(region, place, is_whole)
+    }
     if len(found) > 1:
         raise Undefined("two of the regions overlap; give each value one formula")
     if any(value.has(S.ComplexInfinity, S.NaN) for value in found):
@@ -74,14 +80,19 @@ def formula_at(branches: Branches, place: Place) -> Expr | None:
     return resolved(found.pop()) if found else None
 
 
-def _holds_at(region: sympy.Basic, place: Place) -> bool:
+def _holds_at(region: sympy.Basic, place: Place, is_whole: bool) -> bool:
     """One comparison at a time, so that sympy decides none of them."""
     if isinstance(region, sympy.Rel):
-        return bool(region.func(sign_of((region.lhs - region.rhs).xreplace(place)), 0))
+        try:
+            return bool(region.func(sign_of((region.lhs - region.rhs).xreplace(place)), 0))
+        except Undecided:  # a count n > 0 may equal 1 or exceed it, and either way 1 <= n
+            if not (is_whole and isinstance(region, sympy.Le | sympy.Ge)):
+                raise
+            return precedes(-S.One, rounded((region.gts - region.lts).xreplace(place), sympy.floor))
     if isinstance(region, sympy.And | sympy.Or):
         combine = all if isinstance(region, sympy.And) else any
-        return combine(_holds_at(part, place) for part in region.args)
-    return not _holds_at(region.args[0], place) if region.is_Not else holds(region)
+        return combine(_holds_at(part, place, is_whole) for part in region.args)
+    return not _holds_at(region.args[0], place, is_whole) if region.is_Not else holds(region)
 
 
 class Normalised(NamedTuple):
@@ -92,14 +103,19 @@ class Normalised(NamedTuple):
 
 
 def normalised(
-    variables: Sequence[sympy.Symbol], branches: Branches, is_discrete: bool
+    variables: Sequence[sympy.Symbol], branches: Branches, is_discrete: bool, is_law: bool = False
 ) -> Normalised:
-    """The law, once its total mass is seen to be 1, or one unknown constant has made it so."""
+    """The law, once its total mass is seen to be 1, or one unknown constant has made it so.
+
+    With `is_law`, it was derived from another law, and is not checked.
+    """
 
     def measures(own: Branches) -> list[tuple[sympy.Symbol, ByFormula]]:
         flat = ByFormula(is_discrete, tuple(variables))
         return [(v, replace(flat, branches=own) if v == variables[-1] else flat) for v in variables]
 
+    if is_law:
+        return Normalised(measures(branches), (), {})
     letters = sorted(measures(branches)[-1][1].symbols - set(variables), key=str)
     conditions: list[sympy.Basic] = []
     try:

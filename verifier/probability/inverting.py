@@ -18,7 +18,8 @@ from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.family import LawFamily
 from verifier.exact.named_laws import family_named
 from verifier.exact.scalar import as_expression, express
-from verifier.probability.integration.closing_forms import tidied
+from verifier.exact.unclosed import named_root
+from verifier.probability.integration.closing_forms import Unclosed, may_name, tidied
 from verifier.probability.integration.stretches import is_known, precedes, premises
 
 if TYPE_CHECKING:
@@ -59,19 +60,21 @@ def point_where(cdf: Expr, x: sympy.Symbol, level: Expr, low: Expr, high: Expr) 
         for point in zeros_of(cdf - level, x, Premises(premises())):
             if is_known(precedes, low, point) and is_known(precedes, point, high):
                 return point
+    if may_name(x, cdf, level, low, high):
+        with suppress(Undecided):
+            return named_root(cdf - level, x, low, high)
     shown = cdf.xreplace({x: sympy.Symbol("t")})
-    raise Undecided(
-        f"the quantile solves {shown} = {level}, which has no closed form that is known"
-    )
+    raise Unclosed(f"the quantile solves {shown} = {level}, which has no closed form that is known")
 
 
 def _solution_between(
     cdf: Expr, x: sympy.Symbol, level: Expr, low: Expr, high: Expr
 ) -> Expr | None:
-    for point in solutions(cdf, x, level):
-        with suppress(VerifierError):
-            if precedes(low, point := express(point)) and precedes(point, high):
-                return point
+    with suppress(Undecided):
+        for point in solutions(cdf, x, level):
+            with suppress(VerifierError):
+                if precedes(low, point := express(point)) and precedes(point, high):
+                    return point
     return None
 
 
@@ -181,4 +184,8 @@ def recognised(density: Expr, x: sympy.Symbol, is_discrete: bool) -> FamilyLaw |
             return laws.Gamma(terms[0] + 1, -terms[1]) if terms[0] else laws.Exponential(-terms[1])
         if slope != 0 and (terms := line(slope * x * (1 - x))):
             return laws.Beta(terms[0] + 1, 1 - terms[0] - terms[1])
+        start, rest = sympy.expand(slope * x).as_independent(x, as_Add=True)
+        size, shape = (-rest).as_coeff_exponent(x)
+        if shape == start + 1 and shape.is_positive and not size.has(x):
+            return laws.Weibull(shape, tidied((shape / size) ** (1 / shape)))
     return None

@@ -12,7 +12,7 @@ from sympy import Expr, S, oo
 from verifier.exact.closed import closed_limit
 from verifier.exact.errors import LimitExceeded, Undecided, Undefined
 from verifier.exact.scalar import read_value, sign_of
-from verifier.probability.integration.closing_forms import tidied
+from verifier.probability.integration.closing_forms import tidied, with_whole_choices
 from verifier.probability.integration.signs_of_formulas import resolved
 from verifier.probability.integration.stretches import (
     Coordinate,
@@ -114,7 +114,8 @@ def _common(first: Arc, second: Arc, is_discrete: bool) -> Expr | None:
         steps = short.high - short.low
         if is_discrete and steps.is_Integer and steps < _MOST_JOINED and short.formula != 0:
             places = ({POINT: short.low + step} for step in range(steps + 1))
-            if all(sympy.expand((formula - short.formula).xreplace(at)) == 0 for at in places):
+            gaps = (with_whole_choices((formula - short.formula).xreplace(at)) for at in places)
+            if all(sympy.expand(gap) == 0 for gap in gaps):
                 return formula
     return None
 

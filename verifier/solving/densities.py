@@ -17,7 +17,7 @@ from verifier.meaning.environment import Environment, Ledger
 from verifier.meaning.evaluation import number
 from verifier.meaning.resolved import Use, parts_of, unfolded
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import Definition, JointLaw, Normalising, Scope
+from verifier.meaning.scope import DERIVED, Definition, JointLaw, Normalising, Scope
 from verifier.meaning.showing import write_value
 from verifier.meaning.symbolic import for_library, from_library, in_sympy, symbols_in
 from verifier.meaning.typed import read
@@ -111,7 +111,7 @@ def _note(env: Environment, ledger: Ledger, variables: list[Any], constant: dict
 def _normalised(law: FormulaLaw, env: Environment) -> Normalised:
     variables, branches, ledger = _in_sympy(law, env)
     try:
-        found = normalised(variables, branches, law.word == "pmf")
+        found = normalised(variables, branches, law.word == "pmf", law.word == DERIVED)
     except InfiniteMass:
         if not law.shared:
             raise

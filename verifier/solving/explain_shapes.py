@@ -9,7 +9,7 @@ from verifier.exact.errors import VerifierError
 from verifier.meaning.comparison import ends_of
 from verifier.meaning.environment import Environment
 from verifier.meaning.resolved import Query, asked
-from verifier.meaning.symbolic import from_library, in_sympy
+from verifier.meaning.symbolic import in_sympy
 from verifier.meaning.values import Lookup, Numeric
 from verifier.notation import tree as t
 from verifier.notation.tree import Node
@@ -59,10 +59,9 @@ def infinite_quantile(work: Working, tree: Node, level: Node, given: Sequence[No
         return by_normal_quantile(work, query, level)
     low, *_, high = ends_of(work.value(query)) * 2
     with Given(Environment(work.env.scope), tuple(given)).observe(tree).any_law() as law:
-        step = law.lattice.step if isinstance(law, Integrable) else None
-    if step and isinstance(low, Fraction):
-        points = (work.number(low - from_library(step)), work.number(low))
-        events = (t.Relation(("≤",), (tree, point)) for point in points)
+        is_discrete = not isinstance(law, Integrable) or any(law.lattice)
+    if is_discrete and isinstance(low, Fraction):
+        events = (t.Relation((sign,), (tree, work.number(low))) for sign in "<≤")
         rows = [work.chain(asked("P", event, given=given)) for event in events]
         work.say("Add up the masses until their total reaches {}:", level, show=rows)
     else:

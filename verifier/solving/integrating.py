@@ -28,7 +28,7 @@ from verifier.notation.printer import write
 from verifier.notation.tree import Logic, Node, Relation, walk
 from verifier.probability.family_laws import FamilyLaw
 from verifier.probability.integrable import Derived, Integrable
-from verifier.probability.integration.closing_forms import integral, plain, tidied
+from verifier.probability.integration.closing_forms import Unclosed, integral, plain, tidied
 from verifier.probability.integration.iterated import Measure, Pin, Place, iterated
 from verifier.probability.integration.stretches import Coordinate, is_or_must_be, noting, unrounded
 from verifier.probability.integration.unfolding import Nested, unfolded_total
@@ -87,8 +87,8 @@ class Integrals:
         seen: set[Expr] = set()
         try:
             value = self.mean(lambda *values: seen.add(found := product(*values)) or found)  # type: ignore[func-returns-value]
-        except Undecided as error:
-            if len(self.space.continuous) < 2 or not str(error).startswith("no closed form"):
+        except Unclosed:
+            if len(self.space.continuous) < 2:
                 raise
             with suppress(Undecided):
                 return self._by_its_density(product)

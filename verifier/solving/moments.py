@@ -124,7 +124,7 @@ def mode(y: Quantity) -> Datum:
 
 
 @dataclass(frozen=True)
-class Declared:
+class WrittenLaw:
     """An infinite law, as it would be declared."""
 
     text: str
@@ -147,8 +147,8 @@ def law(*ys: Quantity) -> Any:
     with observed.any_law() as found:
         assert isinstance(found, Integrable)
         if isinstance(found, FamilyLaw):
-            return Declared(found.written(write_number))
-        return Declared(described(found, name.lower() if name.isalpha() else "x", write_number))
+            return WrittenLaw(found.written(write_number))
+        return WrittenLaw(described(found, name.lower() if name.isalpha() else "x", write_number))
 
 
 def masses(observed: Observed) -> Lookup:

@@ -26,6 +26,7 @@ from verifier.meaning.symbolic import from_library, in_sympy, map_numbers, numbe
 from verifier.meaning.values import Lookup, Span
 from verifier.notation.printer import write
 from verifier.notation.tree import Bracket, Node, equation
+from verifier.probability.integration.closing_forms import Unclosed, naming_values
 from verifier.solving.dependence import UnknownDependence
 from verifier.solving.observing import Given
 from verifier.solving.structure.determining import Undetermined, as_a_whole
@@ -50,7 +51,11 @@ class Solution:
 
 def solution_of(scope: Scope, tree: Node) -> Solution:
     with assuming(scope.ranges):
-        return _solution(scope, tree)
+        try:
+            return _solution(scope, tree)
+        except Unclosed:
+            with naming_values():
+                return _solution(scope, tree)
 
 
 def _solution(scope: Scope, tree: Node) -> Solution:

@@ -25,7 +25,7 @@ from verifier.meaning.resolved import (
     asked,
     free_in,
 )
-from verifier.meaning.scope import Scope
+from verifier.meaning.scope import Fixed, Scope
 from verifier.meaning.showing import Known
 from verifier.meaning.values import NUMBER, Lookup
 from verifier.notation import tree as t
@@ -219,6 +219,9 @@ def steps_of(
         before(work, query)
         if work.steps and isinstance(t.unwrapped(query), Binder) and isinstance(value, NUMBER):
             return tuple(work.steps)
+    if isinstance(own := scope.declarations.get(getattr(query, "text", "")), Fixed):
+        work.say(f"Solve {{}} for {write(query)}:", own.fact, show=[work.chain(query)])
+        return tuple(work.steps)
     with suppress(VerifierError):
         expanded = work.expanded(query)
         combined = work.explain(expanded)
@@ -233,6 +236,9 @@ def steps_of(
     elif work.steps or not isinstance(chain := work.chain(query), t.Relation):
         work.say(f"{opening} the answer is {{}}.", work.number(value))
     else:
+        with suppress(VerifierError):
+            if len((longer := work.chain(query, work.expanded(query))).sides) > len(chain.sides):  # type: ignore[attr-defined]
+                opening, chain = "Write out the definitions, with the values put in:", longer
         work.say(opening, show=[chain])
     return tuple(work.steps)
 

@@ -1,6 +1,8 @@
 """One integral or sum of a mean, by `exact.closed` and the rules that normal laws add to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 
 import sympy
 from sympy import Expr, S, exp, oo, pi, sqrt
@@ -11,7 +13,31 @@ from verifier.exact.closed.products import coefficients, level_gammas, line_of, 
 from verifier.exact.errors import Undecided
 from verifier.exact.family import NoMoment
 from verifier.exact.named_values import beta_cdf, gamma_cdf
+from verifier.exact.unclosed import named_integral, named_series
 from verifier.probability.integration.stretches import is_known, precedes, premises, provided
+
+_naming = ContextVar("naming", default=False)
+
+
+class Unclosed(Undecided):
+    """No closed form was found, though the value may still be given by name."""
+
+
+@contextmanager
+def naming_values() -> Iterator[None]:
+    """Inside, an integral, a series or a root with no closed form is a number by name.
+
+    That is the last resort, since another order of work may find a closed form.
+    """
+    token = _naming.set(True)
+    try:
+        yield
+    finally:
+        _naming.reset(token)
+
+
+def may_name(x: sympy.Symbol, *formulas: Expr) -> bool:
+    return _naming.get() and sympy.Tuple(*formulas).free_symbols <= {x}
 
 
 def integral(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
@@ -21,9 +47,12 @@ def integral(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
     try:
         return _by_rules(formula, x, low, high)
     except Undecided:
-        if (found := _with_gamma_cdf(formula, x, low, high)) is None:
-            raise
-        return found
+        if (found := _with_gamma_cdf(formula, x, low, high)) is not None:
+            return found
+        if may_name(x, formula, low, high):
+            with suppress(Undecided):
+                return named_integral(formula, x, low, high)
+        raise
 
 
 def _by_rules(formula: Expr, x: sympy.Symbol, low: Expr, high: Expr) -> Expr:
@@ -43,9 +72,13 @@ def summed(formula: Expr, k: sympy.Symbol, low: Expr, high: Expr) -> Expr:
         return _closed(closed.closed_sum, formula, k, low, high)
     except Undecided:
         # An inner sum may have left quotients that cancel.
-        if (flat := sympy.expand_mul(formula)) == formula:
-            raise
-        return _closed(closed.closed_sum, sympy.expand(flat), k, low, high)
+        with suppress(Undecided):
+            if (flat := sympy.expand_mul(formula)) != formula and not _naming.get():
+                return _closed(closed.closed_sum, sympy.expand(flat), k, low, high)
+        if may_name(k, formula, low) and low.is_Integer and high == oo:
+            with suppress(Undecided):
+                return named_series(formula, k, low)
+        raise
 
 
 def _closed(find: Callable[..., Expr], formula: Expr, x: sympy.Symbol, *ends: Expr) -> Expr:
@@ -57,8 +90,14 @@ def _closed(find: Callable[..., Expr], formula: Expr, x: sympy.Symbol, *ends: Ex
     except Undecided as error:
         if str(error).startswith("no closed form"):
             what = f"{'sum' if find is closed.closed_sum else 'integral'} of {plain(formula)}"
-            raise Undecided(f"no closed form was found for the {what} over {x.name}") from None
+            raise Unclosed(f"no closed form was found for the {what} over {x.name}") from None
         raise
+
+
+def with_whole_choices(formula: Expr) -> Expr:
+    """sympy leaves binomial(n, n) as it is."""
+    whole = (one for one in formula.atoms(sympy.binomial) if one.args[0] == one.args[1])
+    return formula.xreplace(dict.fromkeys(whole, S.One))
 
 
 def plain(formula: sympy.Basic) -> str:

@@ -16,6 +16,7 @@ from typing import Any
 import sympy
 from flint import fmpq
 
+from verifier.exact.assumed import also_assuming
 from verifier.exact.conversion import to_sympy
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.real import Irrational
@@ -256,7 +257,8 @@ class Averager:
         (lowered,), inner = without_samples([tree], self.env)
         if len(set(leaves(lowered))) > _FEW_MEMBERS and not is_event(lowered):
             return Averager(inner).of(expansion(lowered, inner))
-        return _value(evaluate(mean_query(lowered), inner))
+        with also_assuming(tuple(inner.ledger.conditions)):
+            return _value(evaluate(mean_query(lowered), inner))
 
     def _with_random_size(self, monomial: Monomial, sample: Drawn) -> Value:
         """Given the size, the mean is a polynomial in it."""

@@ -20,7 +20,7 @@ from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate, number
 from verifier.meaning.resolved import Drawn, Variable, asked, variable
 from verifier.meaning.resolver import Resolver
-from verifier.meaning.scope import JointLaw
+from verifier.meaning.scope import DERIVED, JointLaw
 from verifier.meaning.showing import Known, write_value
 from verifier.meaning.symbolic import for_library, from_library, in_sympy
 from verifier.notation import tree as t
@@ -28,7 +28,7 @@ from verifier.notation.grammar import parse
 from verifier.notation.printer import write
 from verifier.notation.tree import Node
 from verifier.solving.dependence import continuous_law
-from verifier.solving.moments import Declared
+from verifier.solving.moments import WrittenLaw
 from verifier.solving.structure.expanding import UNIT, expansion, is_event
 from verifier.solving.structure.members import (
     Aggregate,
@@ -97,7 +97,7 @@ def _additive_family(sample: Drawn, env: Environment) -> str:
     if (family := family_of(sample, env)) or not owners(sample.member) <= env.scope.laws.keys():
         return family
     with suppress(Undecided, Undefined):
-        if isinstance(law := evaluate(asked("law", sample.member), env), Declared):
+        if isinstance(law := evaluate(asked("law", sample.member), env), WrittenLaw):
             family = law.text.partition("(")[0]
     return family if family in ("Normal", "Poisson", "Exponential", "Gamma") else ""
 
@@ -210,7 +210,7 @@ def _by_density(name: str, *branches: tuple[Any, Any, Any]) -> JointLaw:
         )
         ends = (Known(end) if abs(end) == sympy.oo else _known(end) for end in (low, high))
         items += [tree, t.Relation(("<", "<"), (next(ends), letter, next(ends)))]
-    return JointLaw((name,), t.Call(t.Name("density"), t.Bracket("()", tuple(items))))
+    return JointLaw((name,), t.Call(t.Name(DERIVED), t.Bracket("()", tuple(items))))
 
 
 def _ends(sample: Drawn, env: Environment) -> tuple[sympy.Expr, sympy.Expr]:

@@ -10,7 +10,7 @@ from verifier.exact.errors import VerifierError
 from verifier.meaning.environment import Environment
 from verifier.meaning.evaluation import evaluate
 from verifier.meaning.resolved import Drawn, Parameter, Query, asked
-from verifier.meaning.scope import JointLaw
+from verifier.meaning.scope import DERIVED, JointLaw
 from verifier.meaning.showing import Known
 from verifier.meaning.symbolic import from_library
 from verifier.meaning.values import Lookup, Random, cells_of
@@ -208,6 +208,10 @@ def by_law(work: Working, query: Query, lowered: Query, inner: Environment) -> N
         )
     if named:
         rows: list[Node] = [t.Relation(("~",), (t.Name(law.names[0]), *law.trees)) for law in named]
+        rows = [
+            t.rewrite(row, lambda n: t.Name("density") if n == t.Name(DERIVED) else n)
+            for row in rows
+        ]
         work.say(
             f"The {'members' if sample else 'variables'} are independent, which gives these laws:",
             show=rows[:MAX_SHOWN_TERMS],

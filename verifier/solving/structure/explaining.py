@@ -22,6 +22,7 @@ from verifier.solving.structure.routing import (
     is_quantile_of_rank,
     lowered_query,
     random_in,
+    with_events,
 )
 from verifier.solving.working import Working, steps_of
 
@@ -41,6 +42,11 @@ def explain_by_structure(work: Working, query: Query) -> bool:
         return False
     if not random_in(query, scope).isdisjoint(scope.samples):
         _of_samples(work, query)
+        return True
+    names = random_in(query, scope)
+    if not names.isdisjoint(scope.laws) and (inner := with_events(names, env)):
+        work.say("Weight the law under each event by the probability of that event.")
+        work.steps.extend(steps_of(inner.scope, query, work.first))
         return True
     if not query.keys and (has_structure(query, scope) or _has_no_joint_law(work, query)):
         explain_facts.from_facts(work, closed_query(query, env))

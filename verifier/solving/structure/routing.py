@@ -18,11 +18,14 @@ from verifier.meaning.resolved import (
     Query,
     Response,
     Variable,
+    asked,
     is_memberwise,
     parts_of,
+    variable,
 )
 from verifier.meaning.scope import Scope, Unspecified
 from verifier.meaning.showing import Known
+from verifier.meaning.symbolic import for_library
 from verifier.meaning.values import Datum, Numeric
 from verifier.meaning.vocabulary import Role
 from verifier.notation import tree as t
@@ -41,7 +44,9 @@ from verifier.solving.structure.lowering import (
     without_samples,
 )
 from verifier.solving.structure.members import Aggregate, listed, owners, swapped
+from verifier.solving.structure.urns import finite_block, listed_law, whole_weights
 
+_OF_ONE_LAW = ("law", "mode", "median", "quantile", "min", "max", "pdf")
 _RANDOM_ROLES = (Role.RANDOM, Role.EVENT, Role.RESPONSE, Role.TARGET)
 
 
@@ -120,7 +125,7 @@ def in_fewer_variables(query: Query, env: Environment) -> tuple[Query, Environme
 def as_ordinary(query: Query, env: Environment) -> tuple[Query, Environment]:
     """The query in variables whose joint law can be listed, for a figure or a remark."""
     names = random_in(query, env.scope)
-    if not names.isdisjoint(env.scope.laws) and (inner := _with_events(names, env)):
+    if not names.isdisjoint(env.scope.laws) and (inner := with_events(names, env)):
         return query, inner
     if has_structure(query, env.scope) and not query.is_pointwise:
         query, env = lowered_query(closed_query(query, env), env)
@@ -137,7 +142,7 @@ def is_by_moments(query: Query, env: Environment) -> bool:
 
 def _of_closed(query: Query, env: Environment) -> Datum:
     names = owners(*_trees(query, env))
-    if not names.isdisjoint(env.scope.laws) and (inner := _with_events(names, env)):
+    if not names.isdisjoint(env.scope.laws) and (inner := with_events(names, env)):
         return directly(query, inner)
     if _fixes_parents(query, env):
         kept = {k: v for k, v in env.scope.declarations.items() if not isinstance(v, Unspecified)}
@@ -166,8 +171,10 @@ def _of_closed(query: Query, env: Environment) -> Datum:
             return value
         finally:
             env.ledger.parameters.update(attempt.ledger.parameters)
-    if inner := _with_events(names, env):
+    if inner := with_events(names, env):
         return directly(query, inner)
+    if lawless and query.target in _OF_ONE_LAW and (posterior := _given_facts(query, env)):
+        return directly(*posterior)
     for name in lawless:
         raise Undecided(
             f"{write(query)} needs the law of {name}, of which only facts are stated; "
@@ -183,13 +190,27 @@ def _of_closed(query: Query, env: Environment) -> Datum:
         raise UnknownDependence(frozenset(names)) from None
 
 
-def _with_events(names: set[str], env: Environment) -> Environment | None:
+def with_events(names: set[str], env: Environment) -> Environment | None:
     """With a law for some events, if the names are those and variables with laws given them."""
     hanging = {name: lawless_parents(env.scope, name) for name in names}
     behind = {one for name, parents in hanging.items() for one in parents or (name,)}
     if not all(getattr(env.scope.declarations.get(name), "is_event", False) for name in behind):
         return None
     return with_law_of_events([Happening(name, name) for name in sorted(behind)], env)
+
+
+def _given_facts(query: Query, env: Environment) -> tuple[Query, Environment] | None:
+    """For a finite formula under a condition that only facts tie to it, mass by mass."""
+    tree, *others = query.arguments
+    if (query.target == "law" and others) or not (block := finite_block({"": tree}, env)):
+        return None
+    values = block.columns[""]
+    chances = (asked("P", t.equation(tree, Known(v)), given=query.events) for v in values)
+    pairs = [(v, for_library(number(one, env))) for v, one in zip(values, chances, strict=True)]
+    kept, masses = zip(*(pair for pair in pairs if pair[1] != 0), strict=True)
+    law = listed_law({(name := f"{write(tree)} given"): kept}, whole_weights(masses))
+    inner = replace(env, scope=env.scope.declaring({name: law}))
+    return replace(query, arguments=(variable(name), *others), events=()), inner
 
 
 def _fixes_parents(query: Query, env: Environment) -> bool:
