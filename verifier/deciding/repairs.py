@@ -61,6 +61,10 @@ class Repair:
     is_of_one_mark: bool
 
     @property
+    def is_of_a_letter(self) -> bool:
+        return isinstance(self.new, t.Spelled) and isinstance(self.place.node, t.Spelled)
+
+    @property
     def text(self) -> str:
         """The edit with as much around it as is short to read."""
         place, parts = self.place, (*self.place.around, self.place.node)

@@ -74,11 +74,12 @@ def said_of(
 ) -> Said:
     """`variables` are the whole names of the random variables, and `matrices` are stems."""
     said = Said()
-    for source, text, start, end in passages:
+    for passage in passages:
+        source, text, start, end = passage
         if variables:
-            _read_laws(said, variables, source, text, start, end, tokenize)
+            _read_laws(said, variables, passage, tokenize)
             if not said.copies and len({*variables}) + any("_" in one for one in variables) > 1:
-                _read_independence(said, variables, source, text, start, end, tokenize)
+                _read_independence(said, variables, passage, tokenize)
         if matrices:
             for match in _SYMMETRIC.finditer(text, start, end):
                 if _NEGATION.search(text, max(0, match.start() - 12), match.end()):
@@ -100,14 +101,9 @@ def _is_hedged(text: str, start: int) -> bool:
 
 
 def _read_independence(
-    said: Said,
-    variables: Collection[str],
-    source: SourceText,
-    text: str,
-    start: int,
-    end: int,
-    tokenize: Tokenize,
+    said: Said, variables: Collection[str], passage: Excerpt, tokenize: Tokenize
 ) -> None:
+    source, text, start, end = passage
     if not any(
         word in text[start:end] for word in ("ndependent", "iid", "i.i.d", "IID", "random sample")
     ):
@@ -143,14 +139,9 @@ def _add_copies(
 
 
 def _read_laws(
-    said: Said,
-    variables: Collection[str],
-    source: SourceText,
-    text: str,
-    start: int,
-    end: int,
-    tokenize: Tokenize,
+    said: Said, variables: Collection[str], passage: Excerpt, tokenize: Tokenize
 ) -> None:
+    source, text, start, end = passage
     statements = [
         *laws_with_tilde(text, start, end, tokenize),
         *laws_in_words(text, start, end, tokenize),

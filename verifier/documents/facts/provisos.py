@@ -1,7 +1,7 @@
 """What the words round a step say of its letters, against the way that they are usually taken."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
 
 from verifier.documents.claims import Fact
@@ -50,12 +50,13 @@ def said_to_be_random(stems: Collection[str], reach: Reach, end: int) -> str | N
     return None
 
 
-def hidden_dependences(tree: Node, recall: Recall) -> Iterator[str]:
-    """Letters under a derivative or an integral that the page has defined by its variable."""
+def hides_dependence(tree: Node, recall: Recall) -> bool:
+    """Whether the page defines a letter under a derivative or an integral by its variable."""
     for node in t.walk(tree):
         if isinstance(node, t.Derivative | t.Integral):
             names = set(spelled_in(node.body)) - {node.variable}
             for equation in recall.equations_for({one.stem for one in names}):
                 is_defined = equation.head in names and not equation.is_solved
                 if is_defined and mentions(equation.body, node.variable.text):
-                    yield f"line {equation.origin.line} makes a letter depend on the variable"
+                    return True
+    return False

@@ -13,7 +13,7 @@ from verifier.deciding.equalities import Refutation, Sides
 from verifier.deciding.repairs import Repair, in_latex, smallest_repair
 from verifier.documents.claims import Ruling, Verdict, withheld
 from verifier.documents.doubts import Doubt
-from verifier.documents.judging.customs import custom_for, total_in
+from verifier.documents.judging.customs import custom_for, may_be_sound, total_in
 from verifier.documents.judging.orders import reversal
 from verifier.documents.judging.page_numbers import rounded_ruling
 from verifier.meaning.environment import Budget
@@ -21,8 +21,6 @@ from verifier.meaning.generic.arithmetic import PRECISION, as_ball
 from verifier.meaning.generic.census import (
     bound_by,
     index_parts,
-    is_bold,
-    is_capital,
     spelled_in,
 )
 from verifier.meaning.generic.setting import Setting, StatedLaw, premise_for
@@ -157,26 +155,12 @@ def _verdict(
         is_firm = is_in_chain or is_computed or link.prose.generalises or bool(setting.laws)
         is_plain = not (is_open or is_random or setting.shapes.has_arrays or link.has_facts)
         return "suspect" if is_firm and is_plain else None
-    is_letter = isinstance(repair.new, t.Spelled) and isinstance(repair.place.node, t.Spelled)
-    is_special = repair.place.is_argument or is_letter or link.prose.names_two_values
-    if findings.has_functions and is_special:
-        return None  # the function may be even, or periodic, or vanish at a point
-    signed = {repair.new, repair.place.node}
-    if any(
-        t.Signed("-", one) in signed for one in signed if getattr(one, "stem", "") in setting.random
-    ):
-        return None  # the law may be symmetric
-    if setting.census.events and isinstance(repair.place.node, t.Logic | t.Product):
-        return None  # one event may hold another, or be certain
-    if is_letter and getattr(repair.place.node, "stem", "") in setting.random:
-        if getattr(repair.new, "stem", "") not in setting.random:
-            return None  # the step puts a mean for a variable
-        is_open = True  # the two may have one law
-    factors = getattr(repair.place.node, "factors", ())
-    if factors and repair.new == t.Product(factors[::-1]) and not all(map(_is_array, factors)):
-        return None  # a small letter among them may be a number
-    if is_letter and link.has_facts and not link.failure.uses:
+    if may_be_sound(repair, setting, link.prose):
+        return None
+    if repair.is_of_a_letter and link.has_facts and not link.failure.uses:
         return None  # the page may make the two letters equal
+    # Two variables may have one law.
+    is_open |= repair.is_of_a_letter and getattr(repair.new, "stem", "") in setting.random
     is_open |= setting.shapes.has_arrays and link.prose.names_special_matrices
     is_certain = (is_in_chain or is_computed) and not (is_open or link.failure.uses)
     return "wrong" if is_certain else "suspect"
@@ -184,10 +168,6 @@ def _verdict(
 
 def _lawful(setting: Setting) -> set[str]:
     return {name.partition("_")[0] for name in setting.laws}
-
-
-def _is_array(factor: Node) -> bool:
-    return all(is_capital(one.stem) or is_bold(one.stem) for one in spelled_in(factor))
 
 
 def _sums(side: Node) -> set[Node]:

@@ -9,7 +9,13 @@ from verifier.deciding.repairs import Repair, in_latex
 from verifier.deciding.substitution import substituted
 from verifier.documents.prose import Prose
 from verifier.meaning.environment import Budget
-from verifier.meaning.generic.census import TRANSPOSES, is_capital, plain_letter, spelled_in
+from verifier.meaning.generic.census import (
+    TRANSPOSES,
+    is_bold,
+    is_capital,
+    plain_letter,
+    spelled_in,
+)
 from verifier.meaning.generic.operators import applied, operator_of
 from verifier.meaning.generic.setting import Copies, Setting, Suppositions
 from verifier.notation import tree as t
@@ -105,6 +111,28 @@ def _without_q(tree: t.Node) -> t.Node:
         case _:
             return tree if isinstance(tree, t.Spelled) else t.map_children(tree, _without_q)
     return t.Bracket("()", (t.minus(t.whole(1), p),), is_factor=True)
+
+
+def may_be_sound(repair: Repair, setting: Setting, prose: Prose) -> bool:
+    """Whether the edit undoes something that a sound step often does."""
+    old, new = repair.place.node, repair.new
+    is_old_random, is_new_random = (
+        getattr(one, "stem", "") in setting.random for one in (old, new)
+    )
+    is_special = repair.place.is_argument or repair.is_of_a_letter or prose.names_two_values
+    if setting.findings.has_functions and is_special:
+        return True  # the function may be even, or periodic, or vanish at a point
+    if (is_old_random and new == t.Signed("-", old)) or (
+        is_new_random and old == t.Signed("-", new)
+    ):
+        return True  # the law may be symmetric
+    if setting.census.events and isinstance(old, t.Logic | t.Product):
+        return True  # one event may hold another, or be certain
+    if repair.is_of_a_letter and is_old_random and not is_new_random:
+        return True  # the step puts a mean for a variable
+    # Of factors in the other order, a small letter may be a number.
+    is_turned = isinstance(old, t.Product) and new == t.Product(old.factors[::-1])
+    return is_turned and not all(is_capital(x.stem) or is_bold(x.stem) for x in spelled_in(old))
 
 
 def total_in(repair: Repair) -> str | None:

@@ -19,12 +19,13 @@ from verifier.deciding.outlines import Outline, Prospect, letters_among, prospec
 from verifier.documents.claims import Fact, Ruling, Verdict, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.facts.phrases import Said, said_of
-from verifier.documents.facts.provisos import conditions_on, hidden_dependences, said_to_be_random
+from verifier.documents.facts.provisos import conditions_on, hides_dependence
 from verifier.documents.facts.recall import Recall, tree_of
 from verifier.documents.judging import alarms
 from verifier.documents.judging.customs import independence_for
 from verifier.documents.judging.orders import order_ruling
 from verifier.documents.judging.page_numbers import rounded_ruling
+from verifier.documents.judging.reservations import reservation_about
 from verifier.documents.prose import Prose
 from verifier.exact.errors import LimitExceeded
 from verifier.meaning.environment import Budget
@@ -33,10 +34,9 @@ from verifier.meaning.generic.census import (
     bound_by,
     is_capital,
     mentions,
-    plain_letter,
     spelled_in,
 )
-from verifier.meaning.generic.setting import Setting, Suppositions
+from verifier.meaning.generic.setting import Suppositions
 from verifier.notation import tree as t
 from verifier.notation.readings import Reading
 from verifier.notation.scanner import Token
@@ -198,70 +198,18 @@ class SymbolicLink:
         assert setting is not None
         if self.sign not in _EQUALITIES:
             return order_ruling(decision, self.sign)
-        if decision.status == "tested":
-            held = (hidden_dependences(side, self.recall) for side in setting.written)
-            if next(chain.from_iterable(held), None):
-                self.is_excused = True
-                return None  # its definition is to be put in first
-            fixed = set().union(*setting.census.averaged) - setting.random - setting.census.called
-            is_stated = setting.census.measures != {""}  # as in E_x
-            stem = not is_stated and said_to_be_random(
-                fixed, self.recall.reach, self.prose.sentence_end
-            )
-            if stem and not self._holds_with(setting, random=frozenset([stem])):
-                return withheld(Doubt.CUSTOM, f"{stem} is a constant")
-        if not setting.census.shows_matrices:
-            letters = {one.stem for one in setting.unknowns() if not one.arguments}
-            is_of_maps = {"f", "g"} <= letters or (
-                self.prose.opens_with_matrices
-                and len(letters) > 1
-                and not any(map(is_capital, letters))
-            )
-            is_other = self.prose.names_other_algebra and not setting.census.whole
-            if is_of_maps or is_other or self._may_be_of_matrix(setting):
-                return withheld(Doubt.NOT_NUMBERS)
-            if names := self._may_not_commute(decision):
-                return withheld(Doubt.CUSTOM, f"{names} commute")
+        if decision.status == "tested" and any(
+            hides_dependence(x, self.recall) for x in setting.written
+        ):
+            self.is_excused = True
+            return None  # its definition is to be put in first
+        if reservation := reservation_about(setting, self.prose, self.recall.reach):
+            return reservation
         verdict: Verdict = "exact" if decision.status == "proved" else "tested"
         reason = decision.reason
         if uses and verdict == "exact":
             reason = "an identity, once what it uses is put in"
         return Ruling(verdict, reason, uses=uses)
-
-    def _holds_with(self, setting: Setting, random: frozenset[str]) -> bool:
-        premises = replace(setting.premises, random=random)
-        is_open = random.isdisjoint(setting.census.sizes)
-        return is_open and self._decided(_fixed(setting.written), premises, Prospect.GOOD, 1).holds
-
-    def _may_be_of_matrix(self, setting: Setting) -> bool:
-        """Bars, exponentials and logarithms of a matrix are not those of a number."""
-        nodes = (node for side in setting.written for node in t.walk(side))
-        parts = (
-            one.exponent if isinstance(one, t.Power) else one
-            for one in nodes
-            if isinstance(one, t.Power | t.Operation)
-        )
-        stems = {name.stem for part in parts for name in spelled_in(part)} - setting.random
-        return not stems.isdisjoint((*"ABCM", "Sigma")) and self.prose.names_matrices
-
-    def _may_not_commute(self, decision: Decision) -> str:
-        """Capitals that are multiplied may be matrices, though nothing in the step shows it."""
-        setting = decision.setting
-        assert setting is not None
-        capitals = {
-            one.stem
-            for one in setting.unknowns()
-            if is_capital(one.stem) and one.kind == "real" and not one.arguments
-        }
-        if not self.prose.names_matrices:
-            capitals = {
-                one for one in capitals - setting.random if plain_letter(one) in "ABCDGHJKLMPQR"
-            }
-        if len(capitals) < 2:
-            return ""
-        premises = replace(setting.premises, has_matrices=True)
-        other = decide_step(lambda _: setting.written, self.sign, premises, self.budget, 1)
-        return " and ".join(sorted(map(plain_letter, capitals))) if other.refutations else ""
 
     def _by_the_page(self, start: Rewritten) -> Ruling | None:
         states = rewritings(start, self.recall.equations_for, self._is_near)
