@@ -97,6 +97,11 @@ def test_a_number_in_a_later_query_is_no_use_of_an_earlier_answer(written):
     assert [part.follow for part in exercise.parts] == [(), (), ("(@b)^2",)]
 
 
+def test_a_point_of_an_interval_is_not_followed(written):
+    text = source("let Y ~ {1, 5}", "ask median(Y)") + source("ask high(median(Y))")
+    assert written(text)[0].parts[1].follow == ()
+
+
 def test_an_earlier_answer_is_followed_into_a_law(written):
     text = source("let m = 6/2", "let N ~ Poisson(m)", "ask m") + source("ask P(N = 0)")
     (exercise,) = written(text)

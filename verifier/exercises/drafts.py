@@ -105,7 +105,8 @@ class Draft:
         follow = self._follow(question, key, wording)
         self._working.begin(label, answer, texts[-1])
         solution = "\n\n".join(filter(None, self._solution(question, answer)))
-        if key.form == "number":
+        # One point of an interval or a tie cannot stand for the whole in a later query.
+        if key.number is not None:
             self._earlier[label] = answer
         text, units = texts[-1], units_of(statement, texts[-1])
         return Part(label, text, key, mistakes, solution, question.points, choices, follow, units)
@@ -158,7 +159,7 @@ class Draft:
             if not routes[-1]:
                 raise VerifierError(
                     f"{query.place}: {other.query} uses no earlier answer; "
-                    "write in it the query of an earlier part whose key is a number"
+                    "write in it the query of an earlier part whose key is one number"
                 )
         # A choice may fit an earlier answer by luck.
         is_choice = question.choices or key.form == "truth"

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from verifier.exact.digits import significant
@@ -43,7 +44,7 @@ def printout(name: str, papers: Sequence[Paper], title: str, output_format: str)
     students = "".join(paper.student.in_full for paper in papers)
     page = render(
         f"exam{SUFFIXES[output_format]}",
-        {"words": words, "prose": prose, "points": in_points, "short": _shortened},
+        {"words": words, "prose": lru_cache(maxsize=None)(prose), "points": in_points, "short": _shortened},
         printout=name,
         title=title,
         papers=papers,
