@@ -268,6 +268,7 @@ def test_answers_to_another_exam_are_refused(sums, tmp_path, heading, message):
     ("text", "students"),
     [
         ("Ann Lee\n\nBo Li\n", ["Ann Lee", "Bo Li"]),
+        ("```csv\nname\n----\nAnn\n```\n", ["Ann"]),
         ("Lee, Ann\nLi, Bo\n", ["Lee, Ann", "Li, Bo"]),
         ("Class 4\nLast name;First name\nLee;Ann\n", ["Ann Lee"]),
         ("student,name\ns1,Ann\ns2,Ann\n", ["s1", "s2"]),
@@ -287,6 +288,7 @@ def test_rosters(tmp_path, text, students):
     ("text", "options", "message"),
     [
         ("Ann\nBo\n ann\n", [], "rows 1 and 3 are both"),
+        ("name,id\nAnn,07\nBo,7.0\n", [], "rows 2 and 3 are both"),
         ("name\n", [], "lists no students"),
         ("name,id\nLee, Ann,7\n", [], "more cells"),
         ("Ann\n", ["--format", "moodle"], "cannot hold a paper for each student"),

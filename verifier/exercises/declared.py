@@ -7,7 +7,7 @@ from verifier.solving.answers import Answer
 from verifier.solving.model import Model
 
 
-class Declared:
+class SharedModel:
     """A model that no longer changes."""
 
     def __init__(self, model: Model) -> None:
@@ -17,14 +17,14 @@ class Declared:
     def _answer(self, query: str) -> Answer:
         return self._model.answer(query)
 
-    def extended(self, declaration: str) -> "Declared":
+    def extended(self, declaration: str) -> "SharedModel":
         model = copy(self._model)
         model.declare(declaration)
-        return Declared(model)
+        return SharedModel(model)
 
 
 @lru_cache(maxsize=512)
-def declared(declarations: tuple[str, ...]) -> Declared:
+def declared(declarations: tuple[str, ...]) -> SharedModel:
     if not declarations:
-        return Declared(Model())
+        return SharedModel(Model())
     return declared(declarations[:-1]).extended(declarations[-1])

@@ -20,6 +20,8 @@ _HEADINGS = {
     "id": "id studentid idnumber studentnumber studentno sisuserid sid matrikelnummer username "
     "login email emailaddress",
 }
+# A line across a table, or the fence around one that was pasted.
+_RULE = re.compile(r"[-=_:]{3,}|```[a-z]*")
 _SEPARATORS = "\t;,|"
 
 
@@ -55,9 +57,9 @@ def names_students(heading: str) -> bool:
 
 
 def folded(name: str) -> str:
-    """A name without what typing or a spreadsheet changes: case, spaces, and leading zeros."""
+    """A name without what typing or a spreadsheet changes: case, spaces, and a number's zeros."""
     words = " ".join(unicodedata.normalize("NFKC", name).casefold().replace("’", "'").split())
-    return re.sub(r"^'|^0+(?=[0-9]+$)", "", words)
+    return re.sub(r"^0*([0-9]+)(?:\.0)?$", r"\1", words.removeprefix("'"))
 
 
 def read_class_list(path: Path, sheet: str | None, is_heading: Callable[[str], bool]) -> ClassList:
@@ -76,6 +78,7 @@ def read_class_list(path: Path, sheet: str | None, is_heading: Callable[[str], b
     rows = [(index + 1, row) for index, row in islice(grid.filled_rows(), MAX_LISTED + 1)]
     if len(rows) > MAX_LISTED:
         raise LimitExceeded(f"{path} has more than {MAX_LISTED:,} rows; split the class")
+    rows = [(number, row) for number, row in rows if not _RULE.fullmatch("".join(row))]
     counts = [sum(map(is_heading, row)) for _, row in rows[:HEAD_ROWS]]
     if not any(counts):
         return ClassList((), rows)

@@ -44,7 +44,12 @@ def printout(name: str, papers: Sequence[Paper], title: str, output_format: str)
     students = "".join(paper.student.in_full for paper in papers)
     page = render(
         f"exam{SUFFIXES[output_format]}",
-        {"words": words, "prose": lru_cache(maxsize=None)(prose), "points": in_points, "short": _shortened},
+        {
+            "words": words,
+            "prose": lru_cache(maxsize=None)(prose),
+            "points": in_points,
+            "short": _shortened,
+        },
         printout=name,
         title=title,
         papers=papers,
