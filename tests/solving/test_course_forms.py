@@ -81,6 +81,22 @@ def answer(declarations, query):
             "mode(W given M)",
             2,
         ),
+        (
+            f"{COIN}; R = iid(Bernoulli(T), 2); independent(S, R given T)",
+            "Cov(sum(S), sum(R))",
+            5 / 6,
+        ),
+        (
+            "T ~ {0.2, 0.6}; S = iid(Bernoulli(T), 2); R = iid(Bernoulli(T), 3);"
+            "independent(S, R given T)",
+            "Cov(sum(S), sum(R))",
+            6 * 0.04,
+        ),
+        (
+            f"{COIN}; Y given T ~ Bernoulli(T); independent(S, Y given T)",
+            "E[Y given sum(S) = 5]",
+            6 / 7,
+        ),
         (SPLIT, "Var(X)", 1.84),
         (SPLIT, "P(A given X = 0)", 0.3 / (0.3 + 0.7 * exp(-2))),
         (
@@ -146,6 +162,9 @@ def test_independence_as_a_question(declarations, query, truth):
             "E[X]",
             "two laws",
         ),
+        ("X ~ pmf(c x, x in {0.5, 1, 2})", "c", "whole numbers"),
+        ("X ~ density(2y, 0 < y < 1)", "E[X]", "region of X in x"),
+        (f"{COIN}; R = iid(Bernoulli(T), 2); independent(S, R)", "1", "share T"),
         ("X, Y ~ Exponential(2)", "E[X Y]", "joint law"),
         ("P(A) = 0.3; X given A ~ Normal(5, 1)", "E[X]", "no law given not A"),
         ("N ~ Poisson(3); S = iid(Exponential(2), N)", "E[max(S)]", "may have 0 members"),
@@ -184,6 +203,7 @@ def test_a_parameter_is_free_again_when_its_fact_ends():
 
 
 def test_letters_keep_their_meaning_and_their_range():
+    assert answer("S = iid({1, ..., n}, 2)", "E[sum(S)]").exact == "n + 1"
     assert answer("K ~ pmf(c k, k = 1, 2, ..., n)", "E[K] - (2n + 1)/3").value == 0
     assert answer("X ~ Exponential(2)", "law(X^2)").exact == "Weibull(1/2, 1/4)"
     assert answer("S = iid(Exponential(r), n)", "E[max(S)]").provisos() == ["n >= 1", "r > 0"]

@@ -255,6 +255,15 @@ def _with_independence(scope: Scope, items: tuple[Node, ...], given: tuple[Node,
     for first, second in combinations(groups, 2):
         for pair in product(sorted(first), sorted(second)):
             laws = [scope.declarations[name] for name in pair]
+            behind = [
+                {name, *getattr(law, "shared", ()), *getattr(law, "parents", ())}
+                for name, law in zip(pair, laws, strict=True)
+            ]
+            common = ", ".join(sorted(behind[0] & behind[1]))
+            if common and not given and any(getattr(law, "shared", ()) for law in laws):
+                raise VerifierError(
+                    f"{' and '.join(pair)} share {common}; they can be independent only given that"
+                )
             parents = (law.parents for law in laws if isinstance(law, ConditionalLaw))
             if laws[0] is laws[1] or any(set(pair) & set(names) for names in parents):
                 raise VerifierError(

@@ -33,6 +33,8 @@ def _each(node: Node) -> Node:
         case t.Indexed("and" | "or" as connective):
             events = _spliced([replace(node, operator="list")])
             return node if not events or _is_list(events[0]) else t.Logic(connective, events)
+        case t.Call(t.Name("iid" | "draw"), t.Bracket(_, (law, *rest)) as bracket):
+            return replace(node, bracket=replace(bracket, items=(_as_family(law), *rest)))
         case t.Relation(("~",), (left, law)):
             return replace(node, sides=(left, _as_family(law)))
     return node

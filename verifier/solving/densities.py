@@ -99,6 +99,15 @@ def _in_sympy(law: FormulaLaw, env: Environment) -> tuple[list[Any], Branches, L
 
     regions = ((body, _region(where, partial(formula, at=inside))) for body, where in law.branches)
     branches = tuple(piece for body, region in regions for piece in pieces(body, region, inside))
+    parts = sympy.Tuple(*(sympy.Tuple(*branch) for branch in branches))
+    for x in (one for one in variables if not parts.has(one)):
+        raise VerifierError(f"write the formula and the region of {x.name} in {x.name.lower()}")
+    for one in parts.atoms(sympy.Eq) if law.word == "pmf" else ():
+        if one.lhs in variables and one.rhs.is_number and not one.rhs.is_integer:
+            raise VerifierError(
+                f"a pmf is on whole numbers, and {one.rhs} is not one; list the masses, "
+                "as in {0.5: c, 1: 2c}"
+            )
     return variables, branches, inside.ledger
 
 

@@ -1,6 +1,7 @@
 """What a plot shows. Every point is computed exactly, and then turned into a float."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
@@ -9,11 +10,12 @@ from typing import Any
 import sympy
 
 from verifier.exact.errors import VerifierError
+from verifier.exact.family import NoMoment
 from verifier.exact.formulas import compile_formula
 from verifier.exact.scalar import express, read_value
 from verifier.meaning.arguments import default_response
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import Query, unfolded, variable
+from verifier.meaning.resolved import Query, asked, unfolded, variable
 from verifier.meaning.scope import Scope
 from verifier.meaning.symbolic import for_library, from_library
 from verifier.meaning.values import Parametric, spans_of
@@ -23,7 +25,7 @@ from verifier.probability import Distribution, Joint, absolute, squared
 from verifier.solving import projections, risks
 from verifier.solving.asking import arguments_of, record_of
 from verifier.solving.graphs import FunctionGraph, graph_of, graph_of_fit, has_graph
-from verifier.solving.law_figures import LawPicture
+from verifier.solving.law_figures import LawPicture, law_picture
 from verifier.solving.observing import Given
 from verifier.solving.plotted import STEPS, as_float, grid, visible_range
 from verifier.solving.regression import ChosenLoss, Regression
@@ -93,8 +95,9 @@ def figure_of(scope: Scope, queries: Sequence[Node]) -> Figure:
     if queries and not scope.laws:
         raise VerifierError("there is nothing to plot; ask about a law, an integral or a minimum")
     response = Given(env).observe(variable(name := default_response(scope)))
-    with response.any_law() as law:
+    with suppress(NoMoment), response.any_law() as law:
         return _risk_curves(name, law, {"absolute": absolute, "squared": squared}, [])
+    return law_picture(asked("law", variable(name)), env)
 
 
 def _at(formula: sympy.Expr, name: str, places: Sequence[Any]) -> Polyline:

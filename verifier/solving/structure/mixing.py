@@ -1,6 +1,6 @@
 """A sample whose size is random, or whose members share a variable: an ordinary one, given that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -58,7 +58,7 @@ def mixed(
     names = conditioning_of(sample, env)
     if any(owners(one) != {sample.name} for one in own) or env.scope.samples.keys() & names:
         raise Undecided(f"this is not known of {sample.name}, which hangs on {' and '.join(names)}")
-    parents = joint_space(env, frozenset(names), {})
+    parents = joint_space(env, frozenset(names).union(_screened(sample, trees, env)), {})
     points = [
         dict(zip(parents.columns, row, strict=True))
         for row in zip(*parents.columns.values(), strict=True)
@@ -70,6 +70,18 @@ def mixed(
         return StandIn(leaf.text, leaf.name, [leaf]) if leaf in own else leaf
 
     return [swapped(tree, standing) for tree in trees], law
+
+
+def _screened(sample: Drawn, trees: Sequence[Node], env: Environment) -> Iterator[str]:
+    """The variables of the formulas that the sample is independent of, given what it shares."""
+    shared = {t.Name(name) for name in shared_by(sample, env)}
+    for groups, given in env.scope.conditional_independences:
+        if set(given) == shared and any(sample.name in group for group in groups):
+            others = {name for group in groups if sample.name not in group for name in group}
+            for leaf in leaves(*trees):
+                own = owners(*leaf.formula) if isinstance(leaf, StandIn) else {leaf.name}
+                if own <= others:
+                    yield leaf.name
 
 
 def _given(
