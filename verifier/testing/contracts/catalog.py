@@ -118,7 +118,7 @@ CONTRACTS: dict[str, CatalogEntry] = {
     "squared-error": _record("E[(X - Y)^2]", _PAIR, **_FROZEN),
     "pinball-error": _record("E[max(t*(X - Y), (t - 1)*(X - Y))]", _PAIR, scalars=("level",),
                              ranges=(LEVEL,), count=3000, **_FROZEN),
-    "r2": _record("1 - E[(X - Y)^2]/Var(X)", _PAIR, count=3000, **_SCORE),
+    "r2": _record("1 - E[(X - Y)^2]/Var(X)", _PAIR, is_centred=True, count=3000, **_SCORE),
     "f1": _record("2*E[X*Y]/E[X + Y]", _PAIR, kinds=(Holding.LABEL, Holding.LABEL),
                   count=2000, **_SHARE),
     "auc": _record(_area_under_curve, _PAIR, kinds=(Holding.LABEL, Holding.RANKED),
