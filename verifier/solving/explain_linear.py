@@ -98,8 +98,10 @@ def _first_step(
             for i in states
         ]
         opening = ("Collect the unknowns on the left:",)
-        if not show_elimination(work, system, [names[i] for i in states], opening):
-            work.say("These equations give", show=list(values)[:MAX_SHOWN_TERMS])
+        if show_elimination(work, system, [names[i] for i in states], opening):
+            work.say("So the answer is {}.", t.equation(names[start], work.shown(query)))
+            return
+        work.say("These equations give", show=list(values)[:MAX_SHOWN_TERMS])
     work.say("So", show=[work.chain(query)])
 
 
