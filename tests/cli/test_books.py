@@ -100,3 +100,15 @@ def test_the_html_report_in_a_browser(book, tmp_path):
         assert set(shown()) == {"wrong", "loose"}
         browser.find_element("id", "wrong").click()
         assert shown() == ["loose"]
+
+
+def test_a_document_without_claims_is_an_input_and_an_earlier_report_is_not(book):
+    (book / "notes.md").write_text("Words.")
+    assert run(book, "--output", book / "notes.md", "--force").exit_code == 2
+    for _ in range(2):
+        assert "1 claim in 2 files" in run(book, "--output", book / "r.txt", "--force").stdout
+
+
+def test_a_suspect_finding_is_new_once_it_is_wrong(book):
+    Path("known.json").write_text(STORED.read_text().replace("wrong", "suspect"))
+    assert run(book, "--baseline", "known.json").exit_code == 1

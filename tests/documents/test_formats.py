@@ -24,6 +24,7 @@ WRONG = [
     ("rst", ".. note::\n\n   .. math::\n      :label: a\n\n      1 + 1 = 2\n\n      3/8 = 0.475"),
     ("rst", ".. default-role:: math\n\nSo `3/8 = 0.475`."),
     ("md", "So the share is 3/8 = 0.475 of the class."),
+    ("md", "The share is 3/8 = 0.475 (0.15–0.55)."),
     ("md", "| a | (3)(0.125) = 0.475 |"),
     ("md", "- 3/8 = 0.475\n- More"),
     ("md", "The share (that is, **3/8 = 0.475**) is small."),
@@ -39,6 +40,9 @@ UNREAD = [
     ("md", "With 1982-84 = 100, and 1 = yes."),
     ("md", "So 2 x 3 + 1 = 7, and half of 6 + 1 = 4, and sqrt 4 + 1 = 3, and n - 2 + 1 = 4."),
     ("md", "So 1 + 1 = 1 + x, and 2 + 2 = 2n, and 3 + 3 = 3 x 2."),
+    ("md", "In 2020 (12 + 8) / 2 = 10, and in week 3 250 + 100 = 350."),
+    ("md", "So 2 &times; 3 + 1 = 7, and 100 + 20% = 120, and 12/8 = 3:2."),
+    ("md", "The sum is 10\n+ 20 + 30 = 60. See https://example.com/?q=1+2=4."),
     ("md", "On 1/2/2020 = 5 days later."),
     ("md", "We have IQR = 26.\n86 - 23.13 = 3.73."),
 ]

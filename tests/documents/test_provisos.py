@@ -27,6 +27,18 @@ $Var(y_0 - \hat y_0) = Var(\hat y_0)$.
 Let $A$ be a square matrix. Then $|2A| = 2|A|$.
 Let $q = 1 - p$. $\frac{d}{dp}(pq) = q$.
 Let $f(x) = 2x$ for $0 < x < 1$. Then $E[X] = 1/2$.
+Let $f(x) = 2x$ for $0 < x < 1$. Then $\int_0^2 f(x) dx = 4$.
+$Y$ has density $f(x) = 2x$ for $0 < x < 1$. $E[X] = 2/3$.
+$(\sin x)' = \sin x$
+Let $X_1, \dots, X_n$ be iid. $Cov(X_i, \sum_{j=1}^n X_j) = 0$.
+$\frac{\partial}{\partial x_t} \sum_{s=1}^T x_s x_{s-1} = 1 x_{t-1}$
+When $i = j$, $\frac{\partial}{\partial z_j} e^{z_i} = 0$.
+$E[(f(x) - \hat f(x))^2] = (f(x) - E[\hat f(x)])^2$
+$\frac{\Delta y}{\Delta x} = \frac{y}{x}$
+$\mathbf a \times \mathbf b = \mathbf b \times \mathbf a$
+Let $X_i \sim U(0, 1)$. $E[X_{\min}] = 1/2$.
+$\sum_{i=1}^{n-1} (x_i - \bar x) = 0$
+$\Sigma_{ij}^{-1} = 1/\Sigma_{ij}$
 Let $f(x) = x$ for $0 < x < 1$. Then $E[X] = 1/3$.
 """
 TRUE = r"""
@@ -38,6 +50,9 @@ With $f_Y(y) = 3y^2, \quad 0 \le y \le 1$, $P(Y > 0.5) = \int_{0.5}^1 3y^2 dy$.
 $f_T(t) = \begin{cases} a e^{-at} & t > 0 \\ 0 & \text{otherwise} \end{cases}$, so $E[T] = 1/a$.
 With $f_Y(y) = 2y$ on $[0, 1]$, $\int_{-\infty}^\infty y f_Y(y) dy = 2/3$.
 $X \sim N(1, s^2)$ and $Z \sim N(0, 1)$, so $E[X] + E[Z^2] = 2$.
+Let $f(x) = 2x$ for $0 < x < 1$. Then $\int_0^{0.5} f(x) dx = 0.25$.
+Let $X_1, \dots, X_n$ be iid. $Cov(X_i, \sum_{j=1}^n X_j) = Var(X_i)$.
+$(AB)' = B'A'$
 For $x > 0$, $\sqrt{x^2} = x$.
 For $|r| < 1$, $\sum_{k=0}^\infty r^k = \frac{1}{1 - r}$.
 Let $x$ be a random variable. Then $E[x + Y] - E[Y] = E[x]$.
@@ -49,6 +64,7 @@ $v = E[X^2] - 2\mu E[X] + \mu^2 = E[X^2] - \mu^2$
 $G = \sum_{k=1}^K p_k(1 - p_k) = 1 - \sum_{k=1}^K p_k^2$
 $S = (y - X\hat\beta)^T(y - X\hat\beta) = y^Ty - \hat\beta^TX^TX\hat\beta$
 $s = \sum_{i=1}^n (x_{ij} - \bar x_j)^2 = \sum_{i=1}^n x_{ij}^2 - n\bar x_j^2$
+$f'(x) = (e^{-x})' = -e^{-x}$
 $p = P(HH) = P(H)^2$
 Up to a constant, $L = -\frac12(x - m)^2 = -\frac12 m^2 + xm$.
 A common mistake is to write $v = Var(2X) = 2Var(X)$.

@@ -124,7 +124,7 @@ def check(
         )
     gc.freeze()  # the report lives to the end, so later collections need not look at it
 
-    inputs += map(Path, {claim.path for claim in report.claims})
+    inputs += report.paths
     if write_baseline and not report.errors:
         recorder = FileWriter([write_baseline], inputs=inputs, force=True)
         recorder.write(baseline_text(report, write_baseline).encode(errors="replace"))

@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 from verifier.documents.claims import FAILURES, CheckedClaim
@@ -11,8 +12,9 @@ from verifier.exact.errors import VerifierError
 from verifier.markup.decoding import decode
 
 _FORMAT, _VERSION = "exact-verifier baseline", 1
-# A finding's file, from the baseline's folder, and its text without white space.
-Baseline = Counter[tuple[str, str]]
+_ANYWHERE = ""
+# A finding's file, from the baseline's folder; its text without white space; whether it is wrong.
+Baseline = Counter[tuple[str, str, bool]]
 
 
 def baseline_text(report: CheckReport, path: Path) -> str:
@@ -34,7 +36,10 @@ def read_baseline(path: Path) -> Baseline:
             raise KeyError("format")
         if stored["version"] != _VERSION:
             raise VerifierError(f"{path} was written by a later release; upgrade exact-verifier")
-        return Counter((str(one["path"]), _squeezed(one["text"])) for one in stored["findings"])
+        return Counter(
+            (str(one["path"]), _squeezed(one["text"]), one["verdict"] == "wrong")
+            for one in stored["findings"]
+        )
     except OSError as error:
         raise VerifierError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -43,29 +48,30 @@ def read_baseline(path: Path) -> Baseline:
 
 def set_aside(report: CheckReport, known: Baseline, path: Path) -> None:
     """Take the known findings out of the report. Those of a file that is gone may have moved."""
-    left, kept = known.copy(), []
-    moved = Counter(text for name, text in known.elements() if not (path.parent / name).exists())
+    left: Baseline = Counter()
+    for name, text, is_wrong in known.elements():
+        is_gone = not (path.parent / name).exists() and not name.endswith("<stdin>")
+        left[_ANYWHERE if is_gone else name, text, is_wrong] += 1
+    kept = []
     for claim in report.claims:
-        if claim.verdict in FAILURES and _is_taken(claim, left, moved, path):
+        if claim.verdict in FAILURES and _is_taken(claim, left, path):
             report.known += 1
         else:
             kept.append(claim)
     checked = {_place(name, path) for name in {claim.path for claim in report.claims}}
     report.claims = kept
-    if mended := sum(count for (name, _), count in left.items() if name in checked):
+    if mended := sum(count for (name, *_), count in left.items() if name in checked):
         message = f"{mended} of its findings no longer occur; write it again to drop them"
         report.warnings.append(Notice(path.as_posix(), message))
 
 
-def _is_taken(claim: CheckedClaim, left: Baseline, moved: Counter[str], path: Path) -> bool:
-    text = _squeezed(claim.text)
-    if left[key := (_place(claim.path, path), text)]:
+def _is_taken(claim: CheckedClaim, left: Baseline, path: Path) -> bool:
+    """What was only suspect or loose is new once it is wrong."""
+    names, gravities = (_place(claim.path, path), _ANYWHERE), (claim.verdict == "wrong", True)
+    keys = product(names, [_squeezed(claim.text)], gravities)
+    if key := next((one for one in keys if left[one]), None):
         left[key] -= 1
-    elif moved[text]:
-        moved[text] -= 1
-    else:
-        return False
-    return True
+    return key is not None
 
 
 def _place(name: str, baseline: Path) -> str:

@@ -123,6 +123,7 @@ def _check(
     processes = min(processes, len(reached), 1 + signs // _WORTH_A_PROCESS)
     is_shared = processes > 1 and hasattr(os, "fork")
     report = shared_check(share, processes) if is_shared else share(lambda _: True)
+    report.paths = [file.path for file in reached]
     _sort(report, {file.path.as_posix(): place for place, file in enumerate(files)})
     return report
 

@@ -99,6 +99,7 @@ _REASON = re.compile(
     r"|\bsymmetry|\bmean (?:zero|one)|\bzero.mean|normal equations|\bdie\b",
     re.IGNORECASE,
 )
+_DEPENDENCE = re.compile(r"\$ (?:is a function of|depends on)|implicit|\b([a-z]) ?= ?\1\([a-z]\)")
 _ROUNDS_UP = re.compile(
     r"\bround\w* (?:\w+ ){0,3}up|\b(?:next|larger) (?:\w+ )?(?:integer|whole)|\bsample size"
     r"|\b(?:need|requir)\w* (?:\w+ )?at least",
@@ -222,9 +223,22 @@ class Prose(NamedTuple):
         return (start, self.opening), (self.closing, self.sentence_end)
 
     @property
+    def names_dependence(self) -> bool:
+        return bool(_DEPENDENCE.search(self._nearby(2)))
+
+    @property
+    def equates_indices(self) -> bool:
+        return bool(
+            re.search(
+                r"[Ff]or all \$i, ?j|(?:\$|\\\()\s*[ijk]\s*=\s*[ijk]\s*(?:\$|\\\))", self.sentence
+            )
+        )
+
+    @property
     def excuses_step(self) -> bool:
         """Whether its sentence announces an approximation, or gives a reason that is not read."""
-        return bool(_LOOSELY.search(self.sentence) or _REASON.search(self.sentence))
+        words = self.sentence
+        return bool(_LOOSELY.search(words) or _REASON.search(words) or self.equates_indices)
 
     @property
     def names_approximation(self) -> bool:

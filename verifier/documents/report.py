@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from verifier.documents.claims import VERDICTS, CheckedClaim, Verdict
@@ -41,6 +42,8 @@ class CheckReport:
     warnings: list[Notice] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
     files: int = 0
+    # Those of the files that were read, with or without claims.
+    paths: list[Path] = field(default_factory=list)
     # How many findings a baseline has taken out of the claims.
     known: int = 0
 

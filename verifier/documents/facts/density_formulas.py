@@ -23,6 +23,7 @@ from verifier.notation.tree import Node
 _HEAD = re.compile(
     r"(?<![\w\\'])f(?:_\{?([A-Z])\}?)?\s*(?:\\left)?\(\s*([a-z])\s*(?:\\right)?\)[\s&]*="
 )
+_OWNER = re.compile(r"\$([A-Z])\$ (?:has|have|with|be|is)[^.$]{0,60}\$+\s*\Z")
 _FORMULA = re.compile(
     r"((?:\\text\w*\{[^{}]*\}|(?!\\[])]|\\end\{(?:eq|al))[^$]){1,500})"
     r"(?:\$+,?\s*(?:for|if|when|on)\s+\$([^$]{1,60})\$)?"
@@ -35,9 +36,10 @@ _ZERO = t.whole(0)
 def laws_by_density(
     names: Collection[str], text: str, start: int, end: int, tokenize: Tokenize
 ) -> Iterator[LawStatement]:
-    """A formula is taken for a density only if its mass is 1. `f(x)` is that of X."""
+    """A formula is taken for a density only if its mass is 1. `f(x)` is that of X, by default."""
     for head in _HEAD.finditer(text, start, end):
-        name, letter = head[1] or head[2].upper(), head[2]
+        owner = _OWNER.search(text, max(start, head.start() - 90), head.start())
+        name, letter = head[1] or (owner[1] if owner else head[2].upper()), head[2]
         if name in names and (formula := _FORMULA.match(text, head.end())):
             laws = []  # one that is not read still replaces the one before it
             with suppress(VerifierError):

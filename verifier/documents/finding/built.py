@@ -15,6 +15,7 @@ _SOURCES = {
 }
 _GENERATOR = re.compile(rb"""<meta[^<>]*name=["']?generator[^<>]*""", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"readme|licen[cs]e|contributing|change|news|requirements|robots")
+_SUMMARY = re.compile(rb"claims? in \S+ files?: \S+ exact, .* unchecked.*\s*\Z")
 _HEAD = 8000
 _OWN = b"exact-verifier"
 
@@ -33,7 +34,16 @@ def built_copies(documents: Sequence[Path]) -> dict[Path, str]:
             built[path] = f"it is built from {source.name}"
         elif ending in _PAGES and (maker := _generator_of(path)) and (has_sources or _OWN in maker):
             built[path] = "it names the program that built it"
+        elif ending == ".txt" and _is_report(path):
+            built[path] = "it is the report of a check"
     return built
+
+
+def _is_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        stream.seek(max(0, path.stat().st_size - _HEAD))
+        return bool(_SUMMARY.search(stream.read()))
+    return False
 
 
 def _generator_of(page: Path) -> bytes | None:

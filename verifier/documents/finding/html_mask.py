@@ -96,8 +96,13 @@ class HtmlMask(Mask):
         self._characters(len(self._text))
 
     def _is_taken_whole(self, tag: _Tag) -> bool:
-        is_katex = "katex" in (tag.attributes.get("class") or "").split()
-        return is_katex or tag.name in self._hidden or tag.name in self._marked
+        classes = (tag.attributes.get("class") or "").split()
+        return (
+            "katex" in classes
+            or "sourceCode" in classes
+            or tag.name in self._hidden
+            or tag.name in self._marked
+        )
 
     def _element(self, tag: _Tag, inside: list[_Tag]) -> None:
         """It is hidden, but for the source of a formula in it."""
@@ -127,6 +132,7 @@ class PretextMask(HtmlMask):
         "title": _BLOCK,
         "cell": _CELL,
         "m": _INLINE,
+        "percent": ("%", ""),
         "mrow": ("", "\\\\"),
         "intertext": ("\\text{", "}\\\\"),
     }

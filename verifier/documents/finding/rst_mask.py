@@ -17,7 +17,7 @@ _MARKUP = re.compile(
       (?P<end>:math:|_)?""",
     re.VERBOSE,
 )
-_CODE = re.compile(r"[\w-]*code[\w-]*|raw|literalinclude|doctest|test\w+|plot|ipython")
+_CODE = re.compile(r"[\w-]*(?:code|literal)[\w-]*|raw|doctest|test\w+|plot|ipython")
 _OPTION = re.compile(r"\n[ \t]+:[\w-]+:.*")
 _EMPTY_LINE = re.compile(r"(?<=\S)[ \t]*\n[ \t]*\n")
 _INDENT = re.compile(r"[ \t]*")

@@ -26,9 +26,21 @@ _TAKES_A_NUMBER = re.compile(
     r"|choose|pi|to|from|between|page|eq|section|table|figure",
     re.IGNORECASE,
 )
-# A hyphen between two numbers is more often a range, and a slash between three a date.
 _OPERATION = re.compile(r"[0-9)%]\s*[+*/^×·÷±]\s*[-−(.0-9]|[0-9)%]\s+[-−–]\s+[(.0-9]|[0-9)]\(")
-_DATE = re.compile(r"[0-9]/[0-9]+/[0-9]")
+# A date, a range, numbers side by side, a rise in percent, or a result with more after it.
+_SOMETHING_ELSE = re.compile(
+    r"[0-9]/[0-9]+/[0-9]|[0-9][-–][0-9]|--|[0-9%]\s+[(0-9]|^[0-9.]+\s*[-+]\s*[0-9.]+\\?%"
+    r"|[=≈]\s*[0-9.]+\s*[-–]\s*[0-9.]+\\?%?$|=\s*\([0-9.,]+\)$"
+)
+_REMARK = re.compile(r"(?<=[0-9%])\s+\([^()=]*\)$")
+# Markup that may stand for a sign, an address, and a line that is wrapped before an operator.
+_CUT_BEFORE = re.compile(
+    r"(?:&#?\w+;|\|\w+\|)\s*\Z|://\S*\Z|^(?![ \t]*[-*+] ).*[0-9][ \t]*\n\s*[-*+] +\Z", re.MULTILINE
+)
+_CUT_AFTER = re.compile(
+    r"\s*(?:&#?\w+;|\|\w+\|)|:[0-9]|!\.|\.\("
+    r"| (?:times|plus|minus|squared|cubed|thirds|halves|quarters|\w+ths)\b"
+)
 _PADDING = " \xa0*"
 
 
@@ -51,7 +63,7 @@ def _chain(text: str, first: int, last: int) -> tuple[int, int] | None:
         first = bullet.end()
     elif not _has_clear_start(text, first):
         return None
-    body = _balanced(text[first:last].strip(_PADDING))
+    body = _REMARK.sub("", _balanced(text[first:last].strip(_PADDING)))
     if "=" not in body and "≈" not in body:
         return None
     first = text.index(body, first)
@@ -60,7 +72,9 @@ def _chain(text: str, first: int, last: int) -> tuple[int, int] | None:
     is_item = bool(bullet) and text.startswith("\n", last)
     is_closed = is_item or ")" in rest or rest == " (" or _CLOSES.match(text, end + len(rest))
     is_whole = body[0] not in "+*/^×·÷±=≈" and body[-1] in "0123456789)%"
-    is_arithmetic = _OPERATION.search(body) and not _DATE.search(body)
+    is_arithmetic = _OPERATION.search(body) and not _SOMETHING_ELSE.search(body)
+    if _CUT_BEFORE.search(text, max(0, first - 200), first) or _CUT_AFTER.match(text, end):
+        return None
     return (first, end) if is_closed and is_whole and is_arithmetic else None
 
 

@@ -19,7 +19,7 @@ from verifier.deciding.outlines import Outline, Prospect, letters_among, prospec
 from verifier.documents.claims import Fact, Ruling, Verdict, withheld
 from verifier.documents.doubts import Doubt
 from verifier.documents.facts.phrases import Said, said_of
-from verifier.documents.facts.provisos import conditions_on, hides_dependence
+from verifier.documents.facts.provisos import conditions_on, hides_dependence, leaves_range
 from verifier.documents.facts.recall import Recall, tree_of
 from verifier.documents.judging import alarms
 from verifier.documents.judging.customs import independence_for
@@ -172,6 +172,8 @@ class SymbolicLink:
 
     def _settled(self, decision: Decision, uses: tuple[Fact, ...]) -> Ruling | None:
         if any(self.recall.reach.has_lapsed(one, self.position) for one in uses):
+            return None
+        if any(leaves_range(self.sides, one) for one in uses):
             return None
         if decision.holds:
             return self._confirmed(decision, uses)

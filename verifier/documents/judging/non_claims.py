@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from verifier.documents.claims import Ruling
 from verifier.documents.splitting.chains import Chain
+from verifier.meaning.generic.census import is_bold, is_capital
 from verifier.meaning.generic.operators import OPERATORS
 from verifier.notation.scanner import Token
 
@@ -48,6 +50,23 @@ def as_given(
 def opens_with_label(tokens: Sequence[Token]) -> bool:
     """As `(4.3) p = ...` does, where the number of an equation is set inside it."""
     return shape_of(tokens[:3]) == "(1)" and len(tokens) > 3 and tokens[3].start > tokens[2].end
+
+
+def has_unread_mark(tokens: Sequence[Token], text: str) -> bool:
+    """A prime on a bracket without matrices is a derivative, and × may be a cross product."""
+    are_bold = [token.kind == "NAME" and is_bold(token.text) for token in tokens]
+    if any(are_bold):
+        signs = (at for at, token in enumerate(tokens[1:-1], 1) if token.kind == "TIMES")
+        return any(
+            are_bold[at - 1]
+            and are_bold[at + 1]
+            and text.startswith(("\\times", "×"), tokens[at].start)
+            for at in signs
+        )
+    if not any(token.kind == "POSTFIX" and "'" in token.text for token in tokens):
+        return False
+    pairs = pairwise([*tokens, tokens[0]])
+    return not any(a.kind == "NAME" and is_capital(a.text) and b.kind != "OPEN" for a, b in pairs)
 
 
 def has_word(tokens: Sequence[Token]) -> bool:

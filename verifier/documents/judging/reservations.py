@@ -19,6 +19,12 @@ _WORK = 30_000
 def reservation_about(setting: Setting, prose: Prose, reach: Reach) -> Ruling | None:
     if stem := _constant_that_may_be_random(setting, prose, reach):
         return withheld(Doubt.CUSTOM, f"{stem} is a constant")
+    is_about_members = setting.findings.has_calculus or setting.premises.copies
+    if is_about_members and prose.equates_indices:
+        return withheld(Doubt.CUSTOM, "its indices differ")
+    is_swept = setting.findings.has_calculus or setting.findings.sweeps
+    if is_swept and not setting.findings.has_functions and prose.names_dependence:
+        return withheld(Doubt.CUSTOM, "its other letters do not depend on the variable")
     if setting.census.shows_matrices:
         return None
     if _may_not_be_numbers(setting, prose):

@@ -77,6 +77,10 @@ class ChainSteps:
             return mass
         if given and not self._may_be_decided(left):
             return given
+        if any(non_claims.has_unread_mark(one.tokens, self.chain.prose.text) for one in sides):
+            return given or Ruling(
+                "unchecked", "a prime on a bracket or a × in it has two meanings"
+            )
         link = self._link(left, left + 1)
         ruling = link.ruling()
         if ruling.holds and first.units and second.units and first.units != second.units:

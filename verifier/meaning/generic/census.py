@@ -12,6 +12,8 @@ from verifier.notation.tree import Node
 
 _DECORATION = re.compile(r"\\[A-Za-z]+|[{}*']")
 _MEAN = re.compile(r"\\bar\{(.*)\}")
+_MEMBER = re.compile(r"(?:\d+[A-Za-z]?|[A-Za-z]{1,2}\d*)(?:[-+,]\w{1,2})*")
+_NOISE_TERM = re.compile(r"([ue])_.+|([wvz])_t.*")
 _COUNTING = ("factorial", "double_factorial", "binom", "multinomial")
 _OF_MATRICES = ("norm", "inner", "trace", "det", "diag", "hadamard")
 _NOISE = ("epsilon", "varepsilon")
@@ -37,9 +39,9 @@ def under_bar(stem: str) -> str | None:
 
 
 def family_of(name: str) -> str:
-    """`X_` for `X_i`. A bare X and the order statistic `X_(1)` are not of that family."""
+    """`X_` for `X_i`. A bare X, `X_(1)` and `X_max` are not of that family."""
     stem, _, index = name.partition("_")
-    return f"{stem}_" if index and not index.startswith("(") else name
+    return f"{stem}_" if _MEMBER.fullmatch(index) else name
 
 
 def index_parts(index: Node) -> tuple[Node, ...]:
@@ -138,11 +140,12 @@ class Census:
     signatures: dict[str, set[tuple[int, int]]] = field(default_factory=dict)
     shows_matrices: bool = False
     has_sums: bool = False
-    # The indices of the letters that derivatives are taken by. Each picks a member of its family.
+    # The indices of the letters that derivatives are taken by, and the like. Each picks a member.
     picks: set[str] = field(default_factory=set)
     # The stems in an argument of E, Var and their kin, but for P.
     _in_moments: set[str] = field(default_factory=set)
     # Stems in a power ^T, which is a transpose unless T is a letter of the step.
+    _free_indices: set[tuple[str, str]] = field(default_factory=set)
     _under_t: bool = False
     _has_raised_transpose: bool = False
     _primed_factors: set[str] = field(default_factory=set)
@@ -153,13 +156,17 @@ class Census:
         for tree in trees:
             census._visit(tree, census.outside, {})
         census.shows_matrices |= census._under_t and "T" not in census.bare
+        if census.averaged:  # X_i is not independent of a sum that holds it
+            census.picks |= {one for stem, one in census._free_indices if stem in census.ranges}
         return census
 
     def random_stems(self, *, fixing_outside: bool, stated: Iterable[str]) -> set[str]:
         """Capitals and estimates under an operator, and whatever else it needs to be of use."""
         inside = set().union(*self.averaged)
         found = {stem for stem in inside if _looks_random(stem)} | self.keys | set(stated)
-        found |= {stem for stem in self._in_moments - self.outside if plain_letter(stem) == "y"}
+        noise = {name[0] for name in self.bare if _NOISE_TERM.fullmatch(name)}
+        within = self._in_moments - self.outside
+        found |= {stem for stem in within if plain_letter(stem) == "y" or stem in noise}
         if fixing_outside:
             found -= self.may_be_fixed - self.keys
         for stems in sorted(self.averaged, key=len):
@@ -265,6 +272,8 @@ class Census:
                     self.whole |= letters
                 elif isinstance(part, t.Name) and part.text in limits and len(parts) == 1:
                     self.ranges.setdefault(name.stem, limits[part.text])
+                elif type(part) is t.Name and part.text in "ijkl" and len(parts) == 1:
+                    self._free_indices.add((name.stem, part.text))
 
     def _operator(
         self,

@@ -40,6 +40,7 @@ from verifier.notation.runs import product_of
 from verifier.notation.tree import Node
 
 _FACTORS = COUNTS | {*"abcdstxyz", "alpha", "beta", "lambda", "theta", "eta", "tau", "sigma"}
+_CHANGE = t.Name("Delta")
 _DIFFERENTIALS = (t.Name("d"), t.Name("∂"), t.Name("Delta"), t.Name("∇"), t.Name("delta"))
 _SWITCHES = ("abs", "sign", "floor", "ceiling")
 
@@ -51,6 +52,10 @@ class Interpreter(BinderReader):
                 return tree
             case t.Spelled():
                 return self._name(tree)
+            case t.Quotient(t.Product((mark, *_)), t.Product((other, *_))) if (
+                mark == other != _CHANGE and mark in _DIFFERENTIALS
+            ):
+                raise Undecided(f"{write(mark)} may be a differential")
             case t.Call() | t.Power() | t.Operation():
                 return product_of(self._factors(tree))
             case t.Logic(_, (_, _, *_) as operands) if not any(map(is_statement, operands)):
@@ -84,6 +89,8 @@ class Interpreter(BinderReader):
         pending = list(tree.factors)
         while pending:
             factor = pending.pop(0)
+            if pending and factor == _CHANGE:
+                factor = _change_in(pending.pop(0))
             if pending and factor in _DIFFERENTIALS:
                 self.findings.excuse(f"{write(factor)} may be a differential")
             match factor, pending[:1]:
@@ -134,6 +141,8 @@ class Interpreter(BinderReader):
             return [self.resolve(t.Evaluated(point, bracket.items[0], None, slope))]
         if name.stem in ("O", "o", "\\mathcal{O}", "Theta", "Omega"):
             self.findings.excuse("an order of magnitude is no number")
+        if "hat" in name.stem and any(name.stem in stems for stems in self.census.averaged):
+            raise Undecided(f"{name.text} is a random function")
         self.findings.has_functions = True
         if name.text in self.census.bare:
             self.findings.excuse(f"{name.text} may be added or multiplied as a function")
@@ -239,6 +248,13 @@ class Interpreter(BinderReader):
 
     def _factors(self, tree: Node) -> list[Node]:
         match tree:
+            case t.Power(t.Bracket(), t.Bracket("()", (t.Spelled() | t.Number(),), ())):
+                raise Undecided(f"{write(tree)} may be a derivative")
+            case t.Power(t.Subscript(index=index) as entry, exponent) if is_capital(entry.stem):
+                is_of_matrix = entry.stem == "P" or isinstance(exponent, t.Signed)
+                if is_of_matrix and len(index_parts(index)) == 2:
+                    raise Undecided(f"{write(tree)} may be an entry of a power")
+        match tree:
             case t.Power(t.Name("e"), exponent) if exponent not in TRANSPOSES:
                 if exponent != t.whole(2) or "e" not in self.random:
                     return [t.Power(Constant("e", E), self.resolve(exponent))]
@@ -318,3 +334,15 @@ def _normal_density(point: Node, mean: Node, variance: Node) -> Node:
     exponent = t.Quotient(t.squared(t.minus(point, mean)), t.Product((two, variance)), barred=True)
     scale = t.Operation("sqrt", (t.Product((two, t.Name("pi"), variance)),))
     return t.Quotient(t.Operation("exp", (t.Signed("-", exponent),)), scale, barred=True)
+
+
+def _change_in(factor: Node) -> Node:
+    """Δx is one letter."""
+    match factor:
+        case t.Name(text):
+            return t.Name("Δ" + text)
+        case t.Subscript(text, t.Name(stem), index):
+            return t.Subscript("Δ" + text, t.Name("Δ" + stem), index)
+        case t.Power(t.Spelled() as base, exponent):
+            return t.Power(_change_in(base), exponent)
+    raise Undecided("Δ may be a factor or a change")

@@ -227,9 +227,12 @@ class BinderReader(EventReader):
                 is_held = bool(kin)
             elif letter.subscript:  # a whole vector would not move with its entry
                 is_held = letter.stem in {one.stem for one in names} and not wholes
+                is_held = is_held and not _may_hide(variable, body)
             else:
                 is_held = letter in names
-            if not is_held or tree.body == letter:
+            marked = (one for one in names if one != letter and one.text not in self.census.called)
+            is_moving = any("dot" in one.stem or one.stem == "y'" for one in marked)
+            if not is_held or is_moving or tree.body == letter:
                 raise Undecided(
                     f"the page does not say how {write(tree.body)} depends on {letter.text}"
                 )
@@ -275,3 +278,23 @@ def _last_sum(term: Node) -> t.Indexed | None:
     if isinstance(term, t.Indexed) and term.operator == "sum":
         return None if isinstance(term.body, t.Bracket) else _last_sum(term.body) or term
     return None
+
+
+def _may_hide(variable: Node, body: Node) -> bool:
+    """Whether another member of the variable's family in the body may be the variable itself."""
+    if not isinstance(variable, OpenLetter):
+        return False
+    others = {
+        one.indices
+        for one in t.walk(body)
+        if isinstance(one, OpenLetter) and one.stem == variable.stem
+    } - {variable.indices}
+    # Only a single index is sure to be drawn within the range of a sum.
+    is_picked = [getattr(one, "kind", "") for one in variable.indices] == ["pick"]
+    is_free = not is_picked and not all(isinstance(x, Index | t.Number) for x in variable.indices)
+    are_counted = any(not isinstance(one, t.Label) for indices in others for one in indices)
+    has_set = any(
+        isinstance(one, Ranging) and not one.ends and one.text != "derivative"
+        for one in t.walk(body)
+    )
+    return (is_free and are_counted) or (has_set and bool(others))

@@ -139,7 +139,7 @@ class NameReader(Resolver):
         if (stem := under_bar(name.stem)) is None:
             return None
         first, last = self.census.ranges.get(stem, (None, INFINITY))
-        if name.subscript not in ("", write(last)) or first != ONE or last == INFINITY:
+        if name.subscript not in ("", write(last)) or first != ONE or not _is_size(last):
             if stem in self.census.outside.union(*self.census.averaged) and self.census.has_sums:
                 self.findings.excuse(f"{name.text} is a mean of letters in the step")
             return None
@@ -149,3 +149,8 @@ class NameReader(Resolver):
         random = {*self.random, stem} if name.stem in self.random else self.random
         total = t.Indexed("sum", t.equation(t.Name("#"), first), last, member)
         return t.Quotient(replace(self, random=random).resolve(total), self.resolve(last))
+
+
+def _is_size(end: Node) -> bool:
+    """A sum to n - 1 leaves some of the sample out."""
+    return end != INFINITY and not isinstance(end, t.Sum)
