@@ -74,6 +74,8 @@ def digamma(value: Ball) -> Ball:
 
 
 def lambert_w(branch: Ball, value: Ball) -> Ball:
+    if branch != 0 and (branch != -1 or value >= 0):
+        raise Undefined("lambert_w has the branches 0 and, for a negative value, -1")
     return value.lambertw(0 if branch == 0 else -1)
 
 

@@ -153,7 +153,8 @@ _RECORDS = [
     _named(special.t_cdf, balls.t_cdf, 2, lambda S, k, x: _positive(S, k)),
     _named(special.t_quantile, balls.t_quantile, 2, lambda S, k, p: _positive(S, k, p, 1 - p)),
     # Arb crashes on the exponential of a plain integer.
-    _named(special.lambert_w, balls.lambert_w, 2, lambda S, k, x: _positive(S, x + S.exp(0 * x - 1))),
+    _named(special.lambert_w, balls.lambert_w, 2,
+           lambda S, k, x: _positive(S, x + S.exp(0 * x - 1))),
     Function("normal_cdf", real.normal_cdf, lambda S, a: (1 + S.erf(a / S.sqrt(2))) / 2,
              letter="Phi", inverse="normal_quantile",
              ball=lambda a: (-a / type(a)(2).sqrt()).erfc() / 2),
