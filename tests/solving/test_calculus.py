@@ -264,3 +264,18 @@ def test_a_graph_shows_the_area_or_the_best_point():
     graph = figure_of(best.scope, [best.resolved])
     assert graph.marks == [(1, pytest.approx(np.exp(-1)))]
     assert all(np.isnan(y) == (x < 0) for x, y in graph.curve)
+
+
+def test_case_splits_stop_at_the_limit_of_work(monkeypatch):
+    monkeypatch.setattr("verifier.exact.effort.MAX_EFFORT", 20_000)
+    assert answer(r"\arg\min_{0 \le x \le 1} (x - a)^2").exact
+    with pytest.raises(VerifierError, match="past the limit of work"):
+        answer("X ~ DiscreteUniform(1, N)", "median(X)")
+
+
+def test_a_root_keeps_its_digits_at_high_precision():
+    with mpmath.workdps(2100):
+        root = mpmath.findroot(lambda x: x**5 - x - 1, 1.2)
+        assert answer("solve(x^5 = x + 1, x)").decimal(2000) == mpmath.nstr(
+            root, 2000, strip_zeros=False
+        )

@@ -7,13 +7,18 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq, fmpz_poly
+from flint import arb, arb_poly, ctx, fmpq, fmpz_poly
 
+from verifier.exact.effort import exert
 from verifier.exact.elementary import FUNCTIONS, function_named
 from verifier.exact.errors import Undecided, Undefined
 from verifier.exact.limits import MAX_PRECISION
 from verifier.exact.real import Irrational, Real, fold
 
+# Up to this precision all the roots of a polynomial are isolated together.
+_ISOLATING_PRECISION = 1024
+_BITS_PER_EFFORT = 128
+_EFFORT_OF_A_LONG_PRODUCT = 30
 _VIOLATED: dict[str, Callable[[arb], bool]] = {
     "positive": lambda ball: ball <= 0,
     "nonnegative": lambda ball: ball < 0,
@@ -70,6 +75,8 @@ def midpoint(ball: arb) -> Fraction:
 
 
 def _apply(node: Irrational, *operands: arb) -> arb:
+    if ctx.prec > MAX_PRECISION:  # only the pursuit of an algebraic equality goes this far
+        exert(ctx.prec // MAX_PRECISION * _EFFORT_OF_A_LONG_PRODUCT)
     match node.operation:
         case "pi":
             return arb.pi()
@@ -81,8 +88,23 @@ def _apply(node: Irrational, *operands: arb) -> arb:
             return node.parameter.ball(ctx.prec)
         case "polynomial_root":
             coefficients, index = node.parameter
-            return _root_balls(coefficients, ctx.prec)[index]
+            exert(len(coefficients) * ctx.prec // _BITS_PER_EFFORT)
+            return _root_ball(coefficients, index, ctx.prec)
     return FUNCTIONS[node.operation].ball(*operands)
+
+
+@lru_cache(maxsize=512)
+def _root_ball(coefficients: tuple[int, ...], index: int, precision: int) -> arb:
+    """A step of Newton's method on a ball keeps the real root in it, and doubles its digits."""
+    if precision <= _ISOLATING_PRECISION:
+        return _root_balls(coefficients, precision)[index]
+    rough = _root_ball(coefficients, index, precision // 2)
+    with ctx.workprec(precision):
+        polynomial = arb_poly(list(coefficients))
+        ball = rough.mid() - polynomial(rough.mid()) / polynomial.derivative()(rough)
+    if ball.is_finite() and ball.rel_accuracy_bits() >= precision // 2:
+        return ball
+    return _root_balls(coefficients, precision)[index]
 
 
 @lru_cache(maxsize=512)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from verifier.exact.conversion import from_sympy, rational_to_sympy, safe_for_sympy
+from verifier.exact.effort import bulk, exert, metered
 from verifier.exact.errors import Undecided
 from verifier.exact.formulas import compile_formula
 from verifier.exact.functions import floor
@@ -25,6 +26,10 @@ from verifier.exact.signs import compare
 case_parameter: ContextVar[sympy.Symbol | None] = ContextVar("case_parameter", default=None)
 # Its value, if the case is one point.
 case_value: ContextVar[sympy.Expr | None] = ContextVar("case_value", default=None)
+
+# Each run of one split counts for this much more than the last, since it has more to go through.
+_EFFORT_OF_A_RUN = 6
+_EFFORT_OF_A_SIGN = 15
 
 
 class Cell(NamedTuple):
@@ -54,8 +59,10 @@ def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tupl
 
     That is None at a point where it compares a formula that has no value.
     """
+    runs = count(1)
 
     def explore(cell: Cell) -> Iterator[tuple[Cell, Any]]:
+        exert(_EFFORT_OF_A_RUN * next(runs))
         point = cell.low if cell.is_point else _inner_point(cell)
         result, compared = _run_at(parameter, as_expression(point), compute, cell.is_point)
         roots = (root for polynomial in compared for root in real_roots(polynomial))
@@ -72,7 +79,8 @@ def split_line(parameter: sympy.Symbol, compute: Callable[[], Any]) -> list[tupl
                 yield from explore(Cell(low, low, is_point=True))
             yield from explore(Cell(low, high))
 
-    return list(explore(Cell(None, None)))
+    with metered():
+        return list(explore(Cell(None, None)))
 
 
 @lru_cache(maxsize=1024)
@@ -95,6 +103,9 @@ def _run_at(
     compared: set[sympy.Poly] = set()
 
     def sign_at_point(expression: sympy.Expr) -> int:
+        size = bulk(expression)
+        exert(_EFFORT_OF_A_SIGN + size * (1 if point.is_Rational else 4))
+        exert(10 * size, once_for=expression)
         if expression.has(sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise, sympy.sign):
             resolved = as_expression(compile_formula(expression, {})(()))
             if resolved != expression:

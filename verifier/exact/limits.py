@@ -30,6 +30,8 @@ MAX_TOKENS = 20_000
 MAX_TERMS = 10_000
 # Operations in one evaluation. One on long numbers counts as many.
 MAX_WORK = 300_000
+# Work on the case splits and algebraic roots of one query, in units of about 4 microseconds.
+MAX_EFFORT = 1_200_000
 # Rows or columns of a matrix.
 MAX_MATRIX_SIZE = 30
 # Degree of a formula in parameters.

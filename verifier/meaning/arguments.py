@@ -328,8 +328,25 @@ def covariates_of(scope: Scope, name: str) -> tuple[str, ...]:
     law = scope.laws.get(name)
     if isinstance(law, JointLaw):
         others = law.table.covariates if law.table else law.names
-        return tuple(other for other in others if other != name and scope.laws.get(other) is law)
+        beside = tuple(one for one in others if one != name and scope.laws.get(one) is law)
+        return beside or _observations_of(scope, name)
     return law.parents if law else usual_covariates(scope)
+
+
+def _observations_of(scope: Scope, name: str) -> tuple[str, ...]:
+    """What tells of a variable that has a prior law: X if that is made from it, or its children."""
+    sources = {
+        other: {*one.mentioned, *(one.parents if isinstance(one, ConditionalLaw) else ())}
+        for other, one in scope.declarations.items()
+    }
+    informed = {name}
+    while more := {one for one in sources.keys() - informed if sources[one] & informed}:
+        informed |= more
+    usual = tuple(one for one in usual_covariates(scope) if one != name)
+    if not informed.isdisjoint(usual):
+        return usual
+    laws = scope.laws.items()
+    return tuple(o for o, law in laws if isinstance(law, ConditionalLaw) and name in law.parents)
 
 
 def _of_covariates(context: Context, body: Node) -> Node:

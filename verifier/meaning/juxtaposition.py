@@ -87,6 +87,21 @@ def require_product(context: Context, left: Node, resolved: Node, right: Node) -
         raise Ambiguous(write(left) + write(bracket), write(Product((left, bracket))), other)
 
 
+def is_matrix_product(call: Call, entry: Element) -> bool:
+    """Whether the bracket after a list is a factor, and not the place of an entry."""
+    first, *others = call.bracket.items
+    if sort_of(entry.positions[0]) is Sort.LIST:
+        return True
+    if call.bracket.fences != "[]" or sort_of(entry.whole) is not Sort.LIST:
+        return False
+    if others[1:] or (isinstance(first, Bracket) and first.fences == "[]"):
+        return True
+    if others and not any(any(free_in(place)) for place in entry.positions):
+        place = f"entry({', '.join(map(write, (call.name, first, *others)))})"
+        raise Ambiguous(write(call), write(Product((call.name, call.bracket))), place)
+    return False
+
+
 def _is_open(context: Context, tree: Node) -> bool:
     """Whether it depends on a variable or a parameter, which may be one of a law."""
     return any(free_in(tree)) or (bool(context.scope.parameters) and _asks(tree))

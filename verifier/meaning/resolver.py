@@ -19,7 +19,7 @@ from verifier.meaning.binders import (
 from verifier.meaning.context import Context, Dialect, Undeclared
 from verifier.meaning.declaring import WEAK_WORDS
 from verifier.meaning.distributions import all_labels, beside, is_label
-from verifier.meaning.juxtaposition import as_factor, require_product
+from verifier.meaning.juxtaposition import as_factor, is_matrix_product, require_product
 from verifier.meaning.naming import is_function, meaning_of
 from verifier.meaning.operation_words import component_of, operation_called, with_identity
 from verifier.meaning.resolved import (
@@ -217,7 +217,7 @@ class Resolver(Context):
             return [t.Operation(function.name, self.resolve_all(bracket.items))]
         if bracket.items and not bracket.given and is_function(self, name):
             applied = meaning_of(self, name, bracket.items)
-            if isinstance(applied, Element) and sort_of(applied.positions[0]) is Sort.LIST:
+            if isinstance(applied, Element) and is_matrix_product(call, applied):
                 return [applied.whole, self.resolve(bracket)]
             return [applied]
         return [as_factor(self, call), self.resolve(bracket)]

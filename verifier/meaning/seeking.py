@@ -238,6 +238,9 @@ def _best(curve: Varied, stated: list[Any], env: Environment, *, is_logged: bool
     node = curve.node
     sign = -1 if node.operator in ("max", "argmax", "sup") else 1
     formula, valid, known = sign * curve.value, [*curve.valid, *stated], curve.known
+    is_whole = node.over == "whole"
+    if not node.others and (counted := _being_whole(curve.letters[0], valid)):
+        is_whole, valid = True, [one for one in valid if one not in counted]
     if any(one.has(sympy.floor) for one in valid):
         raise Undecided(
             rf"{write(node.body)} needs a whole number; give a range, as in \max_{{1 \le k \le 50}}"
@@ -249,10 +252,11 @@ def _best(curve: Varied, stated: list[Any], env: Environment, *, is_logged: bool
         curve.found["reason"] = reason
     else:
         x = curve.letters[0]
-        find = lowest_whole if node.over == "whole" else _lowest
+        find = lowest_whole if is_whole else _lowest
         least, places, runs = find(formula, x, valid, known)
         is_open = any(low is sympy.S.NaN for low, _ in places)
         where = places if is_open and "arg" not in node.operator else _spans(curve, places)
+        curve.found["is_whole"] = is_whole
         curve.found["runs"] = [run._replace(trend=sign * run.trend) for run in runs]
     if where == [] and node.operator not in ("sup", "inf"):
         raise _not_reached(node, sign * least)
@@ -265,6 +269,17 @@ def _best(curve: Varied, stated: list[Any], env: Environment, *, is_logged: bool
     if not is_logged:
         return result
     return curve.logged(env, result, stated=stated, best=sign * least, where=where)
+
+
+def _being_whole(letter: sympy.Symbol, valid: list[sympy.Basic]) -> list[sympy.Basic]:
+    """The conditions which say just that, as a law does of its number of trials."""
+    return [
+        one
+        for one in valid
+        if isinstance(one, sympy.Eq)
+        and one.has(sympy.floor)
+        and sympy.expand(one.lhs - one.rhs) in (gap := sympy.floor(letter) - letter, -gap)
+    ]
 
 
 def _not_reached(node: Binder, bound: Expr) -> Undefined:

@@ -99,7 +99,7 @@ class FamilyLaw(Integrable, Measure):
             is_known_now = value.is_number or value.has(Coordinate)
             if kind == "whole":
                 is_met = not is_known_now or _is_whole(value)
-                if not (value.is_number or value.has(sympy.Dummy)):
+                if not (is_known_now or value.is_integer):
                     found.append(sympy.Eq(sympy.floor(value), value, evaluate=False))
             elif is_known_now:
                 # A count need not be told from 0, which would cut a stretch for nothing.

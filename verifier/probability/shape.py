@@ -17,6 +17,7 @@ from verifier.probability.integration.signs_of_formulas import resolved
 from verifier.probability.integration.stretches import (
     Coordinate,
     LineStretch,
+    NeedsResidues,
     is_between,
     parameter_sign,
     precedes,
@@ -97,8 +98,14 @@ def arcs(law: Integrable) -> list[Arc]:
             return law.total(lambda y: S(int(sign_of(y / step - t) == 0)))
         return resolved(law.total(lambda y: S(int(sign_of(y - t) <= 0))))
 
+    try:
+        pieces = stretches("t", (-oo, oo), bool(step), height)
+    except NeedsResidues:
+        raise Undecided(
+            "the values of this variable skip whole numbers; ask for a probability or a quantile"
+        ) from None
     found: list[Arc] = []
-    for stretch, formula in stretches("t", (-oo, oo), bool(step), height):
+    for stretch, formula in pieces:
         arc = Arc(stretch.low, stretch.high, formula.xreplace({stretch.symbol: POINT}))
         while found and (common := _common(found[-1], arc, bool(step))) is not None:
             arc = Arc(found.pop().low, arc.high, common)
@@ -162,6 +169,8 @@ def quantiles(law: Integrable, level: Expr) -> tuple[Expr, Expr]:
         return low, low if side or level == 1 else next(atom for atom, side in sides if side)
     if level in (0, 1):
         pieces = [a for a in arcs(law) if a.formula != (0 if step else level)]
+        if not pieces:  # as between the whole values of a number of trials
+            raise Undefined("the law has no mass")
         end = (pieces[0].low if level == 0 else pieces[-1].high) * (step or 1)
         return end, end
     if step:
@@ -228,7 +237,11 @@ def _peaks(arc: Arc) -> list[tuple[sympy.Set, Expr]]:
     inner = (p for p in turning_points(formula, POINT) if precedes(low, p) and precedes(p, high))
     peaks = []
     for point in (*inner, *(end for end in (low, high) if not end.is_infinite)):
-        if (height := formula.xreplace({POINT: point})).has(S.ComplexInfinity, S.NaN, oo):
+        height = formula.xreplace({POINT: point})
+        poles = (p for p in height.atoms(sympy.Pow) if p.base == 0 and parameter_sign(p.exp) < 0)
+        if any(True for _ in poles):
+            height = oo
+        elif height.has(S.ComplexInfinity, S.NaN, oo):
             height = closed_limit(formula, POINT, point, 1 if point == low else -1, premises())
         if height == oo:
             raise Undefined(f"the density grows without bound at {point}, so there is no mode")

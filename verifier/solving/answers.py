@@ -13,7 +13,7 @@ from verifier.exact.digits import significant
 from verifier.exact.errors import VerifierError
 from verifier.meaning.distributions import NamedLaw, laws_behind
 from verifier.meaning.environment import Environment
-from verifier.meaning.resolved import Binder, Drawn, Query, Sort, Variable, parts_of
+from verifier.meaning.resolved import Binder, Drawn, Query, Sort, Variable, parts_of, unfolded
 from verifier.meaning.resolver import Resolver
 from verifier.meaning.scope import ConditionalLaw, Fixed, Scope, names_in
 from verifier.meaning.showing import ValuePrinter, write_value
@@ -24,6 +24,7 @@ from verifier.notation.tree import Node
 from verifier.solving.asking import arguments_of, record_of
 from verifier.solving.explain_calculus import explain_calculus
 from verifier.solving.laws import LawRecord
+from verifier.solving.outcomes import letters_of_keys
 from verifier.solving.steps import Step
 from verifier.solving.structure.explaining import explain_by_structure
 from verifier.solving.structure.routing import has_structure
@@ -115,6 +116,11 @@ class Answer:
                 found.append(f"{part.letter} runs over whole numbers")
             elif part.operator.startswith("arg") and list(part.letters) != sorted(part.letters):
                 found.append(f"the list is [{', '.join(part.letters)}]")
+        if isinstance(whole := unfolded(self.resolved), Query) and whole.keys:
+            used = {s.name for n in numbers_in(self.value) for s in getattr(n, "free_symbols", ())}
+            for key, letter in zip(whole.keys, letters_of_keys(self.scope, whole), strict=True):
+                if letter in used and letter != write(key).lower():
+                    found.append(f"{letter} is the value of {write(key)}")
         names = [part.name for part in parts if isinstance(part, Variable)]
         for letter, one in self.scope.declarations.items():
             if isinstance(one, Fixed) and not names_in(one.fact).isdisjoint(names):

@@ -284,7 +284,8 @@ def _extremum(work: Working, curve: Varied) -> None:
     if _is_least_whole(curve.node):
         return
     is_short = len(formula.atoms(sympy.Function)) <= _MOST_SHOWN
-    work.say("The function is {}.", _shown(formula) if is_short else curve.node.body)
+    is_plain = is_short and not formula.has(sympy.Piecewise)
+    work.say("The function is {}.", _shown(formula) if is_plain else curve.node.body)
     _say_range(work, [*curve.valid, *found["stated"]])
     if is_short and not any(first_switch(formula, x) for x in curve.letters):
         is_likelihood = _is_likelihood(formula, curve)
@@ -299,7 +300,7 @@ def _extremum(work: Working, curve: Varied) -> None:
         _say_trends(work, runs)
     elif reason := found.get("reason"):
         work.say(f"No point is better than the one below: {reason}.")
-    elif curve.node.over == "whole":
+    elif curve.found.get("is_whole"):
         work.say("Only the whole numbers next to a turning point or an end can be best.")
     else:
         work.say("Between its kinks it is a polynomial; the kinks and turning points are compared.")

@@ -54,7 +54,9 @@ def stationary(work: Working, query: Query, matrix: GivenMatrix) -> None:
     work.say("One step leaves a stationary law as it is:", show=balance[:MAX_SHOWN_TERMS])
     total = t.equation(t.summed(names), t.whole(1))
     size, rows = len(names), from_library(matrix.rows)
-    system = [[rows[i][j] - (i == j) for i in range(size)] + [Fraction(0)] for j in range(size - 1)]
+    system = [
+        [rows[i][j] - int(i == j) for i in range(size)] + [Fraction(0)] for j in range(size - 1)
+    ]
     opening = ("The last follows from the others, so put {} in its place:", total)
     if show_elimination(work, [*system, [Fraction(1)] * (size + 1)], names, opening):
         work.say("So", show=[work.chain(query)])
@@ -75,7 +77,8 @@ def _first_step(
     fixed = markov.reachable(matrix.rows, start, targets).difference(states)
     work.say(
         f"Let {{}} be the {'mean number of steps to' if is_time else 'chance of reaching'} the "
-        "target from state {}. At the target, and where it is out of reach,",
+        "target from state {}. At the target,"
+        + ("" if is_time else " and where it is out of reach,"),
         t.Name("m_i" if is_time else "h_i"),
         t.Name("i"),
         show=[
@@ -93,7 +96,7 @@ def _first_step(
         values = (t.equation(names[i], work.number(from_library(v))) for i, v in states.items())
         rows = from_library(matrix.rows)
         system = [
-            [(i == j) - rows[i][j] for j in states]
+            [int(i == j) - rows[i][j] for j in states]
             + [Fraction(1) if is_time else sum((rows[i][j] for j in targets), Fraction())]
             for i in states
         ]
@@ -188,8 +191,10 @@ def _determinant(work: Working, node: t.Node, rows: Any) -> None:
 
 def _power(work: Working, node: t.Node, matrix: t.Node, exponent: Any) -> None:
     if not isinstance(exponent, Fraction):
-        values = work.shown(Query("eigenvalues", "eigenvalues", (matrix,)))
-        reason = "Each entry is a combination of the powers of the eigenvalues {}:"
+        values = work.shown(eigenvalues := Query("eigenvalues", "eigenvalues", (matrix,)))
+        reason = "Each entry is a combination of the powers of the eigenvalues {}"
+        found = work.value(eigenvalues)
+        reason += ":" if len(set(found)) == len(found) else ", times polynomials where they repeat:"
         work.say(reason, values, show=[work.chain(node)])
     elif exponent < 0:
         _determinant(work, t.Operation("det", (matrix,)), work.value(matrix))

@@ -1,9 +1,11 @@
 """The value of a whole query, with its conditions, and case by case if a parameter decides it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain, count
 from operator import itemgetter
 from typing import Any
 
@@ -12,6 +14,7 @@ import sympy
 from verifier.exact.assumed import assuming, is_implied, sign_under
 from verifier.exact.cases import Cases, Conditions, by_cases, simplify_conditions
 from verifier.exact.columns import equal_rows
+from verifier.exact.effort import metered
 from verifier.exact.errors import LimitExceeded, Undecided, VerifierError
 from verifier.exact.formulas import holds
 from verifier.exact.scalar import as_expression, read_value
@@ -50,7 +53,7 @@ class Solution:
 
 
 def solution_of(scope: Scope, tree: Node) -> Solution:
-    with assuming(scope.ranges):
+    with assuming(scope.ranges), metered():
         try:
             return _solution(scope, tree)
         except Unclosed:
@@ -150,7 +153,7 @@ def _are_infinite(env: Environment, keys: Sequence[Node]) -> bool:
 
 
 def _by_infinite_keys(env: Environment, query: Query) -> Any:
-    """A formula in x, or in x1, x2 and so on; but a table, if the values turn out to be few."""
+    """A formula in a letter for each key; but a table, if the values turn out to be few."""
 
     def at(values: Sequence[Any]) -> Any:
         events = (equation(key, Known(v)) for key, v in zip(query.keys, values, strict=True))
@@ -160,9 +163,24 @@ def _by_infinite_keys(env: Environment, query: Query) -> Any:
     integrals = Given(env, query.events).observe(key).integrals
     if not others and integrals and (pairs := integrals.masses()):
         return Lookup(tuple((value, at([value])) for value, _ in pairs))
-    letters = [symbol(f"x{place + 1}" if others else "x") for place in range(len(query.keys))]
+    letters = list(map(symbol, letters_of_keys(env.scope, query)))
     env.ledger.parameters.update(letters)
     return at(letters)
+
+
+def letters_of_keys(scope: Scope, query: Query) -> list[str]:
+    """What stands for the value of each condition: a variable's small letter, if that is free."""
+    taken = {*scope.declarations, *scope.parameters, *free_in(query).letters, "e"}
+    letters = []
+    for key in query.keys:
+        own = write(key).lower()
+        spare = chain("tuvw", (f"t_{place}" for place in count(1)))
+        choices = chain(
+            [own.replace("_", "")] if re.fullmatch(r"[a-z](_?\d+)?", own) else [], spare
+        )
+        letters.append(letter := next(one for one in choices if one not in taken))
+        taken.add(letter)
+    return letters
 
 
 def _deciding_parameter(env: Environment) -> sympy.Symbol | None:

@@ -10,12 +10,14 @@ from verifier.exact import named_values as named
 from verifier.exact.cells import real_roots
 from verifier.exact.closed.premises import Premises
 from verifier.exact.closed.products import coefficients, line_of, polynomial_at
+from verifier.exact.effort import bulk, exert
 from verifier.exact.errors import LimitExceeded, Undecided
 from verifier.exact.limits import MAX_DEGREE
 from verifier.exact.normal_form import reduce_fraction
 from verifier.exact.scalar import as_expression
 
 _MOST_STEPS = 6
+_EFFORT_OF_FACTORING = 700
 _HALF_PI = sympy.pi / 2
 # Each increasing function with its inverse, and the open range of its values.
 _INVERSES: dict[type, tuple[Callable[..., Expr], Expr, Expr]] = {
@@ -35,6 +37,7 @@ class EveryValue(Undecided):
 
 def factors_of(formula: Expr) -> list[Expr]:
     """Those of the numerator, without their multiplicities."""
+    exert(_EFFORT_OF_FACTORING + 10 * bulk(formula))
     top = sympy.numer(sympy.together(reduce_fraction(formula)))
     parts = sympy.Mul.make_args(sympy.factor(top))
     return [part.base if part.is_Pow and part.exp.is_Integer else part for part in parts]
