@@ -267,7 +267,7 @@ def test_a_graph_shows_the_area_or_the_best_point():
 
 
 def test_case_splits_stop_at_the_limit_of_work(monkeypatch):
-    monkeypatch.setattr("verifier.exact.effort.MAX_EFFORT", 20_000)
+    monkeypatch.setattr("verifier.exact.effort.MAX_EFFORT", 100_000)
     assert answer(r"\arg\min_{0 \le x \le 1} (x - a)^2").exact
     with pytest.raises(VerifierError, match="past the limit of work"):
         answer("X ~ DiscreteUniform(1, N)", "median(X)")

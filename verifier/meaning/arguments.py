@@ -334,18 +334,19 @@ def covariates_of(scope: Scope, name: str) -> tuple[str, ...]:
 
 
 def _observations_of(scope: Scope, name: str) -> tuple[str, ...]:
-    """What tells of a variable that has a prior law: X if that is made from it, or its children."""
+    """What tells of a variable that has a prior law: X if that is tied to it, or its children."""
     sources = {
         other: {*one.mentioned, *(one.parents if isinstance(one, ConditionalLaw) else ())}
         for other, one in scope.declarations.items()
     }
-    informed = {name}
+    informed = {name}.union(*(tied for tied in map(names_in, scope.facts) if name in tied))
     while more := {one for one in sources.keys() - informed if sources[one] & informed}:
         informed |= more
     usual = tuple(one for one in usual_covariates(scope) if one != name)
     if not informed.isdisjoint(usual):
         return usual
-    laws = scope.laws.items()
+    members = {write(sample.member) for sample in scope.samples.values() if sample.shared}
+    laws = ((other, law) for other, law in scope.laws.items() if other not in members)
     return tuple(o for o, law in laws if isinstance(law, ConditionalLaw) and name in law.parents)
 
 
@@ -363,6 +364,11 @@ def _subject(context: Context, role: Role, tree: Node, response: Response) -> No
         if response.covariates:
             raise Ambiguous(f"x in {write(tree)}", "X for the covariate", "t for a constant")
         letters, covariates = set(), ()
+    if "x" in letters & names_in(tree) and _is_another(context.scope, "X", response):
+        raise VerifierError(
+            f"x in {write(tree)} would stand for {covariates[0]}, the covariate, and not for X; "
+            f"write {covariates[0]}, or declare the response given X"
+        )
     inside = replace(context, covariates=covariates, bound=context.bound - letters)
     resolved = inside.resolve(tree)
     if role is Role.PREDICTOR:
@@ -371,6 +377,12 @@ def _subject(context: Context, role: Role, tree: Node, response: Response) -> No
     if items is None:
         return resolved
     return Bracket("[]", tuple(_predictor(inside, role, item, response) for item in items))
+
+
+def _is_another(scope: Scope, name: str, response: Response) -> bool:
+    """Whether it is a variable with a law, but neither the response nor a covariate."""
+    known = map(scope.canonical, (*response.arguments, *free_in(response.body).variables))
+    return name in scope.laws and scope.canonical(name) not in known
 
 
 def _listed(tree: Node) -> Sequence[Node] | None:

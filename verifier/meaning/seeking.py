@@ -149,7 +149,8 @@ def solutions(node: Binder, evaluate: Evaluator, env: Environment) -> Datum:
     else:
         found = _spans(curve, lowest(sympy.S.Zero, curve.letters[0], valid, curve.known).where)
     if not found:
-        raise Undefined(f"{write(node.body)} has no valid solution")
+        counted = " in whole numbers" * any(one.has(sympy.floor) for one in curve.valid)
+        raise Undefined(f"{write(node.body)} has no valid solution{counted}")
     return curve.logged(env, one_of(found), stated=stated)
 
 

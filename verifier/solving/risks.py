@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from verifier import learning
-from verifier.exact.errors import VerifierError
+from verifier.exact.errors import Undecided, VerifierError
 from verifier.exact.scalar import decimal
 from verifier.meaning.comparison import ends_of, least
 from verifier.meaning.evaluation import evaluate
@@ -132,6 +132,13 @@ def _searched(operator: str, regression: Regression, loss: ChosenLoss) -> Datum:
 
 
 def bayes_risk(regression: Regression, loss: ChosenLoss) -> Datum:
+    response = write(regression.response.body)
+    for name, sample in regression.env.scope.samples.items():
+        if response in sample.shared and not (regression.variables or regression.given.events):
+            raise Undecided(
+                f"the sample {name} tells of {response}, and is not taken as a covariate; "
+                f"ask for a risk such as E[Var({response} given sum({name}))]"
+            )
     try:
         law = regression.finite_law(takes_labels=loss.function is losses.zero_one)
     except NotKnownExactly:
