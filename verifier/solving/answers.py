@@ -63,7 +63,9 @@ class Answer:
     def steps(self) -> tuple[Step, ...]:
         """The working, as a textbook would show it."""
         with assuming(self.scope.ranges):
-            return steps_of(self.scope, self.resolved, explain_by_structure, explain_calculus)
+            return steps_of(
+                self.scope, self.resolved, explain_by_structure, explain_calculus, self.value
+            )
 
     def decimal(self, digits: int = DEFAULT_DIGITS, *, latex: bool = False) -> str | None:
         """The answer with certified significant digits, or None if it is not made of numbers."""

@@ -51,14 +51,20 @@ Explainer = Callable[["Working", Query], bool]
 
 
 class Working:
-    def __init__(self, scope: Scope, query: t.Node, first: Explainer | None = None) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        query: t.Node,
+        first: Explainer | None = None,
+        known: dict[t.Node, Any] | None = None,
+    ) -> None:
         self.first = first
         self._done: dict[t.Node, bool] = {}
         self.env = Environment(scope)
         self.steps: list[Step] = []
         self._said: set[Step] = set()
         self._explained: set[t.Node] = set()
-        self._values: dict[t.Node, Any] = {}
+        self._values = known or {}
         self._in_decimals = _has_decimals(scope, query)
 
     def value(self, tree: t.Node) -> Any:
@@ -211,9 +217,13 @@ def steps_of(
     query: t.Node,
     first: Explainer | None = None,
     before: Callable[[Working, t.Node], None] | None = None,
+    answer: Any = None,
 ) -> tuple[Step, ...]:
-    """`before` shows the working of what is no query, such as an integral."""
-    work = Working(scope, query, first)
+    """`before` shows the working of what is no query, such as an integral.
+
+    `answer` is the value of the query, if that is known already.
+    """
+    work = Working(scope, query, first, {} if answer is None else {query: answer})
     value = work.value(query)
     if before:
         before(work, query)
