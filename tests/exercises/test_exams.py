@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from tests.exercises.test_sheets import compiled, needs_tex
 from verifier.cli.main import main
 from verifier.exact.digits import significant
+from verifier.exercises.exams.rosters import read_roster
 
 FIXTURES = Path(__file__).with_name("fixtures")
 QUIZ = str(Path(__file__).parents[2] / "docs" / "examples" / "exercise-quiz.md")
@@ -347,3 +348,41 @@ def test_a_damaged_key_is_refused(tmp_path, old, new, message):
     (tmp_path / "key.json").write_text((FIXTURES / "key-v1.json").read_text().replace(old, new, 1))
     result = run("mark", tmp_path / "key.json", FIXTURES / "answers-v1.csv")
     assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Ann\nBo\nSid\nTom\n", ["Ann", "Bo", "Sid", "Tom"]),
+        ("Lee, Ann\nRay, Sid\nLast, Jo\n", ["Lee, Ann", "Ray, Sid", "Last, Jo"]),
+        ("SID,Section\nA17,x\n", ["A17"]),
+        ("Name,Vorname\nMaxwell,Max\nMartin,Martin\n", ["Max Maxwell", "Martin Martin"]),
+        ("Name,Surname\nAnn,Lee\nAnn,Wu\nBo Chan,Chan\n", ["Ann Lee", "Ann Wu", "Bo Chan"]),
+        ("No.,Candidate\n1,Ann\n", ["Ann"]),
+        ("1. Ann Lee\n2) Bo\n- Cy\n", ["Ann Lee", "Bo", "Cy"]),
+    ],
+)
+def test_a_roster_loses_no_student_and_no_half_of_a_name(tmp_path, text, names):
+    (tmp_path / "roster.txt").write_text(text)
+    assert [student.label for student in read_roster(tmp_path / "roster.txt")] == names
+
+
+@pytest.mark.parametrize(
+    ("cells", "student"),
+    [
+        ({"name": "Ann Lee", "id": "1041"}, "Ann Lee (1041)"),
+        ({"id": "1042"}, "Ann Lee (1042)"),
+        ({"Email Address": "cy@example.org"}, "Cy Do"),
+        ({"name": "Cyrus Do", "id": "2"}, "Cy Do"),
+        ({"name": "Ann Lee"}, None),
+        ({"name": "Zed Quill", "id": "2"}, None),
+    ],
+)
+def test_a_row_goes_to_the_one_student_whom_it_names(tmp_path, cells, student):
+    roster = tmp_path / "roster.csv"
+    roster.write_text("name,id,email\nAnn Lee,1041,\nAnn Lee,1042,\nCy Do,2,cy@example.org\n")
+    assert run("exercises", "counts", "--roster", roster, "--output", tmp_path).exit_code == 0
+    answers = save(tmp_path / "form.csv", [[*cells, "1a", "1b"], [*cells.values(), 1, 1]])
+    report = marked(tmp_path / "key.json", answers)
+    present = [one["student"] for one in report["students"] if not one["absent"]]
+    assert (present, len(report["unknown"])) == (([student], 0) if student else ([], 1))

@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verifier.exact.errors import VerifierError
-from verifier.exercises.exams.class_lists import bare, folded, names_students, read_class_list
+from verifier.exercises.exams.class_lists import (
+    bare,
+    folded,
+    names_students,
+    read_class_list,
+    words_in,
+)
 from verifier.exercises.exams.key_files import KeyedPaper
 from verifier.markup.escaping import spreadsheet_text
 from verifier.tables.grid import padded
@@ -100,13 +106,19 @@ class _Register:
                     self._others[_in_any_order(name.encode().decode("cp1252"))].add(paper.student)
 
     def find(self, names: Sequence[str]) -> str | None:
-        matches = (
-            self._labels.get(folded(name)) or self._others.get(_in_any_order(name))
+        known = {
+            name: students
             for name in names
-        )
-        known = list(filter(None, matches))
-        agreed = set.intersection(*known) if known else set()
-        return agreed.pop() if len(agreed) == 1 else None
+            if (students := self._labels.get(folded(name)) or self._others.get(_in_any_order(name)))
+        }
+        agreed = set.intersection(*known.values()) if known else set()
+        if len(agreed) != 1:
+            return None
+        student = agreed.pop()
+        # A number beside a stranger's name may be mistyped, or a form's count of its responses.
+        given, own = words_in(" ".join(names)), words_in(student)
+        is_stranger = all(map(str.isdigit, map(folded, known))) and given and own
+        return None if is_stranger and given.isdisjoint(own) else student
 
 
 def _in_any_order(name: str) -> str:

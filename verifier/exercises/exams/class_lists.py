@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +14,15 @@ MAX_LISTED = 20_000  # rows
 # For each thing that a column may tell of a student, its headings without spaces, best first.
 _HEADINGS = {
     "student": "student students",
-    "name": "name names fullname studentname studentnames sortablename nom nombre",
+    "name": "name names fullname studentname studentnames sortablename nom nombre "
+    "pupil pupils candidate learner participant",
     "first": "firstname givenname forename first vorname prénom",
-    "last": "lastname surname familyname last nachname",
+    "last": "lastname surname familyname last nachname apellido apellidos",
     "id": "id studentid idnumber studentnumber studentno sisuserid sid matrikelnummer username "
     "login email emailaddress",
 }
+# Headings that are also people's names.
+_ALSO_NAMES = ("sid", "first", "last")
 # A line across a table, or the fence around one that was pasted.
 _RULE = re.compile(r"[-=_:]{3,}|```[a-z]*")
 _SEPARATORS = "\t;,|"
@@ -33,19 +36,33 @@ class ClassList(NamedTuple):
 
     def cells(self, row: Row) -> dict[str, str]:
         """What the row tells of its student. First and last names are joined as `name`."""
-        filled = {
-            bare(heading): " ".join(cell.split())
-            for heading, cell in reversed(list(zip(self.headings, row, strict=False)))
-            if cell
-        }
+        filled = self._filled(row)
         told = {
             role: next((filled[one] for one in headings.split() if one in filled), "")
             for role, headings in _HEADINGS.items()
         }
         first, last = told.pop("first"), told.pop("last")
-        if first and not last and not told["name"].startswith(first):
-            last, told["name"] = told["name"], ""  # beside a first name, "Name" is the last
-        return {**told, "name": told["name"] or f"{first} {last}".strip()}
+        name = told["name"]
+        # Beside one half of a name, "Name" is the other half, unless it holds both.
+        if bool(first) != bool(last) and not words_in(first or last) < words_in(name):
+            first, last, name = first or name, last or name, ""
+        return {**told, "name": name or f"{first} {last}".strip()}
+
+    def ids(self, row: Row) -> list[str]:
+        """Every number, login and address in the row."""
+        filled = self._filled(row)
+        return [filled[one] for one in _HEADINGS["id"].split() if one in filled]
+
+    def _filled(self, row: Row) -> dict[str, str]:
+        return {
+            bare(heading): " ".join(cell.split())
+            for heading, cell in reversed(list(zip(self.headings, row, strict=False)))
+            if cell
+        }
+
+
+def words_in(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", folded(name)))
 
 
 def bare(heading: str) -> str:
@@ -79,9 +96,19 @@ def read_class_list(path: Path, sheet: str | None, is_heading: Callable[[str], b
     if len(rows) > MAX_LISTED:
         raise LimitExceeded(f"{path} has more than {MAX_LISTED:,} rows; split the class")
     rows = [(number, row) for number, row in rows if not _RULE.fullmatch("".join(row))]
-    counts = [sum(map(is_heading, row)) for _, row in rows[:HEAD_ROWS]]
+    head = [row for _, row in rows[: HEAD_ROWS + 1]]
+    counts = [_headings_in(row, below, is_heading) for row, below in pairwise([*head, ()])]
     if not any(counts):
         return ClassList((), rows)
     top = counts.index(max(counts))
     headings = rows[top][1]
     return ClassList(headings, [(n, row) for n, row in rows[top + 1 :] if row != headings])
+
+
+def _headings_in(row: Row, below: Row, is_heading: Callable[[str], bool]) -> int:
+    """A lone "Sid" is a student, unless it stands over a number."""
+    known = [place for place, cell in enumerate(row) if is_heading(cell)]
+    if len(known) == 1 and bare(row[known[0]]) in _ALSO_NAMES:
+        under = "".join(below[known[0] : known[0] + 1])
+        return int(bool(re.fullmatch(r"\S*[0-9]\S*", under)))
+    return len(known)

@@ -54,7 +54,7 @@ def key_json(papers: Sequence[Paper], title: str, seed: int) -> str:
 def _student(paper: Paper) -> dict[str, Any]:
     return {
         "student": paper.student.label,
-        "also": paper.student.others,
+        "also": [*paper.student.others, *paper.student.aliases],
         "paper": paper.student.code,
         "problems": [
             {"kind": problem.kind, "level": problem.level, "declarations": problem.declarations}

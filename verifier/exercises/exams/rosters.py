@@ -1,6 +1,7 @@
 """The students of a class."""
 
 import hashlib
+import re
 import unicodedata
 from collections import Counter
 from pathlib import Path
@@ -9,10 +10,13 @@ from typing import NamedTuple
 from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.exams.class_lists import folded, names_students, read_class_list
+from verifier.tables.grid import Row
 
 MAX_NAME_LENGTH = 200
 # Rows that Canvas adds to a gradebook.
 _NOT_STUDENTS = ("points possible", "student, test")
+# A list is numbered anew when a student joins it, so its marks are no part of a name.
+_LIST_MARK = re.compile(r"^(?:[0-9]{1,3}[.)]|[-*•]),?\s+")
 # None is mistaken for another, and no spreadsheet takes a run of them for a number.
 _CODE_LETTERS = "BCDFGHJKLMNPRSTVWXZ"
 _CODE_LENGTH = 5
@@ -25,6 +29,8 @@ class Student(NamedTuple):
     identity: str
     # A name or a number that the roster gives beside the label.
     others: tuple[str, ...] = ()
+    # What else an answer sheet may call the student. It is not printed.
+    aliases: tuple[str, ...] = ()
 
     @property
     def code(self) -> str:
@@ -47,7 +53,7 @@ def read_roster(path: Path, sheet: str | None = None) -> list[Student]:
                 f"{path}, row {number} has more cells than there are headings; "
                 "put a name that holds a comma in quotation marks"
             )
-        told = table.cells(row) if table.headings else {"name": ", ".join(filter(None, row))}
+        told = table.cells(row) if table.headings else {"name": _listed_name(row)}
         told = {role: _printable(text) for role, text in told.items()}
         names = list(dict.fromkeys(filter(None, map(told.get, ("student", "name", "id")))))
         if not names:
@@ -56,15 +62,22 @@ def read_roster(path: Path, sheet: str | None = None) -> list[Student]:
             raise VerifierError(f"{path}, row {number}: a name may have {MAX_NAME_LENGTH} letters")
         if folded(names[0]) not in _NOT_STUDENTS:
             identity = folded(told.get("id") or names[0])
-            found.append((number, Student(names[0], identity, tuple(names[1:]))))
+            aliases = tuple(one for one in map(_printable, table.ids(row)) if one not in names)
+            found.append((number, Student(names[0], identity, tuple(names[1:]), aliases)))
     if not found:
         raise VerifierError(f"{path} lists no students; put one name on each line")
     _require_distinct(found, path)
     labels = Counter(folded(student.label) for _, student in found)
-    return [
-        Student(one.in_full, one.identity, ()) if labels[folded(one.label)] > 1 else one
-        for _, one in found
-    ]
+    return [_told_apart(one) if labels[folded(one.label)] > 1 else one for _, one in found]
+
+
+def _told_apart(namesake: Student) -> Student:
+    aliases = (namesake.label, *namesake.others, *namesake.aliases)
+    return Student(namesake.in_full, namesake.identity, (), aliases)
+
+
+def _listed_name(row: Row) -> str:
+    return _LIST_MARK.sub("", ", ".join(filter(None, row)))
 
 
 def _printable(text: str) -> str:
