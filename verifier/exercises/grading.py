@@ -29,6 +29,8 @@ LEAST_DIGITS = 2
 MANY_DIGITS = 4
 # A calculator's digits past these are the noise of its own arithmetic.
 TRUSTED_DIGITS = 12
+# Arithmetic on rounded decimals may miss the key by one part in this many.
+ROUGH_PARTS = 50
 _FINE_PLACES = 100
 
 FEEDBACK = {
@@ -190,7 +192,7 @@ def _is_whole_of(key: Key, spans: list[tuple[GivenNumber, GivenNumber]]) -> bool
 
 
 def _grade_figure(part: Part, figure: GivenNumber) -> Mark:
-    value, number = figure
+    value, number, has_decimals = figure
     try:
         if part.key.meets(value, value):
             return _EXACT
@@ -206,6 +208,9 @@ def _grade_figure(part: Part, figure: GivenNumber) -> Mark:
             return _doubt(FEEDBACK["last"])
     elif number is not None and not made and _rounds(number, part.key):
         return _TOO_ROUGH
+    elif number is None and has_decimals and not made:
+        slack = absolute(value) / ROUGH_PARTS
+        return _TOO_ROUGH if part.key.meets(value - slack, value + slack) else _WRONG
     return _made(made[0]) if made else _WRONG
 
 

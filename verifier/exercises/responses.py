@@ -33,6 +33,8 @@ class GivenNumber(NamedTuple):
 
     value: Real
     printed: PrintedNumber | None
+    # Whether it has a decimal in it, which may be a rounded step: `1 - 0.9192`.
+    has_decimals: bool = False
 
 
 class ReadAnswer(NamedTuple):
@@ -164,7 +166,7 @@ def figure_of(text: str) -> GivenNumber:
         raise Undecided(f"{error.name} is not a number or a known function") from error
     if not isinstance(value, Fraction | Irrational):
         raise Undecided("it is not one number")
-    return GivenNumber(value, number)
+    return GivenNumber(value, number, bool(re.search(spellings.DECIMAL, text)))
 
 
 def spans_in(exact: str) -> tuple[tuple[Real, Real], ...]:

@@ -40,6 +40,7 @@ TIDYING = (
     Respelling(r">=|\\geq?(?![a-z])", "≥"),
     Respelling(rf"^(?:[A-Za-z ]+ is |{_any_case('answer|ans')} ?: ?)", ""),
     Respelling(rf"^{_any_case('about|approximately|approx|roughly|ca')}\.? ", ""),
+    Respelling(r"(?<=[0-9%]) (?:\((?:to )?|to )[0-9] ?(?:d\.? ?p|s\.? ?f)\.?\)?$", ""),
     Respelling(rf" ?{_any_case('percent|per cent')}$", "%"),
     Respelling(r"^ ?(-?) ?[€£] ?|(?<=[0-9]) ?[€£]$", r"\1"),
     *(Respelling(rf"(?<![A-Za-z\\]){_any_case(word)}(?![A-Za-z])", word) for word in _FUNCTIONS),
@@ -86,6 +87,7 @@ LABEL = (
     rf"{_LETTER}(?:{_LETTER}|[ 0-9_{{}}*'\\\u0300-\u036f₀-₉])*(?:[(\[].*[)\]])?$"
 )
 
+DECIMAL = r"\.[0-9]"
 THOUSANDS = r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9,])"
 DECIMAL_COMMA = r"(?<![0-9.,])([0-9]+),([0-9]+)(?![0-9.,])"
 
@@ -106,6 +108,11 @@ SECOND_GUESSES = (
     Respelling(r" ?%$", "", "it is right without the percent sign"),
     Respelling(r"log ?\(", "log10(", "it is right if log is to base 10, but log is natural"),
     Respelling(r"^(-?[0-9]{1,3})\.([0-9]{3})$", r"\1\2", "it is right if . marks thousands"),
+    Respelling(r"^(-?[0-9]+)·([0-9]+%?)$", r"\1.\2", "it is right if · is a decimal point"),
+    Respelling(r"\^(-?[0-9.]+/[0-9]+)", r"^(\1)", "it is right if the whole fraction is the power"),
+    Respelling(r" ?\(-?[0-9./]+%?\)$", "", "it is right without what is in brackets"),
+    Respelling(r"(\.[0-9]*)\(([0-9]+)\)$", r"\1\2\2\2\2...", "it is right if those digits recur"),
+    Respelling(r"^([0-9]+)(?:; |-)([0-9]+/[0-9]+)$", r"\1 + \2", "it is right as a mixed number"),
     Respelling(r"^(-?[0-9./]+) ?- ?([0-9./]+)$", r"[\1; \2]", _AS_INTERVAL),
     Respelling(r"^([^;,]+)(?:;|, )([^;,]+)$", r"[\1; \2]", _AS_INTERVAL),
 )  # fmt: skip

@@ -14,7 +14,13 @@ from verifier.exercises import spellings
 from verifier.exercises.exercise import Exercise, Key, Part
 from verifier.exercises.exports.fonts import FONT_PLACE, with_font
 from verifier.exercises.exports.rendering import TEMPLATES, render
-from verifier.exercises.grading import FEEDBACK, LEAST_DIGITS, MANY_DIGITS, TRUSTED_DIGITS
+from verifier.exercises.grading import (
+    FEEDBACK,
+    LEAST_DIGITS,
+    MANY_DIGITS,
+    ROUGH_PARTS,
+    TRUSTED_DIGITS,
+)
 from verifier.exercises.prose.to_html import for_page
 from verifier.exercises.responses import MAX_ANSWER_LENGTH, asks_position, asks_threshold
 from verifier.exercises.tolerances import numeral
@@ -52,6 +58,7 @@ def _rules() -> dict[str, Any]:
         "feedback": FEEDBACK,
         "leastDigits": LEAST_DIGITS,
         "manyDigits": MANY_DIGITS,
+        "roughParts": ROUGH_PARTS,
         "trustedDigits": TRUSTED_DIGITS,
         "greek": GREEK,
         "tidying": in_javascript(spellings.TIDYING),
@@ -61,6 +68,7 @@ def _rules() -> dict[str, Any]:
         "secondGuesses": in_javascript(spellings.SECOND_GUESSES),
         "label": spellings.LABEL,
         "unit": spellings.UNIT,
+        "decimal": spellings.DECIMAL,
         "thousands": spellings.THOUSANDS,
         "decimalComma": spellings.DECIMAL_COMMA,
     }

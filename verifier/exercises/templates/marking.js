@@ -58,7 +58,7 @@ function figureOf(text) {
   const printed = readNumeral(text);
   if (printed) return { value: printed.value, printed, shown: tag("mn", text) };
   const { at, shown } = readFormula(text, [], RULES.greek);
-  return { value: at({}), shown };
+  return { value: at({}), shown, hasDecimals: new RegExp(RULES.decimal).test(text) };
 }
 
 function responseIn(text) {
@@ -98,7 +98,12 @@ const isNearly = ({ digits, unit, value }, key) =>
   size(digits) >= 10n ** BigInt(RULES.manyDigits - 1) &&
   spansOf(key).flat().some((end) => compare(absolute(minus(end, value)), unit) <= 0);
 
-function gradeFigure(part, { value, printed }) {
+function isRoughly(value, key) {
+  const slack = over(absolute(value), whole(RULES.roughParts));
+  return spansOf(key).flat().some((end) => compare(absolute(minus(end, value)), slack) <= 0);
+}
+
+function gradeFigure(part, { value, printed, hasDecimals }) {
   if (meets(part, value)) return EXACT;
   let mistake = part.mistakes.find((one) => meets(one, value));
   if (printed && isFine(printed)) {
@@ -106,6 +111,7 @@ function gradeFigure(part, { value, printed }) {
     if (rounds(printed, part)) return mistake ? TOO_ROUGH : ROUNDED;
     if (!mistake && isNearly(printed, part)) return doubt(RULES.feedback.last);
   } else if (printed && !mistake && rounds(printed, part)) return TOO_ROUGH;
+  else if (hasDecimals && !mistake && isRoughly(value, part)) return TOO_ROUGH;
   return mistake ? made(mistake) : WRONG;
 }
 
