@@ -237,6 +237,8 @@ $h(-x) = [f \cdot g](-x) = f(-x) \cdot g(-x)$
 $v = (S + a I_p)^{-2} S = (S + a I_p)^{-1} - a (S + a I_p)^{-2}$
 For all $u$, $B(u + w, v) = B(u, v) + B(w, v)$
 Here $KS = 0.5$, and there $KS = 0.2$.
+$p n = (1 - p) n = 10.5$
+$-2 = (m - 6)/2 \to m = 2$, $2 = (m - 6)/2$
 $Z(w) = (a + bX)(w) = a + bX(w)$
 $v = (Ax + b, u) = (Ax, u) + (b, u)$
 """

@@ -192,6 +192,8 @@ def _of_numbers(link: SymbolicLink, is_head: bool) -> Ruling | None:
         return None
     if not uses:
         return ruling
+    if isinstance(link.sides[0], t.Number | t.Signed):
+        return None  # a number is set equal to a formula, to solve for its letter
     changed = next(differing_parts(link.sides[0], first.sides[0]), (None,))[0]
     if changed == t.unwrapped(link.sides[0]) and not first.setting.laws:
         return None  # the same thing is worked out again, for another case

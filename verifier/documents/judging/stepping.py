@@ -119,6 +119,8 @@ class ChainSteps:
             return None  # it may be defined anew
         # In `0 = a = b`, or `a = b = 0`, something is set to zero.
         is_in_chain = len(self.signs) > 1 and not any(one.text == "0" for one in self.chain.sides)
+        # A chain that ends in a number may hold only for the values that its letters have.
+        is_in_chain = is_in_chain and not self.chain.sides[-1].is_numeral
         is_head = non_claims.is_application(link.left) or non_claims.is_application(link.right)
         is_long = len(self.signs) > 2
         alarm = alarm_for(link, is_in_chain=is_in_chain, is_head=is_head, is_long=is_long)
