@@ -47,6 +47,7 @@ P(A_1 \cup \dots \cup A_n) = 1 - P(A_1^c \cap \dots \cap A_n^c)
 \frac{\partial}{\partial a_i} \sum_{k=1}^n a_k^2 = 2a_i
 \frac{\partial}{\partial a_j} \log \sum_k e^{a_k} = \frac{e^{a_j}}{\sum_k e^{a_k}}
 \frac{\partial}{\partial w_j} w^T x = 1 \cdot x_j
+\sum_{i=0}^{b-a} \frac{a + i}{b - a + 1} = \frac{a + b}{2}
 \Gamma(a + 2) = a(a + 1)\Gamma(a)
 \binom{n}{k} = \binom{n-1}{k-1} + \binom{n-1}{k}
 \sum_{k=1}^n k^2 = \frac{n(n+1)(2n+1)}{6}

@@ -92,6 +92,8 @@ class _Search:
         self.witness: Comparison = next(
             (c for c in others if c and not c.holds), refutation.witness
         )
+        # Which letters are random may change under a mean, so only plain steps keep their parts.
+        self.memo: dict[int, Any] | None = None if self.setting.random else {}
         self.sizes = [len(list(t.walk(side))) for side in self.sides]
         self.names = list(dict.fromkeys(_letters(self.sides)))
 
@@ -130,13 +132,15 @@ class _Search:
         own = env.ledger.budget
         own.work = own.terms = 0
         try:
-            return evaluate(self.setting.resolve([place.put(new)], Findings())[0], env)
+            return evaluate(self.setting.resolve([place.put(new)], Findings(), self.memo)[0], env)
         except (VerifierError, ArithmeticError):
             return None
         finally:
             self.budget.spend(own.work)
 
     def _mends(self, place: Site, new: Node) -> bool:
+        if getattr(new, "exponent", None) in TRANSPOSES and not self.setting.census.shows_matrices:
+            return False
         values = [self.witness.left, self.witness.right]
         values[place.side] = self._value(place, new)
         try:

@@ -329,6 +329,8 @@ def _binder(node: Binder, env: Environment) -> Datum:
         if is_long or isinstance(first, Parametric) or isinstance(last, Parametric):
             return _by_calculus(node, env)
     places = places_of(node, env)
+    if env.instance and not places and not env.values:
+        raise Undefined("a step is not meant for letters that leave its range empty")
     environments = (env.binding({node.letter: place}) for place in places)
     if node.operator in ("sum", "prod"):
         values = [evaluate(node.body, one) for one in environments]

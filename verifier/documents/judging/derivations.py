@@ -200,8 +200,12 @@ class SymbolicLink:
         assert setting is not None
         if self.sign not in _EQUALITIES:
             return order_ruling(decision, self.sign)
-        if decision.status == "tested" and any(
-            hides_dependence(x, self.recall) for x in setting.written
+        findings = setting.findings
+        is_swept = findings.has_calculus or findings.sweeps
+        if (
+            is_swept
+            and decision.status == "tested"
+            and any(hides_dependence(x, self.recall) for x in setting.written)
         ):
             self.is_excused = True
             return None  # its definition is to be put in first

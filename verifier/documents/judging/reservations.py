@@ -14,6 +14,7 @@ from verifier.meaning.generic.setting import Setting, Suppositions
 from verifier.notation import tree as t
 
 _WORK = 30_000
+_MATRIX_LETTERS = (*"ABCM", "Sigma")
 
 
 def reservation_about(setting: Setting, prose: Prose, reach: Reach) -> Ruling | None:
@@ -57,13 +58,15 @@ def _may_not_be_numbers(setting: Setting, prose: Prose) -> bool:
         return True
     if not setting.census.whole and prose.names_other_algebra:
         return True
+    if letters.isdisjoint(_MATRIX_LETTERS):
+        return False
     # Bars, exponentials and logarithms of a matrix are not those of a number.
     nodes = (node for side in setting.written for node in t.walk(side))
     parts = (
         getattr(one, "exponent", one) for one in nodes if isinstance(one, t.Power | t.Operation)
     )
     stems = {name.stem for part in parts for name in spelled_in(part)} - setting.random
-    return not stems.isdisjoint((*"ABCM", "Sigma")) and prose.names_matrices
+    return not stems.isdisjoint(_MATRIX_LETTERS) and prose.names_matrices
 
 
 def _capitals_that_must_commute(setting: Setting, prose: Prose) -> str:

@@ -47,9 +47,18 @@ _SWITCHES = ("abs", "sign", "floor", "ceiling")
 
 class Interpreter(BinderReader):
     def resolve(self, tree: Node) -> Node:
+        if type(tree) is t.Number:
+            return tree
+        if self.memo is None or self.bound or self.summed:
+            return self._resolved(tree)
+        if id(tree) not in self.memo:
+            self.memo[id(tree)] = tree, self._resolved(tree)
+        return self.memo[id(tree)][1]
+
+    def _resolved(self, tree: Node) -> Node:
         match tree:
-            case t.Number():
-                return tree
+            case t.Sum():
+                return self._sum(tree)
             case t.Spelled():
                 return self._name(tree)
             case t.Quotient(t.Product((mark, *_)), t.Product((other, *_))) if (

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from verifier.meaning.context import Dialect
@@ -70,10 +71,12 @@ class Setting:
     """The resolved sides of a step, under one reading. The sides are `regular` trees."""
 
     def __init__(self, sides: Sequence[Node], premises: Suppositions, reading: Reading) -> None:
-        sides = with_sample_size(sides)
-        self.written, self.premises, self.reading = (sides[0], sides[1]), premises, reading
         arguments = [tree for law in premises.laws.values() for tree in law.arguments]
-        self.census = census = Census.of([*sides, *arguments])
+        census = Census.of([*sides, *arguments])
+        if census.has_sums and (limited := with_sample_size(sides)) is not sides:
+            sides, census = limited, Census.of([*limited, *arguments])
+        self.written, self.premises, self.reading = (sides[0], sides[1]), premises, reading
+        self.census = census
         census.shows_matrices |= bool(premises.has_matrices)
         is_fixing = bool(census.averaged and census.may_be_fixed and reading.choose(OUTSIDE))
         stated = {name.partition("_")[0] for name in premises.laws} | premises.random
@@ -96,12 +99,14 @@ class Setting:
             name: law._replace(arguments=self.resolve(law.arguments, Findings()))
             for name, law in premises.laws.items()
         }
-        self.conditions = self.resolve(premises.conditions, Findings())
+        self.conditions = premises.conditions and self.resolve(premises.conditions, Findings())
         self.shapes = Shapes()
         if census.shows_matrices and premises.has_matrices is not False:
             self.shapes = shapes_of(self.sides, premises.symmetric)
 
-    def resolve(self, trees: Sequence[Node], findings: Findings) -> tuple[Node, ...]:
+    def resolve(
+        self, trees: Sequence[Node], findings: Findings, memo: dict[int, Any] | None = None
+    ) -> tuple[Node, ...]:
         interpreter = Interpreter(
             _scope(self.premises.log_base),
             Dialect.PAGE,
@@ -110,6 +115,7 @@ class Setting:
             random=self.random,
             lawful=self.premises.laws.keys(),
             findings=findings,
+            memo=memo,
         )
         is_about_events = self._is_about_events and trees is not self.premises.conditions
         return tuple(map(interpreter.event if is_about_events else interpreter.resolve, trees))
@@ -119,6 +125,10 @@ class Setting:
         return _scope(self.premises.log_base)
 
     def unknowns(self) -> list[OpenLetter]:
+        return self._unknowns
+
+    @cached_property
+    def _unknowns(self) -> list[OpenLetter]:
         return [
             node for side in self.sides for node in t.walk(side) if isinstance(node, OpenLetter)
         ]

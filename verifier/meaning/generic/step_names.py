@@ -42,6 +42,8 @@ class NameReader(Resolver):
     findings: Findings = field(default_factory=Findings)
     # The indices of the sums around the tree.
     summed: frozenset[str] = frozenset()
+    # Trees with what they resolved to, by identity, for one who resolves many edits of a side.
+    memo: dict[int, tuple[Node, Node]] | None = None
 
     def event(self, tree: Node) -> Node:
         raise NotImplementedError
