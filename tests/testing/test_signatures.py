@@ -1,5 +1,6 @@
 import math
 import statistics
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -77,3 +78,31 @@ def test_weighted_overrides_an_unknown_name():
 def test_a_signature_that_cannot_fit_is_refused_not_flagged(function, contract, options):
     with pytest.raises(VerifierError, match="cannot be called as"):
         audit(function, contract, **options)
+
+
+def _explained(truth, guesses):
+    truth, guesses = (list(map(Fraction, column)) for column in (truth, guesses))
+    mean = sum(truth) / len(truth)
+    missed = sum((a - b) ** 2 for a, b in zip(truth, guesses, strict=True))
+    return float(1 - missed / sum((a - mean) ** 2 for a in truth))
+
+
+@pytest.mark.parametrize(
+    "r2",
+    [
+        lambda predictions, targets: _explained(targets, predictions),
+        lambda y_hat, y: _explained(y, y_hat),
+        lambda a, labels: _explained(labels, a),
+        lambda pred_labels, true_labels: _explained(true_labels, pred_labels),
+        lambda a, b, pos_label=1: _explained(a, b),
+    ],
+)
+def test_a_prediction_may_come_first_if_a_name_says_so(r2):
+    assert audit(r2, "r2", count=40).passed
+
+
+def test_a_level_may_come_first():
+    def quantile(q, data):
+        return float(sorted(data)[max(math.ceil(Fraction(q) * len(data)) - 1, 0)])
+
+    assert audit(quantile, "quantile", count=40).passed

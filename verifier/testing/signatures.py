@@ -16,6 +16,8 @@ _CLEAR_NAMES = {
     "weights": re.compile(r".*(weight|mass|count|freq).*|w|ws|wts?|wgts?|w_.*", re.IGNORECASE),
     "level": re.compile(r"(.*_)?(level|quantile|alpha|tau|q)s?"),
     "method": re.compile("interpolation"),
+    "y_pred": re.compile(r"(?!.*(true|actual|target))(.*_|y)?(pred.*|hat|scores?|prob.*|outputs?)"),
+    "y_true": re.compile(r"(.*_)?(true|truth|target|label|actual|observed|gold)s?(_.*)?"),
     "X": re.compile("exog"),
     "y": re.compile("endog"),
 }
@@ -124,6 +126,8 @@ def _bind(
     own = [name for name in names if name not in ("weights", "level")]
     unnamed = _missing(own, places)
     _place_by_name(places, named, [*own, *settings], _CLEAR_NAMES)
+    if len(_free(named, places)) > len(_missing(own, places)):
+        _place_by_name(places, named[:1], [name for name in names if name == "level"], _CLEAR_NAMES)
     # The lists come first, whatever they are called.
     tables = _missing(list(contract.tables), places)
     places |= dict(zip(tables, _free(named, places), strict=False))
@@ -195,6 +199,7 @@ def _place_by_name(
         for parameter in _free(parameters, places):
             # Such as `weighted=False` or `min_count=1`.
             is_setting = name == "weights" and isinstance(parameter.default, int | float | str)
+            is_setting |= name in ("y_true", "y_pred") and not _is_required(parameter)
             if patterns[name].fullmatch(parameter.name) and not is_setting:
                 places.setdefault(name, parameter)
 
