@@ -30,6 +30,10 @@ Let $f(x) = 2x$ for $0 < x < 1$. Then $E[X] = 1/2$.
 Let $f(x) = 2x$ for $0 < x < 1$. Then $\int_0^2 f(x) dx = 4$.
 $Y$ has density $f(x) = 2x$ for $0 < x < 1$. $E[X] = 2/3$.
 $(\sin x)' = \sin x$
+$\frac{\partial x_i}{\partial x_j} = 0$
+All logs are base 2. $\frac{d}{dx} \log x = 1/x$.
+$x^{t+1} - x^t = x^t (x - 1)$, where $x^t$ is the iterate at step $t$.
+$Var(b_0 + b_1 X) = b_1^2 Var(X)$, where $b_0$ and $b_1$ are the least squares estimators.
 Let $X_1, \dots, X_n$ be iid. $Cov(X_i, \sum_{j=1}^n X_j) = 0$.
 $\frac{\partial}{\partial x_t} \sum_{s=1}^T x_s x_{s-1} = 1 x_{t-1}$
 When $i = j$, $\frac{\partial}{\partial z_j} e^{z_i} = 0$.
@@ -53,6 +57,7 @@ $X \sim N(1, s^2)$ and $Z \sim N(0, 1)$, so $E[X] + E[Z^2] = 2$.
 Let $f(x) = 2x$ for $0 < x < 1$. Then $\int_0^{0.5} f(x) dx = 0.25$.
 Let $X_1, \dots, X_n$ be iid. $Cov(X_i, \sum_{j=1}^n X_j) = Var(X_i)$.
 $(AB)' = B'A'$
+For $i \ne j$, $\frac{\partial x_i}{\partial x_j} = 0$.
 For $x > 0$, $\sqrt{x^2} = x$.
 For $|r| < 1$, $\sum_{k=0}^\infty r^k = \frac{1}{1 - r}$.
 Let $x$ be a random variable. Then $E[x + Y] - E[Y] = E[x]$.

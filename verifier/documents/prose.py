@@ -100,6 +100,7 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _DEPENDENCE = re.compile(r"\$ (?:is a function of|depends on)|implicit|\b([a-z]) ?= ?\1\([a-z]\)")
+_LOG_BASE = re.compile(r"\blog(?:s|arithms?)? [\w ]{0,20}base[ ~$]+(?:2|two|10|ten)\b")
 _ROUNDS_UP = re.compile(
     r"\bround\w* (?:\w+ ){0,3}up|\b(?:next|larger) (?:\w+ )?(?:integer|whole)|\bsample size"
     r"|\b(?:need|requir)\w* (?:\w+ )?at least",
@@ -208,6 +209,8 @@ class Prose(NamedTuple):
     def sentence_end(self) -> int:
         """What the rest of its sentence says bears on a formula too."""
         end = _SENTENCE_END.search(self.text, self.closing - 3, self.closing + _NEAR)
+        if end is None and len(self.text) < self.closing + _NEAR:
+            return len(self.text)
         return max(end.start(), self.closing) if end else self.closing
 
     @property
@@ -225,6 +228,19 @@ class Prose(NamedTuple):
     @property
     def names_dependence(self) -> bool:
         return bool(_DEPENDENCE.search(self._nearby(2)))
+
+    @property
+    def parts_indices(self) -> bool:
+        return bool(re.search(r"\\neq?\b|≠|\\not ?=", self.sentence))
+
+    @property
+    def names_log_base(self) -> bool:
+        return bool(_LOG_BASE.search(self._before(5 * _NEAR)))
+
+    @property
+    def names_stages(self) -> bool:
+        """Whether a superscript may count layers or the steps of an iteration."""
+        return bool(re.search(r"\blayer|\biterate\b", self.sentence))
 
     @property
     def equates_indices(self) -> bool:

@@ -27,6 +27,7 @@ _RANGE = re.compile(
 _RANDOM = (
     r"(?<![\w\\]){0}(?:_\S{{1,6}})?\s*\\sim"
     r"|\$\s*{0}\s*\$[^.]{{0,30}}\b(?:be|is|are)\s+(?:an? |independent )*(?:random|Poisson)"
+    r"|\$\s*{0}(?:_\S{{1,4}})?\s*\$ (?:is|are) (?:[\w-]+ ){{0,4}}(?:estimator|stopping time)"
     r"|random (?:variable|vector)s?\s+\$\s*{0}\s*\$"
 )
 

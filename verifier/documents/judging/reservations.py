@@ -9,7 +9,7 @@ from verifier.documents.facts.provisos import said_to_be_random
 from verifier.documents.facts.reach import Reach
 from verifier.documents.prose import Prose
 from verifier.meaning.environment import Budget
-from verifier.meaning.generic.census import is_capital, plain_letter, spelled_in
+from verifier.meaning.generic.census import bound_by, is_capital, plain_letter, spelled_in
 from verifier.meaning.generic.setting import Setting, Suppositions
 from verifier.notation import tree as t
 
@@ -26,12 +26,31 @@ def reservation_about(setting: Setting, prose: Prose, reach: Reach) -> Ruling | 
     is_swept = setting.findings.has_calculus or setting.findings.sweeps
     if is_swept and not setting.findings.has_functions and prose.names_dependence:
         return withheld(Doubt.CUSTOM, "its other letters do not depend on the variable")
+    if words := _unstated_reading(setting, prose):
+        return withheld(Doubt.CUSTOM, words)
     if setting.census.shows_matrices:
         return None
     if _may_not_be_numbers(setting, prose):
         return withheld(Doubt.NOT_NUMBERS)
     if names := _capitals_that_must_commute(setting, prose):
         return withheld(Doubt.CUSTOM, f"{names} commute")
+    return None
+
+
+def _unstated_reading(setting: Setting, prose: Prose) -> str | None:
+    nodes = [node for side in setting.written for node in t.walk(side)]
+    for slope in (node for node in nodes if isinstance(node, t.Derivative)):
+        members = (one for one in spelled_in(slope.body) if one.stem == slope.variable.stem)
+        indices = {one.subscript for one in (slope.variable, *members)} & set("ijkl")
+        if len(indices.difference(*map(bound_by, nodes))) > 1 and not prose.parts_indices:
+            return "its indices differ"
+    has_log = any(isinstance(one, t.Operation) and one.function == "log" for one in nodes)
+    is_natural = setting.findings.has_calculus or setting.findings.sweeps or t.Name("e") in nodes
+    if has_log and is_natural and prose.names_log_base:
+        return "its logarithms are natural"
+    raised = (one.exponent for one in nodes if isinstance(one, t.Power))
+    if any(x.text in "lkt" for one in raised for x in spelled_in(one)) and prose.names_stages:
+        return "its superscripts are powers"
     return None
 
 
