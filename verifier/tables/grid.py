@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.markup.bounded_files import read_bounded
 from verifier.markup.decoding import decode
 from verifier.tables.cell_text import is_number
 
@@ -76,13 +77,7 @@ def read_grid(
     find_separator: Callable[[str], str] | None = None,
 ) -> RawTable:
     """A table that is not mostly numbers brings its own way to find the mark between cells."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise VerifierError(f"cannot read {path}: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise LimitExceeded(f"{path} is over {MAX_BYTES // 10**6} MB; keep only the columns needed")
+    data = read_bounded(path, MAX_BYTES, "keep only the columns needed")
     if data.startswith(_ZIP):
         from verifier.tables.workbook import read_sheet
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from verifier.exact.digits import significant
-from verifier.exact.errors import LimitExceeded, VerifierError
+from verifier.exact.errors import VerifierError
 from verifier.exact.reading import shown
 from verifier.exercises.exams.class_lists import folded
 from verifier.exercises.exams.papers import Paper
@@ -17,6 +17,7 @@ from verifier.exercises.exercise import TRUTHS, AnswerChoice, Key, Mistake, Part
 from verifier.exercises.follow_through import EARLIER_ANSWER
 from verifier.exercises.responses import spans_in
 from verifier.exercises.tolerances import as_json_number
+from verifier.markup.bounded_files import read_bounded
 from verifier.markup.decoding import decode
 
 FORMAT, VERSION = "exact-verifier key", 1
@@ -93,13 +94,7 @@ def _key(key: Key) -> dict[str, Any]:
 
 
 def read_key(path: Path) -> list[KeyedPaper]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_KEY_BYTES + 1)
-    except OSError as error:
-        raise VerifierError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_KEY_BYTES:
-        raise LimitExceeded(f"{path} is over {MAX_KEY_BYTES // 10**6} MB; split the roster")
+    content = read_bounded(path, MAX_KEY_BYTES, "split the roster")
     return parse_key(decode(content), str(path))
 
 
